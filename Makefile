@@ -1,0 +1,70 @@
+# Every target sets up what it needs, starting from Python 3.11+ and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+CLIENT := vscode-client
+
+.PHONY: demo test test-server test-client test-editors vsix docs bench fuzz lock
+
+demo: $(VENV)/.runtime
+	$(BIN)/intentlang check --strict examples
+	$(BIN)/intentlang simulate examples/support/main.ias --agent frontdesk \
+		--fault provider:anthropic=unavailable
+	$(BIN)/intentlang test examples
+
+test: test-server test-client test-editors
+
+test-server: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest --ignore tests/editors
+
+test-client: $(VENV)/.dev
+	@$(call with_node,$(CLIENT)/node_modules/.package-lock.json,cd $(CLIENT) && npm test)
+
+test-editors: $(VENV)/.dev
+	@$(call with_node,vsix,true)
+	$(BIN)/pytest -rs tests/editors
+
+vsix: $(VENV)/.runtime $(CLIENT)/node_modules/.package-lock.json
+	rm -rf $(CLIENT)/bundled
+	$(PIP) install --target $(CLIENT)/bundled --no-compile --no-deps -r requirements/runtime.txt
+	$(PIP) install --target $(CLIENT)/bundled --no-compile --no-deps --upgrade .
+	mkdir -p dist
+	cd $(CLIENT) && npm run package
+
+# The files that are generated from the rules and the schema.
+docs: $(VENV)/.runtime
+	$(BIN)/python -m tools.generate
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks $(ROWS)
+
+fuzz: $(VENV)/.dev
+	$(BIN)/python -m tests.fuzz $(SECONDS)
+
+lock: $(VENV)/.dev
+	$(BIN)/uv pip compile $(LOCK) pyproject.toml -o requirements/runtime.txt
+	$(BIN)/uv pip compile $(LOCK) pyproject.toml --group dev -c requirements/runtime.txt \
+		-o requirements/dev.txt
+LOCK := --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+
+$(VENV)/.runtime: pyproject.toml requirements/runtime.txt
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) install -r requirements/runtime.txt
+	$(PIP) install --no-deps --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.runtime requirements/dev.txt
+	$(PIP) install -r requirements/dev.txt
+	touch $@
+
+$(CLIENT)/node_modules/.package-lock.json: $(CLIENT)/package-lock.json
+	cd $(CLIENT) && npm ci --no-audit --no-fund
+
+# Makes a target and runs a command where Node.js is installed. Elsewhere it skips, but fails in CI.
+with_node = if command -v npm >/dev/null; then $(MAKE) $(1) && $(2); \
+	else echo "Skipped the VS Code client: install Node.js 20+ and npm."; test "$$CI" != true; fi

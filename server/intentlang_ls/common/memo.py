@@ -1,0 +1,63 @@
+"""Cached results that know what they were computed from."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar, cast
+
+Result = TypeVar("Result")
+
+
+class Memo:
+    """While a result is computed, every key that is `read` becomes its dependency.
+
+    Invalidating a key forgets the results that read it, and those that read them.
+    """
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[Any, tuple[Hashable, ...]]] = {}
+        self._readers: dict[Hashable, set[Hashable]] = {}
+        self._reading: set[Hashable] | None = None
+        self.on_forget: Callable[[Hashable], None] = lambda key: None
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._results
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def read(self, key: Hashable) -> None:
+        if self._reading is not None:
+            self._reading.add(key)
+
+    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        self.read(key)
+        if key not in self._results:
+            outer, reads = self._reading, set[Hashable]()
+            self._reading = reads
+            try:
+                self._results[key] = compute(), tuple(reads)
+            finally:
+                self._reading = outer
+            for dependency in reads:
+                self._readers.setdefault(dependency, set()).add(key)
+        return cast(Result, self._results[key][0])
+
+    def untracked(self, compute: Callable[[], Result]) -> Result:
+        outer, self._reading = self._reading, None
+        try:
+            return compute()
+        finally:
+            self._reading = outer
+
+    def invalidate(self, keys: Iterable[Hashable]) -> None:
+        stale = list(keys)
+        while stale:
+            key = stale.pop()
+            stale.extend(self._readers.pop(key, ()))
+            if key not in self._results:
+                continue
+            for dependency in self._results.pop(key)[1]:
+                if (readers := self._readers.get(dependency)) is not None:
+                    readers.discard(key)
+                    if not readers:
+                        del self._readers[dependency]
+            self.on_forget(key)

@@ -1,0 +1,65 @@
+"""Did you mean...?"""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from intentlang_ls.common.text import listed, quoted
+
+# Comparing two strings takes quadratic time, and nobody misspells the 65th letter.
+_COMPARED_LENGTH = 64
+_NEIGHBOURS = 4
+_COMPARE_ALL_BELOW = 24
+
+
+def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    by_folded = {name.casefold()[:_COMPARED_LENGTH]: name for name in sorted(candidates)}
+    matches = get_close_matches(word.casefold()[:_COMPARED_LENGTH], by_folded, n=1, cutoff=0.65)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggestion(word: str, candidates: Iterable[str]) -> str:
+    """A sentence that names the nearest valid value, or else some of them."""
+    names = sorted(candidates)
+    if match := nearest(word, names):
+        return f"Did you mean {quoted(match)}?"
+    if not names:
+        return "There are none."
+    more = [f"one of {len(names) - 24:,} more"] if len(names) > 24 else []
+    return f"Use {listed([*map(quoted, names[:24]), *more])}."
+
+
+class NameIndex:
+    """A set of names that finds the nearest to a word without comparing it with all of them.
+
+    A slip leaves the start or the end of a name intact, so the name sorts next to the word in one
+    of the two orders that are kept.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._forward = sorted((name.casefold(), name) for name in names)
+        self._backward = sorted((folded[::-1], name) for folded, name in self._forward)
+
+    def add(self, name: str) -> None:
+        insort(self._forward, (name.casefold(), name))
+        insort(self._backward, (name.casefold()[::-1], name))
+
+    def remove(self, name: str) -> None:
+        del self._forward[bisect_left(self._forward, (name.casefold(), name))]
+        del self._backward[bisect_left(self._backward, (name.casefold()[::-1], name))]
+
+    def starting_with(self, prefix: str, limit: int) -> list[str]:
+        folded = prefix.casefold()
+        start = bisect_left(self._forward, (folded, ""))
+        following = self._forward[start : start + limit]
+        return [name for key, name in following if key.startswith(folded)]
+
+    def nearest(self, word: str, excluding: str | None = None) -> str | None:
+        folded = word.casefold()
+        close = self._forward
+        if len(close) >= _COMPARE_ALL_BELOW:
+            close = []
+            for order, key in (self._forward, folded), (self._backward, folded[::-1]):
+                at = bisect_left(order, (key, ""))
+                close += order[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+        return nearest(word, {name for _, name in close} - {excluding or ""})

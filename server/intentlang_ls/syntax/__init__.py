@@ -1,0 +1,1 @@
+"""Text to tree. Knows nothing of files, names or meaning."""

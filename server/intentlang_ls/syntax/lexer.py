@@ -1,0 +1,70 @@
+"""Text to tokens, with one regular expression put together from the grammar's terminals."""
+
+import re
+from collections.abc import Callable, Iterator
+from sys import intern
+
+from intentlang_ls.syntax.table import PATTERNS, PUNCTUATION
+from intentlang_ls.syntax.tree import (
+    FLOAT,
+    INT,
+    MISQUOTED,
+    NEWLINE,
+    NUMERAL,
+    STRAY,
+    STRING,
+    TOO_DEEP,
+    UNCLOSED,
+    WORD,
+    Token,
+)
+
+MAX_NESTING = 100
+
+_MARK = "<mark>"
+_GROUPS = {
+    **{kind: PATTERNS[kind] for kind in (WORD, STRING, NEWLINE)},
+    _MARK: "|".join(map(re.escape, sorted(PUNCTUATION, key=len, reverse=True))),
+    **{kind: PATTERNS[kind] for kind in (INT, FLOAT, NUMERAL)},
+    MISQUOTED: r"""'[^'\n]*+'|[“”„][^"“”„\n]*+["“”]|[‘’][^‘’\n]*+[‘’]|`[^`\n]*+`""",
+    UNCLOSED: '"',
+    # `\"` is one token, or each of many would start a search for its closing quote.
+    STRAY: r'&&|\|\||\\["\\]|[\s\S]',
+}
+_KINDS = ("", *_GROUPS)
+_TOKEN = re.compile(rf"[ \t\r]*+(?:{'|'.join(f'({pattern})' for pattern in _GROUPS.values())})")
+_WORD = re.compile(PATTERNS[WORD])
+
+
+def is_word(text: str) -> bool:
+    return _WORD.fullmatch(text) is not None
+
+
+def lex(
+    text: str, start: int = 0, review_string: Callable[[Token], Token] | None = None
+) -> Iterator[Token]:
+    """The tokens from `start` on, with offsets relative to it. The last is always a line end.
+
+    `review_string` may replace a string, closed or not, by a token that ends elsewhere.
+    """
+    position = start + (start == 0 and text.startswith("\ufeff"))
+    match_token = _TOKEN.match
+    kind, depth = "", 0
+    while match := match_token(text, position):
+        group = match.lastindex or 0
+        kind, piece = _KINDS[group], match[group]
+        position = match.end()
+        if kind is _MARK:
+            kind = piece
+            depth += (piece == "{") - (piece == "}")
+            if depth > MAX_NESTING and piece == "{":
+                kind = TOO_DEEP
+        elif kind is WORD:
+            piece = intern(piece)
+        token = Token(kind, piece, position - len(piece) - start)
+        if review_string and kind in (STRING, UNCLOSED):
+            token = review_string(token)
+            position = start + token.end
+        yield token
+    if kind is not NEWLINE:
+        yield Token(NEWLINE, "", len(text) - start)

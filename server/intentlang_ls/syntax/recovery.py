@@ -1,0 +1,211 @@
+"""Parses a declaration that has syntax errors: one error for each slip, and a tree all the same.
+
+The tokens are mended until the grammar accepts them, and then built like any others.
+"""
+
+from bisect import bisect_right
+
+from intentlang_ls.syntax.braces import balance
+from intentlang_ls.syntax.builder import build
+from intentlang_ls.syntax.extent import Extent, line_end, trim_to_first_line
+from intentlang_ls.syntax.slips import Site, describe, possible_slips
+from intentlang_ls.syntax.table import EMPTY_STACK, ROWS, Stack, advance, allows
+from intentlang_ls.syntax.tree import END, NEWLINE, STRING, UNCLOSED, WORD, Chunk, ParseError, Token
+
+_SLIPS_PER_LINE = 32
+
+
+def recover(text: str, start: int) -> tuple[Chunk, int]:
+    """The chunk at `start`, and the last offset that it depends on."""
+    extent = Extent(text, start)
+    best, cost = _parse(text, start, extent)
+    examined = extent.examined
+    for string_end in extent.other_string_ends() if cost > 1 else ():
+        other = Extent(text, start, string_end)
+        examined = max(examined, other.examined)
+        chunk, other_cost = _parse(text, start, other)
+        if other_cost < cost:
+            best, cost = chunk, other_cost
+    return best, examined
+
+
+def _parse(text: str, start: int, extent: Extent) -> tuple[Chunk, int]:
+    """The chunk, and how much is wrong with this reading of it."""
+    tokens = extent.tokens
+    source = text[start : start + trim_to_first_line(tokens)]
+    balanced, brace_errors = balance(source, tokens)
+    mender = _Mender(source, balanced)
+    nodes = build(mender.mend(), one_chunk=False)[1] or []
+    for declaration in nodes:
+        for node in declaration.walk():
+            node.broken = not node.braces and mender.is_on_bad_line(node.start)
+    errors = mender.errors + [e for e in brace_errors if not mender.is_on_bad_line(e.start)]
+    if not errors:
+        # Braces inside an expression can make an error vanish when the lines are read alone.
+        first = next(token for token in tokens if token.kind != NEWLINE)
+        advice = "Look for a missing quote or brace."
+        errors = [ParseError(first.start, first.end, "This declaration is never closed", advice)]
+    errors.sort(key=lambda error: error.start)
+    cost = len(errors) + mender.silenced + (not extent.followed_by_declaration)
+    return Chunk(source, tokens, nodes, tuple(errors)), cost
+
+
+class _Mender:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self._text = text
+        self._tokens = tokens
+        self._index = 0
+        self._stack = EMPTY_STACK
+        self._accepted: list[Token] = []
+        # Where to go back to when a line is given up: after the last line end or brace.
+        self._checkpoint = 0, EMPTY_STACK
+        self._blocks: list[str] = []
+        self._bad_lines: list[tuple[int, int]] = []
+        self._slips_on_line = 0
+        self._given_up_until = -1
+        self.errors: list[ParseError] = []
+        self.silenced = 0
+
+    def is_on_bad_line(self, offset: int) -> bool:
+        at = bisect_right(self._bad_lines, offset, key=lambda span: span[0])
+        return at > 0 and offset <= self._bad_lines[at - 1][1]
+
+    def mend(self) -> list[Token]:
+        while self._index < len(self._tokens):
+            token = self._tokens[self._index]
+            repeated = token.kind == NEWLINE and self._follows_line_end()
+            if repeated or self._accept([token]):
+                self._index += 1
+            else:
+                self._mend_token()
+        if not self._is_between_items():
+            self._open_missing_block()
+        self._finish()
+        return self._accepted
+
+    def _follows_line_end(self) -> bool:
+        return bool(self._accepted) and self._accepted[-1].kind == NEWLINE
+
+    def _is_between_items(self) -> bool:
+        return END in ROWS[self._stack[0]] or allows(self._stack, "}")
+
+    def _accept(self, tokens: list[Token]) -> bool:
+        """Takes all of `tokens` or none."""
+        stacks: list[Stack] = [self._stack]
+        for token in tokens:
+            if (stack := advance(stacks[-1], token)) is None:
+                return False
+            stacks.append(stack)
+        for token, self._stack in zip(tokens, stacks[1:], strict=True):
+            opens = token.kind == "{" and not allows(self._stack, "==")
+            if opens:
+                item = self._item()
+                self._blocks.append(item[0].text if item and item[0].text.isidentifier() else "")
+            elif token.kind == "}" and self._blocks:
+                self._blocks.pop()
+            self._accepted.append(token)
+            if opens or token.kind == "}" or (token.kind == NEWLINE and self._is_between_items()):
+                self._checkpoint = len(self._accepted), self._stack
+        return True
+
+    def _item(self) -> list[Token]:
+        return [t for t in self._accepted[self._checkpoint[0] :] if t.kind != NEWLINE and t.text]
+
+    def _mend_token(self) -> None:
+        token = self._tokens[self._index]
+        block = (self._blocks[-1] or "nested") if self._blocks else ""
+        site = Site(self._text, self._tokens, self._index, self._stack, self._item(), block)
+        awaits_block = self._follows_line_end() and not self._is_between_items()
+        if awaits_block and (token.kind == "}" or not site.in_expression):
+            self._open_missing_block()
+            return
+        if self._slips_on_line < _SLIPS_PER_LINE or not self.is_on_bad_line(token.start):
+            for slip in possible_slips(site):
+                if self._accept(slip.meant):
+                    self._report(slip.error, self._tokens[max(slip.resume - 1, self._index)])
+                    self._index = slip.resume
+                    return
+        self._give_up(site)
+
+    def _report(self, error: ParseError, last: Token, *, silent: bool = False) -> None:
+        """Notes an error, unless its line has one already."""
+        repeated = self.is_on_bad_line(error.start)
+        self._slips_on_line = self._slips_on_line + 1 if repeated else 0
+        start = self._text.rfind("\n", 0, error.start) + 1
+        end = line_end(self._text, last.start if last.kind == NEWLINE else last.end)
+        if repeated:
+            self._bad_lines[-1] = self._bad_lines[-1][0], max(end, self._bad_lines[-1][1])
+            return
+        self._bad_lines.append((start, end))
+        if silent:
+            self.silenced += 1
+        else:
+            self.errors.append(error)
+
+    def _open_missing_block(self) -> None:
+        """After a header that the next line does not continue with `{`."""
+        if item := self._item():
+            last = item[-1]
+            message = f"Expected `{{` after this `{item[0].text}`"
+            self._report(ParseError(last.start, last.end, message, "Open its block."), last)
+        at = item[-1].end if item else 0
+        # At the top level the lines that follow are its attributes, with no braces around them.
+        closing = [Token("}", "", at)] if self._blocks else []
+        if not self._accept([Token("{", "", at), *closing]):
+            self._roll_back()
+
+    def _give_up(self, site: Site) -> None:
+        """Skips the rest of the line. A block that it opens is kept if its header can be mended."""
+        tokens, first = self._tokens, self._index - len(site.item)
+        stop = self._index
+        while tokens[stop].kind not in (NEWLINE, "}") and tokens[stop].text != "{":
+            stop += 1
+        # Prose that lost its quotes is one mistake, however many lines it has.
+        looks_like_attribute = stop - first == 2 and tokens[first + 1].kind not in (WORD, UNCLOSED)
+        prose = first == self._given_up_until and not (looks_like_attribute and site.block)
+        self._report(describe(site), tokens[stop - 1 if stop > self._index else stop], silent=prose)
+        if tokens[stop].kind == "{" and site.item and self._complete([tokens[stop]]):
+            self._index = stop + 1
+            return
+        end = self._end_of_item(stop)
+        at = site.item[-1].end if site.item else 0
+        endings = [Token(NEWLINE, "", at)], [Token("{", "", at), Token("}", "", at)]
+        if site.block or not site.item or not any(map(self._complete, reversed(endings))):
+            self._roll_back()
+        # A `}` that is itself the error must not be tried again.
+        self._index = end + (end == self._index and not site.item)
+        self._given_up_until = end + 1
+
+    def _end_of_item(self, index: int) -> int:
+        depth = 0
+        for end in range(index, len(self._tokens) - 1):
+            token = self._tokens[end]
+            if depth == 0 and token.kind == "}":
+                return end
+            if (
+                depth == 0
+                and token.kind == NEWLINE
+                and self._tokens[end + 1].text not in ("else", "{")
+            ):
+                return end
+            depth += (token.kind == "{" or token.text == "{") - (token.kind == "}")
+        return len(self._tokens) - 1
+
+    def _complete(self, ending: list[Token]) -> bool:
+        """Accepts `ending` after supplying what a header still lacks."""
+        at = self._accepted[-1].end
+        for kinds in (), (STRING,), ("target", STRING), (STRING, "target", STRING), ("]",):
+            if self._accept([*(Token(kind, "", at) for kind in kinds), *ending]):
+                return True
+        return False
+
+    def _roll_back(self) -> None:
+        length, self._stack = self._checkpoint
+        del self._accepted[length:]
+
+    def _finish(self) -> None:
+        at = self._tokens[-1].start
+        while self._accept([Token("}", "", at)]):
+            pass
+        if not self._follows_line_end():
+            self._accept([Token(NEWLINE, "", at)])

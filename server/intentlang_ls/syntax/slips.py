@@ -1,0 +1,271 @@
+"""The usual slips: how to recognise each, what to say, and what the author meant."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from intentlang_ls.common.spelling import nearest
+from intentlang_ls.common.text import code, listed, with_article
+from intentlang_ls.syntax.lexer import MAX_NESTING, lex
+from intentlang_ls.syntax.table import KEYWORDS, Stack, advance, allows, expected
+from intentlang_ls.syntax.tree import (
+    FLOAT,
+    INT,
+    MISQUOTED,
+    NEWLINE,
+    NUMERAL,
+    STRAY,
+    STRING,
+    TOO_DEEP,
+    UNCLOSED,
+    WORD,
+    ParseError,
+    Remedy,
+    Token,
+)
+
+_BARE_VALUE = re.compile(r'([^\s,\[\](){}"]++)("?)')
+_END_OF_VALUE = re.compile(r"[ \t\r]*+(?:[\n,\]){}#]|//|\Z)|[ \t]++(?:version|lang|target|when)\b")
+_OPERATORS = {"&&": "and", "||": "or", "!": "not", "=": "=="}
+_DESCRIPTIONS = {
+    STRING: "a string in double quotes",
+    WORD: "a name",
+    FLOAT: "a number",
+    INT: "a whole number",
+}
+
+
+class Site(NamedTuple):
+    """A token that the grammar does not allow, and what surrounds it."""
+
+    text: str
+    tokens: list[Token]
+    at: int
+    stack: Stack
+    # The tokens of the attribute or header so far.
+    item: list[Token]
+    # The first word of the enclosing block; empty at the top level.
+    block: str
+
+    @property
+    def token(self) -> Token:
+        return self.tokens[self.at]
+
+    @property
+    def in_expression(self) -> bool:
+        return allows(self.stack, "==")
+
+    def error(self, message: str, advice: str, remedy: Remedy | None = None) -> ParseError:
+        token = self.token if self.token.kind != NEWLINE or not self.item else self.item[-1]
+        return ParseError(token.start, token.end, message, advice, remedy)
+
+    def replacing(self, title: str, text: str, *, safe: bool = True) -> Remedy:
+        return Remedy(title, self.token.start, self.token.end, text, safe)
+
+
+class Slip(NamedTuple):
+    error: ParseError
+    # What to parse in place of the tokens up to `resume`.
+    meant: list[Token]
+    resume: int
+
+
+def _unclosed_string(site: Site) -> Slip | None:
+    token = site.token
+    if token.kind != UNCLOSED:
+        return None
+    if token.text == '"' and site.item and (bare := site.item[-1]).end == token.start:
+        remedy = Remedy("Open the string", bare.start, bare.start, '"', safe=False)
+        message = "This quote closes a string that was never opened"
+        return Slip(site.error(message, 'Add `"` where it starts.', remedy), [], site.at + 1)
+    curly = token.text.endswith("”")
+    remedy = Remedy("Close the string", token.end - curly, token.end, '"', safe=curly)
+    end = token.start + len(token.text.partition("\n")[0].rstrip())
+    error = ParseError(
+        token.start, end, "This string is never closed", 'Add `"` where it ends.', remedy
+    )
+    return Slip(error, [Token(STRING, token.text, token.start)], site.at + 1)
+
+
+def _wrong_quotes(site: Site) -> Slip | None:
+    token = site.token
+    if token.kind != MISQUOTED:
+        return None
+    inside = re.sub(r'\\.|["\\]', lambda m: m[0] if m[0][1:] else "\\" + m[0], token.text[1:-1])
+    remedy = site.replacing("Use double quotes", f'"{inside}"')
+    error = site.error("Strings take straight double quotes", f"Write {code(remedy.text)}.", remedy)
+    return Slip(error, [Token(STRING, token.text, token.start)], site.at + 1)
+
+
+def _foreign_operator(site: Site) -> Slip | None:
+    token = site.token
+    if token.kind != STRAY or token.text not in _OPERATORS or not site.in_expression:
+        return None
+    if site.item and site.item[-1].text in ("respond", "when") and token.text == "=":
+        return None
+    meant = _OPERATORS[token.text]
+    before = "" if site.text[token.start - 1] in " \t\n(" else " "
+    after = "" if site.text[token.end : token.end + 1].isspace() else " "
+    # `not` binds more loosely than `!` would, and `=` may be half of `<=` or `>=`.
+    safe = token.text in ("&&", "||")
+    remedy = site.replacing(f"Replace with `{meant}`", before + meant + after, safe=safe)
+    error = site.error(f"IntentLang has no `{token.text}`", f"Write `{meant}`.", remedy)
+    return Slip(error, [Token(WORD, token.text, token.start)], site.at + 1)
+
+
+def _needless_separator(site: Site) -> Slip | None:
+    token = site.token
+    if token.text not in ("=", ":", ",", ";") or not site.item:
+        return None
+    following = site.tokens[site.at + 1]
+    if token.text in ",;" and not advance(site.stack, following):
+        return None
+    ends_line = following.kind == NEWLINE
+    start, end = site.item[-1].end, token.end if ends_line else following.start
+    remedy = Remedy(f"Remove the `{token.text}`", start, end, "" if ends_line else " ", safe=True)
+    message = f"No `{token.text}` goes after {code(site.item[-1].text)}"
+    return Slip(site.error(message, "Remove it: a space is enough.", remedy), [], site.at + 1)
+
+
+def _needless_quotes(site: Site) -> Slip | None:
+    token = site.token
+    if token.kind != STRING or not site.item:
+        return None
+    bare, *rest = lex(token.text[1:-1])
+    if bare.text != token.text[1:-1] or not rest or bare.kind not in (WORD, INT, FLOAT):
+        return None
+    remedy = site.replacing("Remove the quotes", bare.text)
+    message = f"The value of {code(site.item[-1].text)} takes no quotes"
+    error = site.error(message, f"Write {code(bare.text)}.", remedy)
+    kind = bare.text if bare.text in ("true", "false") else bare.kind
+    return Slip(error, [Token(kind, token.text, token.start)], site.at + 1)
+
+
+def _misspelt_keyword(site: Site) -> Slip | None:
+    token = site.token
+    if token.kind != WORD:
+        return None
+    meant = nearest(token.text, KEYWORDS.intersection(expected(site.stack)))
+    if meant is None:
+        return None
+    remedy = site.replacing(f"Replace with `{meant}`", meant, safe=False)
+    if token.text.startswith(meant) and site.tokens[site.at + 1].kind == NEWLINE:
+        spaced = f"{meant} {token.text.removeprefix(meant)}"
+        remedy = site.replacing(f"Replace with {code(spaced)}", spaced, safe=False)
+    error = site.error(describe(site).message, f"Did you mean {code(remedy.text)}?", remedy)
+    return Slip(error, [Token(meant, token.text, token.start)], site.at + 1)
+
+
+def _missing_quotes(site: Site) -> Slip | None:
+    if not site.item or site.in_expression or site.token.kind in (NEWLINE, STRING):
+        return None
+    previous, start = site.item[-1], site.token.start
+    if previous.end == start and previous.kind not in ("[", "(", ","):
+        return None
+    bare = _BARE_VALUE.match(site.text, start)
+    if not bare or "\\" in bare[0] or not _END_OF_VALUE.match(site.text, bare.end()):
+        return None
+    remedy = Remedy("Add the quotes", start, bare.end(), f'"{bare[1]}"', safe=True)
+    message = f"{code(bare[1])} needs double quotes here"
+    error = ParseError(start, bare.end(), message, f"Write {code(remedy.text)}.", remedy)
+    resume = site.at
+    while site.tokens[resume].start < bare.end() and site.tokens[resume].kind != NEWLINE:
+        resume += 1
+    return Slip(error, [Token(STRING, bare[0], start)], resume)
+
+
+def _broken_list(site: Site) -> Slip | None:
+    if site.token.kind != NEWLINE or site.in_expression or not allows(site.stack, "]"):
+        return None
+    bracket = next(token for token in reversed(site.item) if token.kind == "[")
+    end = site.at
+    while end < len(site.tokens) - 1 and site.tokens[end].kind in (STRING, ",", NEWLINE):
+        end += 1
+    if site.tokens[end].kind != "]":
+        at = site.item[-1].end
+        remedy = Remedy("Close the list", at, at, "]", safe=False)
+        message = "This list is never closed"
+        error = ParseError(
+            bracket.start, bracket.end, message, "Add `]` after its last item.", remedy
+        )
+        return Slip(error, [Token("]", "", at)], site.at)
+    rest = site.tokens[site.at : end + 1]
+    items = [t.text for t in [*site.item, *rest] if t.kind == STRING and t.start > bracket.start]
+    # Joining the lines would lose any comments among them.
+    has_comments = any(token.kind == NEWLINE and token.text.strip() for token in rest)
+    joined = Remedy("Join the lines", bracket.start, rest[-1].end, f"[{', '.join(items)}]", True)
+    message, advice = "A list must stay on one line", "Put `[`, the items and `]` on one line."
+    error = ParseError(
+        bracket.start, bracket.end, message, advice, None if has_comments else joined
+    )
+    return Slip(error, [token for token in rest if token.kind != NEWLINE], end + 1)
+
+
+def _broken_line(site: Site) -> Slip | None:
+    if site.token.kind != NEWLINE or not site.item or site.at + 1 == len(site.tokens):
+        return None
+    following, last = site.tokens[site.at + 1], site.item[-1]
+    if following.kind in (WORD, "}") or not advance(site.stack, following):
+        return None
+    remedy = Remedy("Join the lines", last.end, following.start, " ", safe=False)
+    message = f"{code(following.text)} must stand on the same line as {code(last.text)}"
+    error = site.error(message, "Join the two lines.", None if site.token.text.strip() else remedy)
+    return Slip(error, [following], site.at + 2)
+
+
+_SLIPS: tuple[Callable[[Site], Slip | None], ...] = (
+    _unclosed_string,
+    _wrong_quotes,
+    _foreign_operator,
+    _needless_separator,
+    _needless_quotes,
+    _misspelt_keyword,
+    _missing_quotes,
+    _broken_list,
+    _broken_line,
+)
+
+
+def possible_slips(site: Site) -> Iterator[Slip]:
+    return filter(None, (recognise(site) for recognise in _SLIPS))
+
+
+def describe(site: Site) -> ParseError:
+    """The error for a token that is none of the usual slips."""
+    token, previous = site.token, site.item[-1] if site.item else None
+    if token.kind == TOO_DEEP:
+        return site.error(f"Blocks are nested more than {MAX_NESTING} deep", "Flatten them.")
+    if slip := _unclosed_string(site):
+        return slip.error._replace(remedy=None)
+    if previous and previous.kind == STRING and previous.end == token.start and token.text.strip():
+        advice = (
+            'A quote is missing before it, or a quote inside the string needs writing as `\\"`.'
+        )
+        return site.error(f"{code(token.text)} stands outside the string", advice)
+    if token.kind == STRAY:
+        shown = code(token.text) if token.text.isascii() and token.text.isprintable() else None
+        name = shown or f"The character U+{ord(token.text[0]):04X}"
+        return site.error(
+            f"{name} is allowed only in strings and comments", "Remove or replace it."
+        )
+    options = expected(site.stack)
+    keywords = [code(kind) for kind in options if kind in KEYWORDS]
+    if "}" in options or (not site.block and "agent" in options):
+        block = f"{with_article(site.block)} block" if site.block else "a file"
+        what = "an attribute of" if site.block else "a declaration in"
+        if token.kind == WORD:
+            message = f"{code(token.text)} is not {what} {block}"
+        else:
+            message = f"{code(token.text)} cannot stand here in {block}"
+        return site.error(message, f"Expected {listed(keywords)}." if keywords else "Remove it.")
+    wanted = [text for kind, text in _DESCRIPTIONS.items() if kind in options]
+    if FLOAT in options:
+        wanted.remove(_DESCRIPTIONS[INT])
+    marks = [code(kind) for kind in options if kind in ("{", "[", "]", "(", ")", ":")]
+    choices = ["`{`"] if site.in_expression else [*wanted, *keywords, *marks]
+    after = f" after {code(previous.text)}" if previous else ""
+    found = "the end of the line" if token.kind == NEWLINE else code(token.text or token.kind)
+    advice = "It is too large." if token.text.isdigit() and INT in options else ""
+    if token.kind == NUMERAL:
+        advice = "A number has at most one `.`, and a `-` only in front."
+    return site.error(f"Expected {listed(choices)}{after}, found {found}", advice)

@@ -1,0 +1,184 @@
+"""The syntax tree. Every offset counts characters from the start of its own chunk."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# The kind of a keyword or a punctuation mark is its own text, so these cannot be spelt as one.
+WORD = "<WORD>"
+STRING = "<STRING>"
+INT = "<INT>"
+FLOAT = "<FLOAT>"
+NUMERAL = "<NUMERAL>"
+NEWLINE = "<_NL>"
+END = "<$END>"
+COMMENT = "<comment>"
+MISQUOTED = "<misquoted>"
+UNCLOSED = "<unclosed>"
+TOO_DEEP = "<too deep>"
+STRAY = "<stray>"
+
+VALUE_KINDS = frozenset({WORD, STRING, INT, FLOAT, NUMERAL, "true", "false"})
+LINE_BREAK = re.compile(r"\r\n?|\n")
+_ESCAPE = re.compile(r'\\[nt\\"]|\r\n')
+_UNESCAPED = {"\\n": "\n", "\\t": "\t", "\\\\": "\\", '\\"': '"', "\r\n": "\n"}
+_ESCAPED = str.maketrans({"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'})
+_COMMENT = re.compile(r"(?:#|//)(?:[^\n]*[^\r\n])?")
+
+
+def string_literal(value: str) -> str:
+    return f'"{value.translate(_ESCAPED)}"'
+
+
+def unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda match: _UNESCAPED[match[0]], text)
+
+
+def count_line_breaks(text: str, start: int, end: int) -> int:
+    return sum(text.count(mark, start, end) for mark in "\n\r") - text.count("\r\n", start, end)
+
+
+class Token:
+    """A token that recovery supplied has no text."""
+
+    __slots__ = ("kind", "start", "text")
+
+    def __init__(self, kind: str, text: str, start: int) -> None:
+        self.kind = kind
+        self.text = text
+        self.start = start
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def value(self) -> str:
+        """The text without quotes and escapes."""
+        text = self.text
+        if self.kind != STRING:
+            return text
+        if text[:1] != '"' or text[-1] != '"':  # recovery took this for a string
+            return text.strip("\"'‘’“”„`")
+        return unescape(text[1:-1]) if "\\" in text or "\r" in text else text[1:-1]
+
+    def __repr__(self) -> str:
+        return f"{self.kind}{self.text!r}@{self.start}"
+
+
+class Node:
+    """A declaration, attribute or statement: its own tokens, and the nodes inside it.
+
+    A `broken` node is recovery's guess at a line with a syntax error. It has no meaning.
+    """
+
+    __slots__ = ("broken", "children", "kind", "tokens")
+
+    def __init__(self, kind: str, tokens: tuple[Token, ...], children: tuple["Node", ...]) -> None:
+        self.kind = kind
+        self.tokens = tokens
+        self.children = children
+        self.broken = False
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def end(self) -> int:
+        own = self.tokens[-1].end
+        return max(own, self.children[-1].end) if self.children else own
+
+    @property
+    def values(self) -> list[Token]:
+        return [token for token in self.tokens if token.kind in VALUE_KINDS]
+
+    @property
+    def braces(self) -> tuple[Token, Token] | None:
+        return (self.tokens[-2], self.tokens[-1]) if self.tokens[-1].kind == "}" else None
+
+    def all(self, *kinds: str) -> list["Node"]:
+        return [child for child in self.children if child.kind in kinds and not child.broken]
+
+    def last(self, *kinds: str) -> "Node | None":
+        """Of a repeated attribute, the last one counts."""
+        for child in reversed(self.children):
+            if child.kind in kinds and not child.broken:
+                return child
+        return None
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def __repr__(self) -> str:
+        return f"{'!' * self.broken}{self.kind}{list(self.tokens)}{list(self.children)}"
+
+
+class Remedy(NamedTuple):
+    """The text that mends a syntax error. It is `safe` where nothing else can have been meant."""
+
+    title: str
+    start: int
+    end: int
+    text: str
+    safe: bool
+
+
+class ParseError(NamedTuple):
+    start: int
+    end: int
+    message: str
+    help: str = ""
+    remedy: Remedy | None = None
+
+
+class Chunk:
+    """Whole lines that parse alone: one declaration, with the comments above it.
+
+    Declarations that share a line share a chunk. A chunk does not know where it stands, so an edit
+    elsewhere leaves it untouched.
+    """
+
+    __slots__ = ("_line_starts", "errors", "line_breaks", "nodes", "text", "tokens")
+
+    def __init__(
+        self, text: str, tokens: list[Token], nodes: list[Node], errors: tuple[ParseError, ...] = ()
+    ) -> None:
+        self.text = text
+        self.tokens = tokens
+        self.nodes = nodes
+        self.errors = errors
+        self.line_breaks = count_line_breaks(text, 0, len(text))
+        self._line_starts: list[int] = []
+
+    @property
+    def line_starts(self) -> list[int]:
+        if not self._line_starts:
+            self._line_starts = [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
+        return self._line_starts
+
+    def locate(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self.line_starts, offset) - 1
+        return line, offset - self.line_starts[line]
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        """Where a line starts and ends, without its line break."""
+        start = self.line_starts[line]
+        line_break = LINE_BREAK.search(self.text, start)
+        return start, line_break.start() if line_break else len(self.text)
+
+    def line_around(self, offset: int) -> tuple[int, int]:
+        return self.line_span(self.locate(offset)[0])
+
+    def comments(self) -> list[Token]:
+        return [
+            Token(COMMENT, match[0], token.start + match.start())
+            for token in self.tokens
+            if token.kind == NEWLINE
+            for match in _COMMENT.finditer(token.text)
+        ]
