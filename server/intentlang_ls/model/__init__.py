@@ -1,0 +1,1 @@
+"""What a tree means: the schema, declarations, programs and environments."""

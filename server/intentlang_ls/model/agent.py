@@ -1,0 +1,174 @@
+"""Agents as the rules and the simulator see them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from intentlang_ls.common.durations import parse_duration
+from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.schema import BLOCKS
+from intentlang_ls.model.script import Statement, read_script, walk_script
+from intentlang_ls.model.span import Span
+from intentlang_ls.syntax.tree import Node
+
+T = TypeVar("T")
+STRATEGIES = BLOCKS["agent"]["on_error"].choices
+
+
+class Setting(NamedTuple, Generic[T]):
+    """A value and where it comes from: an attribute, an override, or with no node the default."""
+
+    value: T
+    owner: Declaration
+    node: Node | None
+
+    @property
+    def span(self) -> Span:
+        return self.owner.span(self.node) if self.node else self.owner.name_span
+
+    @property
+    def value_span(self) -> Span:
+        values = self.node.values if self.node else ()
+        return self.owner.span(values[-1]) if values else self.span
+
+
+class Edge(NamedTuple):
+    # "fallback", "delegate" for a rule, or "on input" for a statement.
+    via: str
+    target: str
+
+
+@dataclass(slots=True, eq=False)
+class Agent:
+    declaration: Declaration
+    environment: Declaration | None
+    name: str
+    on_error: Setting[str]
+    max_retries: Setting[int]
+    fallback: Setting[str]
+    timeout: Setting[int]
+    max_turns: Setting[int]
+    token_budget: Setting[int]
+    models: Setting[tuple[str, ...]]
+    # How often a rejected answer is regenerated; None where answers are not checked.
+    regenerations: Setting[int] | None
+    skills: tuple[Setting[str], ...]
+    delegates: tuple[Setting[str], ...]
+    script: tuple[Statement, ...] | None
+
+    @property
+    def damaged(self) -> bool:
+        return self.declaration.damaged or bool(self.environment and self.environment.damaged)
+
+    @property
+    def retries(self) -> int:
+        return max(self.max_retries.value, 0) if self.on_error.value == "retry" else 0
+
+    @property
+    def falls_back_to(self) -> str:
+        return self.fallback.value if self.on_error.value == "fallback" else ""
+
+    @property
+    def hand_overs(self) -> list[str]:
+        """Whom an attempt may hand over to. An `on input` block runs instead of the rules."""
+        if self.script is None:
+            return [rule.value for rule in self.delegates]
+        return [each.name for each in walk_script(self.script, "delegate")]
+
+    @property
+    def successors(self) -> list[str]:
+        return [*self.hand_overs, self.falls_back_to] if self.falls_back_to else self.hand_overs
+
+    @property
+    def called_skills(self) -> list[str]:
+        if self.script is not None:
+            return [each.name for each in walk_script(self.script, "use")]
+        return [] if self.delegates else [skill.value for skill in self.skills]
+
+    def edges(self) -> Iterator[tuple[Edge, Span]]:
+        if self.falls_back_to:
+            yield Edge("fallback", self.falls_back_to), self.fallback.value_span
+        for rule in self.delegates:
+            yield Edge("delegate", rule.value), rule.value_span
+        for each in walk_script(self.script or (), "delegate"):
+            yield Edge("on input", each.name), self.declaration.span(each.node.values[0])
+
+
+def provider_of(model: str) -> str:
+    prefix, slash, _ = model.lower().partition("/")
+    if slash and prefix in ("anthropic", "openai", "ollama"):
+        return prefix
+    return "openai" if model.lower().startswith(("gpt-", "o1", "o3", "o4")) else "anthropic"
+
+
+def is_backup_name(name: str) -> bool:
+    return "backup" in name.lower() or "fallback" in name.lower()
+
+
+def parse_int(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,19}", text) else None
+
+
+def _positive(parse: Callable[[str], int | None]) -> Callable[[str], int | None]:
+    return lambda text: value if (value := parse(text)) and value > 0 else None
+
+
+# A value that these cannot read counts as absent.
+_READERS: dict[str, Callable[[str], Any]] = {
+    "on_error": lambda text: text or None,
+    "max_retries": parse_int,
+    "fallback": str,
+    "timeout": _positive(parse_duration),
+    "max_turns": _positive(parse_int),
+    "token_budget": _positive(parse_int),
+}
+_DEFAULTS = {key: read(BLOCKS["agent"][key].default) for key, read in _READERS.items()}
+
+
+def read_agent(declaration: Declaration) -> Agent:
+    block = declaration.node
+    last = {child.kind: child for child in block.children if not child.broken}
+    settings: dict[str, Any] = {}
+    for key, read in _READERS.items():
+        value = read(text_of(last[key])) if key in last else None
+        settings[key] = Setting(
+            _DEFAULTS[key] if value is None else value, declaration, last.get(key)
+        )
+    models = last.get("model") if text_of(last.get("model")) else last.get("models")
+    return Agent(
+        declaration,
+        None,
+        declaration.name,
+        models=Setting(
+            tuple(v.value for v in models.values) if models else (), declaration, models
+        ),
+        regenerations=_regenerations(declaration, last["validate"]) if "validate" in last else None,
+        skills=tuple(Setting(text_of(n), declaration, n) for n in block.all("skill")),
+        delegates=tuple(Setting(text_of(n), declaration, n) for n in block.all("delegate")),
+        script=read_script(declaration, last["on_input"]) if "on_input" in last else None,
+        **settings,
+    )
+
+
+def _regenerations(declaration: Declaration, validate: Node) -> Setting[int] | None:
+    default = int(BLOCKS["rule"]["max_retries"].default)
+    limits = [
+        Setting(max(int(text_of(rule.last("max_retries")) or 0), 0) or default, declaration, rule)
+        for rule in validate.all("rule")
+        if text_of(rule) == "error"
+    ]
+    return max(limits, key=lambda limit: limit.value, default=None)
+
+
+def apply_overrides(agent: Agent, environment: Declaration, overrides: list[Node]) -> Agent:
+    changes: dict[str, Any] = {}
+    for node in overrides:
+        key, text = node.values[0].text, text_of(node)
+        if key in ("model", "models") and text:
+            changes["models"] = Setting((text,), environment, node)
+        elif key in _READERS:
+            value = _READERS[key](text) if text else _DEFAULTS[key]
+            if value is not None:
+                changes[key] = Setting(value, environment, node)
+    return replace(agent, environment=environment, **changes)

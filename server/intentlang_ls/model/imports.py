@@ -1,0 +1,35 @@
+"""What an import path means."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from intentlang_ls.model.source import SourceFile
+
+
+class Link(NamedTuple):
+    """The file that an import names, or else why there is none."""
+
+    file: SourceFile | None
+    problem: str = ""
+
+
+def is_registry_package(spelling: str) -> bool:
+    is_local = spelling.startswith(("./", "../")) or spelling.endswith(".ias")
+    return "/" in spelling and "." in spelling and not is_local
+
+
+def candidates(importer: Path | None, spelling: str) -> list[Path]:
+    """The files that an import may mean, in the order in which they are tried."""
+    if importer is None or not spelling or "\0" in spelling or is_registry_package(spelling):
+        return []
+    base = os.path.normpath(f"{importer.parent}/{spelling}")
+    if spelling.endswith(".ias"):
+        return [Path(base)]
+    index = [Path(base, "index.ias")] if spelling.startswith(("./", "../")) else []
+    return [Path(f"{base}.ias"), *index]
+
+
+def spelling_of(importer: Path, target: Path) -> str:
+    relative = Path(os.path.relpath(target, importer.parent)).as_posix()
+    return relative if relative.startswith("../") else f"./{relative}"

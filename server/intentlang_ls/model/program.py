@@ -1,0 +1,283 @@
+"""A root file with all that it imports: one set of namespaces."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.common.memo import Memo
+from intentlang_ls.common.spelling import NameIndex
+from intentlang_ls.model.agent import Agent, Edge, apply_overrides, read_agent
+from intentlang_ls.model.declaration import LOCAL_KINDS, Declaration
+from intentlang_ls.model.imports import Link
+from intentlang_ls.model.schema import NAMED_KINDS
+from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.tangles import AgentGraph, Tangle
+from intentlang_ls.syntax.tree import Node
+
+Name = tuple[str, str]
+
+
+class Program:
+    """Every query tells `memo` what it read, so an edit forgets just the results that it affects.
+
+    Ask the narrowest question: `declares` survives an edit inside the declaration, and `resolve`
+    does not.
+    """
+
+    def __init__(self, root: SourceFile, neighbours: Callable[[], Iterable[SourceFile]]) -> None:
+        self.root = root
+        # The files of the whole project, for fixes that import one.
+        self.neighbours = neighbours
+        self.revision = 0
+        self.memo = Memo()
+        # By precedence: a name in a later file shadows that name in an earlier one.
+        self.files: dict[SourceFile, int] = {}
+        self.members: set[Declaration] = set()
+        # The members for which `memo` holds no result under their own key.
+        self.unchecked: set[Declaration] = set()
+        self.memo.on_forget = self._note_forgotten
+        self._links: dict[SourceFile, dict[str, Link]] = {}
+        self._complete = True
+        self._declared: defaultdict[str, dict[str, list[Declaration]]] = defaultdict(dict)
+        self._referrers: dict[Name, dict[str, dict[Declaration, None]]] = {}
+        self._mentions: Counter[str] = Counter()
+        self._agents: dict[Declaration, Agent] = {}
+        self._retrying: set[Declaration] = set()
+        self._overlays: dict[Declaration, dict[str, list[Node]]] = {}
+        self._indexes: dict[str, NameIndex] = {}
+        self._graph = AgentGraph()
+
+    @property
+    def is_complete(self) -> bool:
+        """False where an import could not be read, so that any name might exist."""
+        self.memo.read("links")
+        return self._complete
+
+    def link(self, declaration: Declaration) -> Link | None:
+        self.memo.read("links")
+        return self._links[declaration.file].get(declaration.name)
+
+    def declares(self, kind: str, name: str) -> bool:
+        self.memo.read(("exists", kind, name))
+        return name in self._declared[kind]
+
+    def declares_any(self, kind: str) -> bool:
+        self.memo.read(("any", kind))
+        return bool(self._declared[kind])
+
+    def declarations(self, kind: str, name: str) -> list[Declaration]:
+        """All with this name. The first is the one that references mean."""
+        self.memo.read(("declared", kind, name))
+        found = self._declared[kind].get(name, [])
+        if len(found) > 1:
+            self.memo.read("links")
+        return found
+
+    def resolve(self, kind: str, name: str) -> Declaration | None:
+        found = self.declarations(kind, name)
+        return found[0] if found else None
+
+    def names(self, kind: str) -> Collection[str]:
+        self.memo.read(("names", kind))
+        return self._declared[kind].keys()
+
+    def all(self, kind: str) -> list[Declaration]:
+        """What each name of this kind resolves to, in the order of the text."""
+        self.memo.read(("all", kind))
+        self.memo.read("links")
+        found = (same_name[0] for same_name in self._declared[kind].values())
+        return sorted(found, key=self.sort_key)
+
+    def sort_key(self, declaration: Declaration) -> tuple[int, tuple[int, int]]:
+        return -self.files[declaration.file], declaration.order
+
+    def retrying_agents(self) -> list[Declaration]:
+        def in_order() -> list[Declaration]:
+            self.memo.read("links")
+            return sorted(self._retrying, key=self.sort_key)
+
+        return self.memo.get("retrying", in_order)
+
+    def reaches(self, importer: SourceFile, file: SourceFile) -> bool:
+        """Whether `importer` is `file` or imports it, directly or not."""
+
+        def imported(each: SourceFile) -> list[SourceFile]:
+            return [link.file for link in self._links[each].values() if link.file]
+
+        return file in reachable([importer], imported)
+
+    def name_index(self, kind: str) -> NameIndex:
+        names = self.names(kind)
+        if kind not in self._indexes:
+            self._indexes[kind] = NameIndex(names)
+        return self._indexes[kind]
+
+    def referrers(self, kind: str, name: str, by: str) -> Collection[Declaration]:
+        self.memo.read(("referrers", kind, name, by))
+        return self._referrers.get((kind, name), {}).get(by, {}).keys()
+
+    def referring_kinds(self, kind: str, name: str) -> Collection[str]:
+        self.memo.read(("referring", kind, name))
+        return self._referrers.get((kind, name), {}).keys()
+
+    def is_mentioned(self, name: str) -> bool:
+        """Whether a line with a syntax error holds this word."""
+        self.memo.read(("mentioned", name))
+        return name in self._mentions
+
+    def agent(self, name: str, environment: Declaration | None = None) -> Agent | None:
+        declaration = self.resolve("agent", name)
+        return self.agent_of(declaration, environment) if declaration else None
+
+    def agent_of(self, declaration: Declaration, environment: Declaration | None = None) -> Agent:
+        agent = self._agents[declaration]
+        if environment is None:
+            return agent
+        return apply_overrides(agent, environment, self.overlays(environment).get(agent.name, []))
+
+    def overlays(self, environment: Declaration) -> dict[str, list[Node]]:
+        """An environment's overrides, by agent."""
+        self.memo.read(("overlays", environment))
+        return self._overlays[environment]
+
+    def environments_of(self, agent: str) -> list[Declaration]:
+        referrers = self.referrers("agent", agent, by="environment")
+        if not referrers:
+            return []
+        overriding = (each for each in referrers if self._overlays[each].get(agent))
+        return sorted(overriding, key=self.sort_key)
+
+    def edges(self, agent: str) -> tuple[Edge, ...]:
+        self.memo.read("edges")
+        return self._graph.edges(agent)
+
+    def tangle(self, agent: str) -> Tangle | None:
+        self.memo.read(("tangle", agent))
+        return self._graph.tangles.get(agent)
+
+    def relink(self, links: dict[SourceFile, dict[str, Link]]) -> None:
+        """Takes the program's files, by precedence, each with what its imports resolve to."""
+        if list(links.items()) == list(self._links.items()):
+            return
+        removed = [d for file in self.files if file not in links for d in file.declarations]
+        added = [d for file in links if file not in self.files for d in file.declarations]
+        self._links = links
+        self._complete = all(link.file for each in links.values() for link in each.values())
+        self.files = {file: rank for rank, file in enumerate(links)}
+        self.memo.invalidate(["links"])
+        contested = [
+            (kind, name)
+            for kind, declared in self._declared.items()
+            for name, found in declared.items()
+            if len(found) > 1
+        ]
+        self.update(removed, added, contested)
+
+    def update(
+        self, removed: list[Declaration], added: list[Declaration], reordered: Iterable[Name] = ()
+    ) -> None:
+        self.revision += 1
+        named = [each for each in (*removed, *added) if each.kind in NAMED_KINDS and each.name]
+        names = {(each.kind, each.name) for each in named}.union(reordered)
+        # A program that nobody has asked anything has nothing to forget.
+        before = dict(self._summarise(names, removed + added)) if self.memo else {}
+        for declaration in removed:
+            self._remove(declaration)
+        for declaration in added:
+            self._add(declaration)
+        for kind, name in names:
+            self._reindex(kind, name)
+        stale: list[Hashable] = [*removed, *(("all", kind) for kind, _ in names)]
+        if before:
+            for key, value in self._summarise(names, removed + added):
+                if value is None or before[key] != value:
+                    stale += [key, ("names", key[1])] if key[0] == "exists" else [key]
+        self.memo.invalidate([*stale, *self._update_graph(names)])
+
+    def _note_forgotten(self, key: Hashable) -> None:
+        if isinstance(key, Declaration) and key in self.members:
+            self.unchecked.add(key)
+
+    def _summarise(
+        self, names: set[Name], declarations: list[Declaration]
+    ) -> Iterator[tuple[tuple[str, ...], object]]:
+        """The answers that a change may alter, by key. None stands for one that it does alter."""
+        for kind, name in names:
+            yield ("declared", kind, name), None
+            yield ("exists", kind, name), name in self._declared[kind]
+            yield ("any", kind), bool(self._declared[kind])
+        for declaration in declarations:
+            for target in _targets(declaration):
+                yield ("referrers", *target, declaration.kind), None
+                yield ("referring", *target), set(self._referrers.get(target, ()))
+            for word in declaration.mentioned_words():
+                yield ("mentioned", word), word in self._mentions
+
+    def _add(self, declaration: Declaration) -> None:
+        self.members.add(declaration)
+        self.unchecked.add(declaration)
+        kind, name = declaration.kind, declaration.name
+        if kind in NAMED_KINDS and name:
+            if name not in self._declared[kind] and kind in self._indexes:
+                self._indexes[kind].add(name)
+            self._declared[kind].setdefault(name, []).append(declaration)
+        for target in _targets(declaration):
+            self._referrers.setdefault(target, {}).setdefault(kind, {})[declaration] = None
+        if declaration.damaged:
+            self._mentions.update(declaration.mentioned_words())
+        if kind == "agent":
+            agent = self._agents[declaration] = read_agent(declaration)
+            if agent.on_error.value == "retry":
+                self._retrying.add(declaration)
+                self.memo.invalidate(["retrying"])
+        elif kind == "environment":
+            overlays = self._overlays[declaration] = {}
+            for overlay in declaration.node.all("overlay"):
+                if overlay.values[0].text == "agent":
+                    overlays.setdefault(overlay.values[1].value, []).extend(overlay.all("override"))
+
+    def _remove(self, declaration: Declaration) -> None:
+        self.members.remove(declaration)
+        self.unchecked.discard(declaration)
+        kind = declaration.kind
+        for target in _targets(declaration):
+            by_kind = self._referrers[target]
+            del by_kind[kind][declaration]
+            if not by_kind[kind]:
+                del by_kind[kind]
+            if not by_kind:
+                del self._referrers[target]
+        if declaration.damaged:
+            self._mentions -= Counter(declaration.mentioned_words())
+        if declaration in self._retrying:
+            self._retrying.remove(declaration)
+            self.memo.invalidate(["retrying"])
+        self._agents.pop(declaration, None)
+        if self._overlays.pop(declaration, None) is not None:
+            self.memo.invalidate([("overlays", declaration)])
+
+    def _reindex(self, kind: str, name: str) -> None:
+        found = [each for each in self._declared[kind][name] if each in self.members]
+        if len(found) > 1:
+            found.sort(key=self.sort_key)
+        self._declared[kind][name] = found
+        if not found:
+            del self._declared[kind][name]
+            if kind in self._indexes:
+                self._indexes[kind].remove(name)
+
+    def _update_graph(self, names: set[Name]) -> list[Hashable]:
+        changed = {}
+        for name in (name for kind, name in names if kind == "agent"):
+            agent = self.agent(name)
+            edges = tuple(edge for edge, _ in agent.edges()) if agent else ()
+            if edges != self._graph.edges(name):
+                changed[name] = edges
+        if not changed:
+            return []
+        moved = self._graph.update(changed, lambda name: ("agent", name) in self._referrers)
+        return ["edges", *(("tangle", name) for name in moved)]
+
+
+def _targets(declaration: Declaration) -> set[Name]:
+    return {(r.kind, r.name) for r in declaration.references if r.kind not in LOCAL_KINDS}

@@ -1,0 +1,132 @@
+"""Files, the imports among them, and the programs that those make. Reads no file itself."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from intentlang_ls.common.bulk import bulk_allocation
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.graphs import components, post_order, reachable
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.imports import Link, candidates
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import SourceFile
+from intentlang_ls.syntax.document import Range
+
+
+class Project:
+    """`load` gives the one file object for a path, None if there is no such file, or raises."""
+
+    def __init__(self, load: Callable[[Path], SourceFile | None]) -> None:
+        self._load = load
+        self._listed: dict[SourceFile, None] = {}
+        self._links: dict[SourceFile, dict[str, Link]] = {}
+        self._files_of_root: dict[SourceFile, list[SourceFile]] = {}
+        self._roots_of_file: dict[SourceFile, list[SourceFile]] = {}
+        self._programs: dict[SourceFile, Program] = {}
+        self._is_linked = True
+        # Counts the changes to which files there are and what they import.
+        self.generation = 0
+
+    @property
+    def files(self) -> list[SourceFile]:
+        """Those that were added, and all that they import."""
+        self._link()
+        return list(self._links)
+
+    def add(self, file: SourceFile) -> None:
+        if file not in self._listed:
+            self._listed[file] = None
+            self._unlink()
+
+    def discard(self, file: SourceFile) -> None:
+        """The file stays for as long as another imports it."""
+        self._listed.pop(file, None)
+        self._unlink()
+
+    def forget_imports(self) -> None:
+        """For when files may have appeared or gone."""
+        self._links = {file: links for file, links in self._links.items() if not links}
+        self._unlink()
+
+    def edit(self, file: SourceFile, replaced: Range | None, text: str) -> None:
+        removed, added = file.edit(replaced, text)
+        with bulk_allocation():
+            for root in self._roots_of_file.get(file, ()):
+                if program := self._programs.get(root):
+                    program.update(removed, added)
+        if _imports(removed) != _imports(added):
+            self._links.pop(file, None)
+            self._unlink()
+
+    def links(self, file: SourceFile) -> dict[str, Link]:
+        self._link()
+        return self._links.get(file, {})
+
+    def programs_of(self, file: SourceFile) -> list[Program]:
+        self._link()
+        return [self._program(root) for root in self._roots_of_file.get(file, ())]
+
+    def _unlink(self) -> None:
+        self._is_linked = False
+        self.generation += 1
+
+    def _program(self, root: SourceFile) -> Program:
+        if root not in self._programs:
+            self._programs[root] = Program(root, lambda: self.files)
+            self._relink_program(root)
+        return self._programs[root]
+
+    def _relink_program(self, root: SourceFile) -> None:
+        with bulk_allocation():
+            links = {file: self._links[file] for file in self._files_of_root[root]}
+            self._programs[root].relink(links)
+
+    def _link(self) -> None:
+        if self._is_linked:
+            return
+        self._links = {
+            file: self._links_of(file) for file in reachable(self._listed, self._imported)
+        }
+        groups = list(components(self._links, self._imported))
+        group_of = {file: number for number, group in enumerate(groups) for file in group}
+        imported = {
+            group_of[target]
+            for file in self._links
+            for target in self._imported(file)
+            if group_of[target] != group_of[file]
+        }
+        roots = [min(g, key=_sort_key) for number, g in enumerate(groups) if number not in imported]
+        self._files_of_root = {
+            root: list(post_order(root, self._imported)) for root in sorted(roots, key=_sort_key)
+        }
+        self._roots_of_file = {}
+        for root, files in self._files_of_root.items():
+            for file in files:
+                self._roots_of_file.setdefault(file, []).append(root)
+        self._programs = {r: each for r, each in self._programs.items() if r in self._files_of_root}
+        for root in self._programs:
+            self._relink_program(root)
+        self._is_linked = True
+
+    def _imported(self, file: SourceFile) -> list[SourceFile]:
+        return [link.file for link in self._links_of(file).values() if link.file]
+
+    def _links_of(self, file: SourceFile) -> dict[str, Link]:
+        if file not in self._links:
+            self._links[file] = {each.name: self._resolve(file, each.name) for each in file.imports}
+        return self._links[file]
+
+    def _resolve(self, importer: SourceFile, spelling: str) -> Link:
+        try:
+            loaded = map(self._load, candidates(importer.path, spelling))
+            return Link(next(filter(None, loaded), None))
+        except UserError as error:
+            return Link(None, str(error))
+
+
+def _imports(declarations: Iterable[Declaration]) -> list[str]:
+    return [each.name for each in declarations if each.kind == "import"]
+
+
+def _sort_key(file: SourceFile) -> str:
+    return str(file.path)

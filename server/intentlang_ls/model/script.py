@@ -1,0 +1,54 @@
+"""The statements of an `on input` block."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.span import Span
+from intentlang_ls.syntax.tree import Node, Token
+
+_KINDS = ("use", "delegate", "respond", "if", "for")
+
+
+class Arm(NamedTuple):
+    """A branch of an `if`, or the body of a `for`. An `else` has no condition."""
+
+    condition: tuple[Token, ...] | None
+    body: tuple["Statement", ...]
+    span: Span
+
+
+class Statement(NamedTuple):
+    node: Node
+    # The skill or agent, for `use` and `delegate`.
+    name: str
+    arms: tuple[Arm, ...]
+
+    @property
+    def kind(self) -> str:
+        return self.node.kind
+
+
+def read_script(declaration: Declaration, block: Node) -> tuple[Statement, ...]:
+    return tuple(_read_statement(declaration, node) for node in block.all(*_KINDS))
+
+
+def _read_statement(declaration: Declaration, node: Node) -> Statement:
+    if node.kind not in ("if", "for"):
+        return Statement(node, text_of(node), ())
+    arms = []
+    for branch in node, *node.all("else_if", "else"):
+        expression = branch.last("expression")
+        condition = None if branch.kind == "else" else expression.tokens if expression else ()
+        span = declaration.span(expression or branch.tokens[0])
+        arms.append(Arm(condition, read_script(declaration, branch), span))
+    return Statement(node, "", tuple(arms))
+
+
+def walk_script(statements: Iterable[Statement], kind: str) -> Iterator[Statement]:
+    """The statements of one kind, in every branch."""
+    for statement in statements:
+        if statement.kind == kind:
+            yield statement
+        for arm in statement.arms:
+            yield from walk_script(arm.body, kind)

@@ -1,0 +1,84 @@
+"""One file's text and declarations."""
+
+from bisect import bisect_right
+from pathlib import Path
+from typing import NamedTuple
+
+from intentlang_ls.common.bulk import bulk_allocation
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.syntax.directives import Directive, read_directives
+from intentlang_ls.syntax.document import Change, Document, Range
+from intentlang_ls.syntax.tree import Chunk
+
+
+class Revision(NamedTuple):
+    removed: list[Declaration]
+    added: list[Declaration]
+
+
+class SourceFile:
+    """`path` is None for a buffer that has never been saved."""
+
+    def __init__(self, path: Path | None, text: str) -> None:
+        self.path = path
+        self._declarations: dict[Chunk, list[Declaration]] = {}
+        # What whole-file checks need, kept up to date so that they need not read the whole file.
+        self.headers: set[Declaration] = set()
+        self.chunks_with_errors: set[Chunk] = set()
+        self.directives: dict[Chunk, list[Directive]] = {}
+        with bulk_allocation():
+            self.document = Document(text)
+            self._follow(Change([], self.document.chunks))
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "this file"
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [each for chunk in self.document.chunks for each in self._declarations[chunk]]
+
+    @property
+    def first_declaration(self) -> Declaration | None:
+        return next((d for chunk in self.document.chunks for d in self._declarations[chunk]), None)
+
+    @property
+    def imports(self) -> list[Declaration]:
+        return sorted((d for d in self.headers if d.kind == "import"), key=lambda d: d.order)
+
+    def has(self, chunk: Chunk) -> bool:
+        return chunk in self._declarations
+
+    def declaration_at(self, chunk: Chunk, offset: int) -> Declaration | None:
+        """The last that starts at or before `offset`, or else the chunk's first."""
+        found = self._declarations[chunk]
+        at = bisect_right(found, offset, key=lambda each: each.node.start)
+        return found[max(at - 1, 0)] if found else None
+
+    def declarations_in(self, chunk: Chunk) -> list[Declaration]:
+        return self._declarations[chunk]
+
+    def edit(self, replaced: Range | None, text: str) -> Revision:
+        """Replaces a range, or else everything."""
+        document = self.document
+        with bulk_allocation():
+            return self._follow(
+                document.edit(replaced, text) if replaced else document.set_text(text)
+            )
+
+    def _follow(self, change: Change) -> Revision:
+        revision = Revision([], [])
+        for chunk in change.removed:
+            revision.removed.extend(self._declarations.pop(chunk))
+            self.chunks_with_errors.discard(chunk)
+            self.directives.pop(chunk, None)
+        for chunk in change.added:
+            self._declarations[chunk] = [Declaration(self, chunk, node) for node in chunk.nodes]
+            revision.added.extend(self._declarations[chunk])
+            if chunk.errors:
+                self.chunks_with_errors.add(chunk)
+            if directives := list(read_directives(chunk)):
+                self.directives[chunk] = directives
+        self.headers.difference_update(revision.removed)
+        self.headers.update(d for d in revision.added if d.kind in ("import", "package"))
+        return revision
