@@ -1,0 +1,1 @@
+"""A module for each subcommand, with a `run` that takes its arguments."""

@@ -1,0 +1,63 @@
+"""The terminal: results on standard output, all else on standard error."""
+
+import json
+import os
+import sys
+from enum import IntEnum
+
+from intentlang_ls.common.text import printable
+
+_STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "success": "1;32",
+    "warning": "1;33",
+    "margin": "1;34",
+    "info": "1;36",
+}
+
+
+class Status(IntEnum):
+    FINE = 0
+    FOUND = 1
+    TROUBLE = 2
+    # As a shell reports death by SIGINT and SIGPIPE.
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
+
+
+def status_of(*, found: bool, problems: list[str]) -> Status:
+    for problem in problems:
+        complain(problem)
+    return Status.TROUBLE if problems else Status.FOUND if found else Status.FINE
+
+
+def output(text: str) -> None:
+    if text:
+        sys.stdout.write(text + "\n")
+
+
+def output_json(value: object) -> None:
+    output(json.dumps(value, indent=2))
+
+
+def note(text: str) -> None:
+    sys.stdout.flush()
+    sys.stderr.write(printable(text) + "\n")
+
+
+def complain(text: str) -> None:
+    sys.stderr.write(f"intentlang: {printable(text)}\n")
+
+
+def uses_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (
+        sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    )
+
+
+def paint(text: str, style: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and text and uses_colour() else text

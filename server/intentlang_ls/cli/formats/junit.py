@@ -1,0 +1,60 @@
+"""JUnit XML, for findings and for scenarios."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from intentlang_ls.common.text import printable
+from intentlang_ls.rules.rule import Level
+from intentlang_ls.workspace.files import relative
+from intentlang_ls.workspace.report import Record
+
+
+class Case(NamedTuple):
+    name: str
+    # "failure", "error" or "system-out", and the lines to put in it; or nothing.
+    result: str = ""
+    lines: tuple[str, ...] = ()
+    kind: str = ""
+
+
+def junit_document(suites: dict[Path, list[Case]]) -> str:
+    root = Element("testsuites", name="intentlang")
+    _count(root, [case for cases in suites.values() for case in cases])
+    for path, cases in suites.items():
+        file = printable(relative(path))
+        suite = SubElement(root, "testsuite", name=file)
+        _count(suite, cases)
+        for case in cases:
+            element = SubElement(
+                suite, "testcase", name=printable(case.name), classname=file, file=file
+            )
+            if case.result:
+                detail = SubElement(element, case.result)
+                detail.text = "\n".join(map(printable, case.lines))
+                if case.result != "system-out":
+                    detail.attrib.update(message=printable(case.lines[0]), type=case.kind)
+    indent(root)
+    document: bytes = tostring(root, "us-ascii")
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + document.decode()
+
+
+def _count(element: Element, cases: list[Case]) -> None:
+    results = [case.result for case in cases]
+    counts = {
+        "tests": len(cases),
+        "failures": results.count("failure"),
+        "errors": results.count("error"),
+    }
+    element.attrib.update({key: str(count) for key, count in counts.items()})
+
+
+def render_junit(records: list[Record], paths: list[Path]) -> str:
+    """A case for each finding, and a passing one for each clean file. Advice fails nothing."""
+    cases = defaultdict(list)
+    for each in records:
+        name = f"{each.code} at {each.place.line}:{each.place.column}"
+        result = "system-out" if each.level is Level.INFO else "failure"
+        cases[each.place.path].append(Case(name, result, (each.text,), each.level))
+    return junit_document({path: cases[path] or [Case("no findings")] for path in paths})

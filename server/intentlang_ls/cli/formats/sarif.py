@@ -1,0 +1,70 @@
+"""SARIF 2.1.0, with all that GitHub code scanning requires."""
+
+import json
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from intentlang_ls import __version__
+from intentlang_ls.cli.formats.repository import fingerprints, repository_path
+from intentlang_ls.rules.documentation import rule_page
+from intentlang_ls.rules.registry import RULES
+from intentlang_ls.rules.rule import Level, Rule
+from intentlang_ls.workspace.report import Place, Record
+
+_LEVELS = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "note", Level.OFF: "none"}
+
+
+def _rule(rule: Rule) -> dict[str, object]:
+    description = f"{rule.finds} {rule.consequence}"
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.finds},
+        "fullDescription": {"text": description},
+        "help": {"text": description, "markdown": rule_page(rule)},
+        "defaultConfiguration": {"level": _LEVELS[rule.level]},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    # In a SARIF message, `[text](target)` is a link.
+    return {"text": re.sub(r"[\[\]]", r"\\\g<0>", text) if "](" in text else text}
+
+
+def _location(place: Place) -> dict[str, object]:
+    region = {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    }
+    artifact = {"uri": quote(os.fsencode(repository_path(place.path)))}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def render_sarif(records: list[Record], paths: list[Path]) -> str:
+    indexes = {name: index for index, name in enumerate(RULES)}
+    results = [
+        {
+            "ruleId": each.code,
+            "ruleIndex": indexes[each.code],
+            "level": _LEVELS[each.level],
+            "message": _message(each.text),
+            "locations": [_location(each.place)],
+            "relatedLocations": [
+                {"id": number, **_location(place), "message": _message(text)}
+                for number, (place, text) in enumerate(each.related, 1)
+            ],
+            "partialFingerprints": {"intentlangFinding/v1": fingerprint},
+        }
+        for each, fingerprint in zip(records, fingerprints(records), strict=True)
+    ]
+    driver = {
+        "name": "intentlang",
+        "version": __version__,
+        "rules": list(map(_rule, RULES.values())),
+    }
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]})

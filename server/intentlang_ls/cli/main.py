@@ -1,0 +1,40 @@
+"""Parses the command line, runs one command, and decides the exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from intentlang_ls.cli.arguments import build_parser
+from intentlang_ls.cli.console import Status, complain
+from intentlang_ls.common.errors import UserError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        arguments = build_parser().parse_args(argv)
+        # Each command imports only what it needs, so that `check` starts quickly.
+        command = import_module(f"intentlang_ls.cli.commands.{arguments.command}")
+        status = Status(command.run(arguments))
+        sys.stdout.flush()
+    except UserError as error:
+        complain(str(error))
+        return Status.TROUBLE
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        # Python would try to flush again on its way out, and say that it failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.PIPE_CLOSED
+    except MemoryError:
+        complain("out of memory")
+        return Status.TROUBLE
+    except OSError as error:
+        complain(str(error))
+        return Status.TROUBLE
+    return status

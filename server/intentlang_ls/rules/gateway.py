@@ -1,0 +1,63 @@
+"""One agent cannot retry and then fall back. This writes the second agent that gets both."""
+
+from collections.abc import Iterator
+
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.agent_edits import (
+    is_relied_on,
+    leads_to,
+    new_agent,
+    remove_attribute,
+    set_attribute,
+)
+from intentlang_ls.rules.edits import add_declaration, rename, unused_name
+from intentlang_ls.rules.rule import Edit, Fix
+from intentlang_ls.syntax.tree import string_literal
+
+
+def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
+    """The one fix, if the agent has retries to keep and the backup closes no cycle."""
+    if agent.environment or agent.damaged or agent.max_retries.value <= 0:
+        return
+    if not program.declares("agent", backup) or leads_to(program, backup, agent.name):
+        return
+    name = unused_name(program, "agent", f"{agent.name}-gateway")
+    text = new_agent(
+        name,
+        agent.declaration,
+        'on_error "fallback"',
+        f"fallback {string_literal(backup)}",
+        "on input {",
+        f"  delegate to {string_literal(agent.name)}",
+        "}",
+    )
+    if text is None:
+        return
+    edits = [add_declaration(agent.declaration, text), *_redirect_callers(program, agent, name)]
+    if agent.on_error.value != "retry":
+        edits.append(set_attribute(program, agent, "on_error", "retry"))
+    if not is_relied_on(program, agent):
+        edits += remove_attribute(program, agent, "fallback")
+    yield Fix(f"Retry, then fall back to {quoted(backup)}: add the gateway {quoted(name)}", edits)
+
+
+def _redirect_callers(program: Program, agent: Agent, gateway: str) -> Iterator[Edit]:
+    """Callers go through the gateway, and users of the agent may call it too."""
+    for kind in "agent", "pipeline", "user":
+        for caller in program.referrers("agent", agent.name, by=kind):
+            # A file that only borrows the name from its importer may mean another agent elsewhere.
+            if caller is agent.declaration or not program.reaches(
+                caller.file, agent.declaration.file
+            ):
+                continue
+            for reference in caller.references:
+                if (reference.kind, reference.name) != ("agent", agent.name):
+                    continue
+                span = caller.span(reference)
+                if kind != "user":
+                    yield rename(span, reference.node, gateway)
+                else:
+                    both = f"{span.text}, {string_literal(gateway)}"
+                    yield Edit(span, both if reference.node.tokens[-1].kind == "]" else f"[{both}]")

@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+
+from intentlang_ls.common.text import printable, quoted
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.imports import is_registry_package
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.rule import Finding, Level, Rule
+
+_GOOD = """
+    import "./team.ias"
+    # team.ias
+    agent "spare" { prompt system model "claude-haiku-latest" }"""
+UNRESOLVED_IMPORT = Rule(
+    "unresolved-import",
+    Level.ERROR,
+    finds="An import of a file that does not exist or cannot be read. Unknown names in that "
+    "program are not reported meanwhile.",
+    consequence="The toolchain refuses to deploy the program.",
+    bad='import "./gone.ias"',
+    good=_GOOD,
+)
+UNRESOLVED_PACKAGE = Rule(
+    "unresolved-package",
+    Level.WARNING,
+    finds="An import from a registry, which this tool cannot read.",
+    consequence="Unknown names in that program go unreported, as the package might declare them.",
+    bad='import "github.com/example/tools" version "1.0.0"',
+    good=_GOOD,
+)
+
+
+@UNRESOLVED_IMPORT.checks("import")
+def check_file(program: Program, header: Declaration) -> Iterator[Finding]:
+    link = program.link(header)
+    if link is None or link.file or header.damaged or not header.name:
+        return
+    if link.problem:
+        yield Finding(header.name_span, f"Cannot import {printable(link.problem)}")
+    elif not is_registry_package(header.name):
+        advice = (
+            "The path is relative to this file." if header.file.path else "Save this file first."
+        )
+        yield Finding(header.name_span, f"There is no file {quoted(header.name)} to import", advice)
+
+
+@UNRESOLVED_PACKAGE.checks("import")
+def check_package(program: Program, header: Declaration) -> Iterator[Finding]:
+    if is_registry_package(header.name) and not header.damaged:
+        yield Finding(
+            header.name_span,
+            f"Cannot read the registry package {quoted(header.name)}, so unknown names in this "
+            "program are not reported",
+            "If it is a local file, start its path with `./`.",
+        )

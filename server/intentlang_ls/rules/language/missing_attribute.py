@@ -1,0 +1,99 @@
+from collections.abc import Iterator
+
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.attribute import Value
+from intentlang_ls.model.declaration import Declaration, Entry, text_of
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.schema import BLOCKS
+from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.rule import Finding, Level, Rule
+from intentlang_ls.syntax.tree import Node
+
+MISSING_ATTRIBUTE = Rule(
+    "missing-attribute",
+    Level.ERROR,
+    finds="A required part that is absent. An empty string counts as absent.",
+    consequence="The toolchain refuses to deploy the program.",
+    bad='agent "triage" { uses prompt "system" }',
+    good='agent "triage" { uses prompt "system" model "gpt-4o" }',
+)
+
+_REQUIRED: dict[str, list[tuple[str, ...]]] = {
+    block: [(kind,) for kind, attribute in attributes.items() if attribute.required]
+    for block, attributes in BLOCKS.items()
+}
+# Of these, one is enough.
+_REQUIRED["agent"].append(("model", "models"))
+_REQUIRED["skill"].append(("tool_mcp", "tool_http", "tool_command", "tool_inline", "execution"))
+_REQUIRED["type"].append(("field", "enum", "list"))
+_REQUIRED["secret"].append(("env", "store"))
+_REQUIRED["guardrail"].append(("keywords", "patterns"))
+# By block: the attribute whose value decides, and what each value requires.
+_REQUIRED_BY_VALUE = {
+    "server": ("transport", {"stdio": "command", "sse": "url", "streamable-http": "url"}),
+    "guardrail": ("mode", {"block": "fallback"}),
+}
+_HEADER = 'package "NAME" version "1.0.0" lang "3.0"'
+
+
+@MISSING_ATTRIBUTE.checks()
+def check(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    if declaration.damaged:
+        return
+    is_root_header = declaration.kind == "package" and declaration.file is program.root
+    for entry in declaration.entries:
+        attribute, node = entry
+        if not (attribute.named or attribute.value is Value.EXPRESSION):
+            continue
+        span = declaration.span(entry.name or node.tokens[0])
+        if attribute.value is Value.EXPRESSION and attribute.repeats and not _has_expression(node):
+            yield Finding(span, f"`{attribute.spelling}` has no expression", "Add one after it.")
+        if entry.name is None:
+            continue
+        if not entry.name.value and node.kind != "entry":
+            yield Finding(span, f"This {node.kind} has no name", "A name must not be empty.")
+        required = [("version",), ("lang",)] if is_root_header else _required(entry)
+        for kinds in required:
+            if not any(_is_present(attribute.block, child) for child in _counting(node, kinds)):
+                options = [f"`{BLOCKS[attribute.block][k].spelling or k}`" for k in kinds]
+                subject = f"{node.kind.capitalize()} {quoted(entry.name.value)}"
+                wanted = "`tool`" if "execution" in kinds else " or ".join(options)
+                yield Finding(span, f"{subject} has no {wanted}", "Add it: it must not be empty.")
+
+
+def _required(entry: Entry) -> list[tuple[str, ...]]:
+    required = _REQUIRED.get(entry.attribute.block, [])
+    if entry.attribute.block in _REQUIRED_BY_VALUE:
+        key, needs = _REQUIRED_BY_VALUE[entry.attribute.block]
+        if needed := needs.get(text_of(entry.node.last(key))):
+            return [*required, (needed,)]
+    return required
+
+
+def _counting(node: Node, kinds: tuple[str, ...]) -> Iterator[Node]:
+    return filter(None, map(node.last, kinds))
+
+
+def _has_expression(node: Node) -> bool:
+    return node.last("expression") is not None or (node.kind == "respond" and bool(text_of(node)))
+
+
+def _is_present(block: str, node: Node) -> bool:
+    attribute = BLOCKS[block][node.kind]
+    if attribute.repeats or attribute.group == "tool":
+        return True
+    if attribute.value in (Value.BLOCK, Value.EXPRESSION):
+        return bool(node.children)
+    return bool(node.values if attribute.value is Value.LIST else text_of(node))
+
+
+@MISSING_ATTRIBUTE.checks_file
+def check_header(program: Program, file: SourceFile) -> Iterator[Finding]:
+    if file is not program.root or any(each.kind == "package" for each in file.headers):
+        return
+    first, chunk = file.first_declaration, file.document.chunks[0]
+    if not chunk.errors:
+        span = first.span(first.node.tokens[0]) if first else Span(file, chunk, 0, 0)
+        message = "This file has no `package` line, and no other file imports it"
+        yield Finding(span, message, f"Start it with `{_HEADER}`.")

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+
+POLICY_VIOLATION = Rule(
+    "policy-violation",
+    Level.WARNING,
+    finds="A model or skill that a policy denies, or a secret that one requires and nothing "
+    "declares. Environments are not checked.",
+    consequence="The toolchain refuses to apply the program while it enforces policies.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o" }
+        policy "cost" { deny model gpt-4o }""",
+    good="""
+        agent "triage" { prompt system model "claude-haiku-latest" }
+        policy "cost" { deny model gpt-4o }""",
+)
+
+
+def _denials(program: Program) -> dict[tuple[str, str], tuple[str, Span]]:
+    return {
+        (rule.kind, rule.name): (policy.name, policy.span(rule.node))
+        for policy in reversed(program.all("policy"))
+        for rule in policy.references
+        if rule.node.kind == "deny"
+    }
+
+
+@POLICY_VIOLATION.checks("agent")
+def check_agent(program: Program, agent: Declaration) -> Iterator[Finding]:
+    if not program.declares_any("policy"):
+        return
+    models = [
+        v for a, node in agent.entries if node.kind in ("model", "models") for v in node.values
+    ]
+    uses = [("model", token.value, agent.span(token)) for token in models]
+    uses += [
+        (r.kind, r.name, agent.span(r))
+        for r in agent.references
+        if r.kind == "skill" and r.enforced
+    ]
+    for kind, name, span in uses:
+        if not program.referrers(kind, name, by="policy"):
+            continue
+        if denial := program.memo.get("denials", lambda: _denials(program)).get((kind, name)):
+            yield Finding(
+                span,
+                f"Policy {quoted(denial[0])} denies the {kind} {quoted(name)}",
+                f"Use another {kind}, or change the policy.",
+                (Related(denial[1], "denied here"),),
+            )
+
+
+@POLICY_VIOLATION.checks("policy")
+def check_policy(program: Program, policy: Declaration) -> Iterator[Finding]:
+    for rule in policy.references:
+        is_demand = (rule.node.kind, rule.kind) == ("require", "secret")
+        if is_demand and not program.declares("secret", rule.name) and program.is_complete:
+            message = f"This policy requires the secret {quoted(rule.name)}, and none is declared"
+            yield Finding(policy.span(rule), message, "Declare it, or remove the rule.")

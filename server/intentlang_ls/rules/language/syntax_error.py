@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+from functools import partial
+
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
+from intentlang_ls.syntax.tree import Remedy
+
+SYNTAX_ERROR = Rule(
+    "syntax-error",
+    Level.ERROR,
+    finds="Text that the grammar rejects. It cannot be silenced or switched off.",
+    consequence="The toolchain cannot read the file.",
+    fixes="Safe for `=` or `:` after an attribute, wrong, missing or needless quotes, and more.",
+    has_safe_fixes=True,
+    bad='agent "triage" {\n  uses prompt "system"\n  model = "gpt-4o"\n}',
+    good='agent "triage" { uses prompt "system" model "gpt-4o" }',
+)
+
+
+@SYNTAX_ERROR.checks_file
+def check(program: Program, file: SourceFile) -> Iterator[Finding]:
+    for chunk in file.chunks_with_errors:
+        for error in chunk.errors:
+            span = Span(file, chunk, error.start, error.end)
+            yield Finding(
+                span, error.message, error.help, fixes=partial(_fixes, span, error.remedy)
+            )
+    for header in file.headers:
+        if header.kind == "package" and header is not file.first_declaration and not header.damaged:
+            advice = "A file has one `package` line, above every declaration."
+            yield Finding(header.span(header.node.tokens[0]), "`package` must come first", advice)
+
+
+def _fixes(span: Span, remedy: Remedy | None) -> Iterator[Fix]:
+    if remedy:
+        edit = Edit(span.between(remedy.start, remedy.end), remedy.text)
+        yield Fix(remedy.title, [edit], remedy.safe)

@@ -1,0 +1,134 @@
+from collections.abc import Iterator
+from math import inf
+
+from intentlang_ls.common.durations import parse_duration
+from intentlang_ls.common.spelling import nearest, suggestion
+from intentlang_ls.common.text import code, quoted
+from intentlang_ls.model.agent import parse_int
+from intentlang_ls.model.attribute import Attribute, Value
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS, overridden_attribute
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
+from intentlang_ls.syntax.tree import STRING, WORD, Node
+
+INVALID_VALUE = Rule(
+    "invalid-value",
+    Level.ERROR,
+    finds="A value that its attribute does not allow.",
+    consequence="The toolchain refuses to deploy the program.",
+    fixes="Use the nearest value. Safe where only the case differs.",
+    has_safe_fixes=True,
+    bad='agent "triage" { prompt system model "gpt-4o" on_error "Retry" max_retries 2 }',
+    good='agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 2 }',
+)
+SUSPICIOUS_VALUE = Rule(
+    "suspicious-value",
+    Level.WARNING,
+    finds="A value that the toolchain accepts but that means nothing: a negative count, a timeout "
+    "that is no duration, an unknown `lang`, `method`, `transport` or `metric`, an override that its "
+    'attribute cannot take, or `default "x"` after a skill\'s field.',
+    consequence="The program deploys, and does not do what the file says.",
+    fixes="Use the nearest value, or add the unit.",
+    bad='agent "triage" { prompt system model "gpt-4o" timeout "30" }',
+    good='agent "triage" { prompt system model "gpt-4o" timeout "30s" }',
+)
+_RETIRED_LANG = "1.0"
+_CAN_BE_MEANINGLESS = (Value.INT, Value.DURATION)
+
+
+@INVALID_VALUE.checks()
+def check_invalid(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    for attribute, node in declaration.entries:
+        if attribute.choices or attribute.bounds:
+            token = node.values[-1]
+            if attribute.enforced or (node.kind, token.value) == ("lang", _RETIRED_LANG):
+                yield from _outside_valid_values(attribute, token.value, declaration.span(token))
+
+
+@SUSPICIOUS_VALUE.checks()
+def check_suspicious(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    for attribute, node in declaration.entries:
+        if attribute.value in _CAN_BE_MEANINGLESS and not attribute.bounds:
+            token = node.values[-1]
+            yield from _wrong_kind(attribute, token.value, declaration.span(token))
+        elif attribute.choices and not attribute.enforced:
+            token = node.values[-1]
+            if (node.kind, token.value) != ("lang", _RETIRED_LANG):
+                yield from _outside_valid_values(attribute, token.value, declaration.span(token))
+        elif attribute.block == "fields":
+            yield from _defaults_taken_for_fields(declaration, node)
+        elif attribute.block == "overlay":
+            yield from _unusable_overrides(declaration, node)
+
+
+def _replacing(span: Span, message: str, advice: str, meant: str | None, safe: bool) -> Finding:
+    text = f'"{meant}"' if span.text.startswith('"') else meant or ""
+    fixes = [Fix(f"Replace with {text}", [Edit(span, text)], safe)] if meant else []
+    return Finding(span, message, advice, fixes=lambda: fixes)
+
+
+def _outside_valid_values(attribute: Attribute, value: str, span: Span) -> Iterator[Finding]:
+    name = f"`{attribute.spelling}`" if attribute.spelling else "a parameter's type"
+    if attribute.choices and value and value not in attribute.choices:
+        meant = nearest(value, attribute.choices)
+        safe = attribute.enforced and meant is not None and meant.casefold() == value.casefold()
+        message = f"{quoted(value)} is no valid value for {name}"
+        yield _replacing(span, message, suggestion(value, attribute.choices), meant, safe)
+    elif attribute.bounds and not attribute.bounds[0] <= float(value) <= attribute.bounds[1]:
+        low, high = attribute.bounds
+        advice = (
+            "It must not be negative." if high == inf else f"Use a number from {low} to {high}."
+        )
+        yield Finding(span, f"{code(value)} is out of range for {name}", advice)
+
+
+def _wrong_kind(attribute: Attribute, value: str, span: Span) -> Iterator[Finding]:
+    subject = f"{quoted(value)} means nothing for `{attribute.spelling}`"
+    if attribute.value is Value.DURATION:
+        if value and ((ms := parse_duration(value)) is None or ms < 0):
+            meant = f"{value}s" if value.isdigit() and parse_duration(f"{value}s") else None
+            advice = 'Write a duration with its unit, such as "500ms", "30s" or "1m30s".'
+            yield _replacing(span, subject, advice, meant, safe=False)
+    elif attribute.value is Value.INT:
+        if (count := parse_int(value)) is None or count < 0:
+            yield Finding(span, subject, "Use a whole number that is not negative.")
+    elif attribute.value is Value.BOOL and value not in ("true", "false"):
+        yield Finding(span, subject, "Use `true` or `false`.")
+    elif attribute.value is Value.NUMBER and not _is_number(value):
+        yield Finding(span, subject, "Use a number.")
+    elif attribute.value in (Value.BLOCK, Value.MAP):
+        yield Finding(span, subject, "An environment cannot override a block.")
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _unusable_overrides(environment: Declaration, overlay: Node) -> Iterator[Finding]:
+    kind = overlay.values[0].text
+    last = {node.tokens[0].text: node.values for node in overlay.all("override")}
+    for key, value in last.values() if kind in NAMED_KINDS else ():
+        if attribute := overridden_attribute(kind, key.text):
+            span = environment.span(value)
+            wrong = list(_wrong_kind(attribute, value.value, span)) if value.value else []
+            if value.value:
+                yield from wrong or _outside_valid_values(attribute, value.value, span)
+        elif meant := nearest(key.text, (k for k, a in BLOCKS[kind].items() if a.spelling == k)):
+            message = f"{code(key.text)} is not an attribute of this {kind}, so it changes nothing"
+            yield _replacing(
+                environment.span(key), message, f"Did you mean `{meant}`?", meant, False
+            )
+
+
+def _defaults_taken_for_fields(skill: Declaration, fields: Node) -> Iterator[Finding]:
+    for field in fields.all("field")[1:]:
+        name, kind = field.values
+        if (name.kind, name.text, kind.kind) == (WORD, "default", STRING):
+            message = "A skill's fields have no defaults, so this declares a field named `default`"
+            yield Finding(skill.span(field), message, "Remove it.")

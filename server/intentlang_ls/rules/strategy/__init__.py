@@ -1,0 +1,1 @@
+"""Rules about what agents do on failure."""

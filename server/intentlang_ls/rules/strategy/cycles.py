@@ -1,0 +1,178 @@
+from collections.abc import Iterator
+from itertools import pairwise
+
+from intentlang_ls.common.text import arrow_path, quoted
+from intentlang_ls.model.agent import Agent, Edge
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.span import Span
+from intentlang_ls.model.tangles import Tangle, find_tangles
+from intentlang_ls.rules.agent_edits import is_relied_on, remove_attribute, set_attribute
+from intentlang_ls.rules.overlays import checks_strategy, first_override, under
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+
+FALLBACK_CYCLE = Rule(
+    "fallback-cycle",
+    Level.ERROR,
+    finds="Fallbacks in effect that form a cycle, or an agent that names itself as its fallback.",
+    consequence="In an outage the request comes back to an agent that has just failed it.",
+    fixes="End the chain here.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "ollama/llama3"
+            on_error "fallback" fallback "triage" }""",
+    good="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "ollama/llama3" }""",
+)
+DELEGATION_CYCLE = Rule(
+    "delegation-cycle",
+    Level.ERROR,
+    finds="`delegate` rules that form a cycle.",
+    consequence="Agents can pass a request round until its budget is spent, and nobody answers.",
+    bad="""
+        agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "gpt-4o" delegate to agent "front" when "unsure" }""",
+    good="""
+        agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "gpt-4o" }""",
+)
+RECOVERY_LOOP = Rule(
+    "recovery-loop",
+    Level.WARNING,
+    finds="A cycle that mixes fallbacks, `delegate` rules and `on input` delegations.",
+    consequence="A failure sends the request back to the agent that handed it on, which hands it "
+    "to the failing agent again.",
+    bad="""
+        agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "ollama/llama3"
+            on_error "fallback" fallback "front" }""",
+    good="""
+        agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "ollama/llama3" on_error "retry" max_retries 2 }""",
+)
+_RULES = {"fallback": FALLBACK_CYCLE, "delegate": DELEGATION_CYCLE, "mixed": RECOVERY_LOOP}
+_WORDS = {
+    "fallback": ("Fallbacks form a cycle", "End the chain at an agent that retries or fails."),
+    "delegate": ("Delegation rules form a cycle", "Remove one of these rules."),
+    "mixed": ("A request can go round in a loop", "Send it to an agent outside the loop."),
+}
+_MOST_RELATED = 4
+
+
+@checks_strategy(FALLBACK_CYCLE)
+def check_self(program: Program, agent: Agent) -> Finding | None:
+    if not agent.name or agent.fallback.value != agent.name:
+        return None
+    return Finding(
+        agent.fallback.value_span,
+        f"Agent {quoted(agent.name)} names itself as its fallback: {arrow_path([agent.name] * 2)}",
+        'To try again, use `on_error "retry"`.',
+        fixes=lambda: _end_chain(program, agent),
+    )
+
+
+def _edges_on_cycles(tangle: Tangle, agent: Agent, kind: str) -> Iterator[tuple[Edge, Span]]:
+    for edge, span in agent.edges():
+        names_itself = edge == Edge("fallback", agent.name)
+        if not names_itself and tangle.kind_of_cycle(agent.name, edge) == kind:
+            yield edge, span
+
+
+def _hops(program: Program, name: str, environment: Declaration | None) -> dict[str, Span]:
+    """Where an agent names each of its targets."""
+
+    def by_target() -> dict[str, Span]:
+        agent = program.agent(name, environment)
+        return {edge.target: span for edge, span in agent.edges()} if agent else {}
+
+    exists = program.declares("agent", name)
+    return program.memo.get(("hops", name, environment), by_target) if exists else {}
+
+
+def _finding(
+    program: Program, tangle: Tangle, agent: Agent, edge: Edge, span: Span, kind: str
+) -> Finding:
+    path = tangle.path_back(agent.name, edge, None if kind == "mixed" else kind)
+    related = [
+        Related(hops.get(target) or next(iter(hops.values())), f"{quoted(name)} passes it on")
+        for name, target in pairwise(path[1 : _MOST_RELATED + 2])
+        if (hops := _hops(program, name, agent.environment))
+    ]
+    title, advice = _WORDS[kind]
+    return Finding(
+        span,
+        f"{title}: {arrow_path(path)}",
+        advice,
+        tuple(related),
+        lambda: _end_chain(program, agent) if kind == "fallback" else [],
+    )
+
+
+def _end_chain(program: Program, agent: Agent) -> list[Fix]:
+    if agent.environment and not program.overlays(agent.environment).get(agent.name):
+        return []
+    edits = [set_attribute(program, agent, "on_error", "fail")] if agent.falls_back_to else []
+    if not is_relied_on(program, agent):
+        edits += remove_attribute(program, agent, "fallback")
+    elif agent.fallback.value == agent.name:
+        return []
+    return [Fix(f"End the chain at {quoted(agent.name)}", edits)]
+
+
+def _tangles_under(program: Program, environment: Declaration) -> list[Tangle]:
+    """Those that the environment's own fallbacks lead to."""
+    changed: dict[str, tuple[Edge, ...]] = {}
+    starts = []
+    for name, overrides in program.overlays(environment).items():
+        if any(node.tokens[0].text in ("on_error", "fallback") for node in overrides):
+            base, agent = program.agent(name), program.agent(name, environment)
+            if base and agent and agent.falls_back_to != base.falls_back_to:
+                changed[name] = tuple(edge for edge, _ in agent.edges())
+                starts += [name] if agent.falls_back_to else []
+    return find_tangles(
+        starts, lambda name: changed[name] if name in changed else program.edges(name)
+    )
+
+
+def _new_cycles(program: Program, environment: Declaration, kind: str) -> Iterator[Finding]:
+    """One finding for each cycle that the base program does not have."""
+    tangles = program.memo.get(
+        ("tangles", environment), lambda: _tangles_under(program, environment)
+    )
+    overlays = program.overlays(environment)
+    for tangle in tangles:
+        new: dict[str, list[tuple[Agent, Edge, Span]]] = {}
+        for name in sorted(tangle.edges, key=lambda name: name not in overlays):
+            agent, in_base = program.agent(name, environment), program.tangle(name)
+            for edge, span in _edges_on_cycles(tangle, agent, kind) if agent else ():
+                is_old = (
+                    edge in program.edges(name) and in_base and in_base.kind_of_cycle(name, edge)
+                )
+                if agent and not is_old:
+                    cycle = tangle.cycle_of(name, kind)
+                    new.setdefault(cycle[0], []).append((agent, edge, span))
+        for first, edges in new.items():
+            agent, edge, span = edges[0]
+            members = tangle.cycle_of(first, kind)
+            finding = _finding(program, tangle, agent, edge, span, kind)
+            moved = finding._replace(span=first_override(program, environment, members))
+            yield under(program, environment, moved, members)
+
+
+def _register(kind: str, rule: Rule) -> None:
+    @rule.checks("agent")
+    def check_agent(program: Program, declaration: Declaration) -> Iterator[Finding]:
+        tangle = program.tangle(declaration.name)
+        if tangle and program.resolve("agent", declaration.name) is declaration:
+            agent = program.agent_of(declaration)
+            for edge, span in _edges_on_cycles(tangle, agent, kind):
+                yield _finding(program, tangle, agent, edge, span, kind)
+
+    @rule.checks("environment")
+    def check_environment(program: Program, environment: Declaration) -> Iterator[Finding]:
+        return _new_cycles(program, environment, kind)
+
+
+for _kind, _rule in _RULES.items():
+    _register(_kind, _rule)

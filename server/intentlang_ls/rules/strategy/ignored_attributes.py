@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+from typing import Any
+
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import Agent, Setting
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.agent_edits import leads_to, remove_attribute, set_attribute
+from intentlang_ls.rules.gateway import gateway_fixes
+from intentlang_ls.rules.overlays import checks_strategy
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+
+IGNORED_FALLBACK = Rule(
+    "ignored-fallback",
+    Level.WARNING,
+    finds="A `fallback` while `on_error` is absent, `retry` or `fail`, in every environment.",
+    consequence="The backup is never called. One agent cannot retry and then fall back: that takes "
+    "a second agent, a gateway, which the fix writes.",
+    fixes="Add a gateway, switch `on_error`, or remove the attribute.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o"
+            on_error "retry" max_retries 2 fallback "spare" }
+        agent "spare" { prompt system model "claude-haiku-latest" }""",
+    good="""
+        agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 2 }
+        agent "triage-gateway" { prompt system model "gpt-4o" on_error "fallback" fallback "spare"
+            on input { delegate to triage } }
+        agent "spare" { prompt system model "claude-haiku-latest" }""",
+    tag="faded",
+)
+IGNORED_MAX_RETRIES = Rule(
+    "ignored-max-retries",
+    Level.WARNING,
+    finds="`max_retries` above 0 while `on_error` is absent, `fail` or `fallback`, in every "
+    "environment.",
+    consequence="The agent gets one attempt, however many retries the file seems to give it.",
+    fixes="Add a gateway, switch `on_error`, or remove the attribute.",
+    bad='agent "triage" { prompt system model "gpt-4o" max_retries 3 }',
+    good='agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 3 }',
+    tag="faded",
+)
+
+
+@checks_strategy(IGNORED_FALLBACK)
+def check_fallback(program: Program, agent: Agent) -> Finding | None:
+    if not agent.fallback.value or not _is_ignored(program, agent, "fallback", "fallback"):
+        return None
+    effect = f"never falls back to {quoted(agent.fallback.value)}"
+    return _finding(program, agent, "fallback", "fallback", effect)
+
+
+@checks_strategy(IGNORED_MAX_RETRIES)
+def check_max_retries(program: Program, agent: Agent) -> Finding | None:
+    if agent.max_retries.value <= 0 or not _is_ignored(program, agent, "max_retries", "retry"):
+        return None
+    return _finding(program, agent, "max_retries", "retry", "never retries")
+
+
+def _is_ignored(program: Program, agent: Agent, key: str, needs: str) -> bool:
+    setting: Setting[Any] = getattr(agent, key)
+    if agent.on_error.value == needs or (agent.damaged and agent.on_error.node is None):
+        return False
+    if agent.environment:
+        return setting.owner is agent.environment and not agent.damaged
+    overlaid = (program.agent_of(agent.declaration, e) for e in program.environments_of(agent.name))
+    return not any(
+        (each.on_error.value == needs and getattr(each, key) == setting)
+        or (each.environment and each.environment.damaged)
+        for each in overlaid
+    )
+
+
+def _finding(program: Program, agent: Agent, key: str, needs: str, effect: str) -> Finding:
+    strategy = agent.on_error
+    cause = f"is {quoted(strategy.value)}{'' if strategy.node else ' by default'}"
+    wants_both = strategy.value != "fail"
+    return Finding(
+        getattr(agent, key).span,
+        f"Agent {quoted(agent.name)} {effect}: `{key}` is ignored because `on_error` {cause}",
+        "One agent cannot retry and then fall back: put a gateway agent in front of it."
+        if wants_both
+        else f'Set `on_error "{needs}"`, or remove it.',
+        (Related(strategy.span, "the strategy in effect"),) if strategy.node else (),
+        lambda: _fixes(program, agent, key, needs),
+    )
+
+
+def _fixes(program: Program, agent: Agent, key: str, needs: str) -> Iterator[Fix]:
+    backup = agent.fallback.value
+    if agent.on_error.value != "fail":
+        yield from gateway_fixes(program, agent, backup)
+    can_switch = needs == "retry" or not leads_to(program, backup, agent.name)
+    if can_switch:
+        edits = [set_attribute(program, agent, "on_error", needs)]
+        # What the old strategy used would be ignored in its turn.
+        if agent.on_error.value != "fail" and not program.environments_of(agent.name):
+            edits += remove_attribute(
+                program, agent, "fallback" if needs == "retry" else "max_retries"
+            )
+        yield Fix(f'Switch to `on_error "{needs}"`', edits)
+    yield Fix(f"Remove `{key}`", remove_attribute(program, agent, key))

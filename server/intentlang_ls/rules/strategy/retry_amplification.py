@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.overlays import under
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.simulation.bounds import worst_case
+
+_MOST_ATTEMPTS = 20
+
+RETRY_AMPLIFICATION = Rule(
+    "retry-amplification",
+    Level.WARNING,
+    finds=f"An agent that retries and delegates, so that one request can cause more than "
+    f"{_MOST_ATTEMPTS} attempts.",
+    consequence="Retries at each level multiply, and flood a provider that is already struggling.",
+    bad="""
+        agent "front" { prompt system model "gpt-4o" on_error "retry" max_retries 4
+            delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "gpt-4o" on_error "retry" max_retries 4 }""",
+    good="""
+        agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
+        agent "billing" { prompt system model "gpt-4o" on_error "retry" max_retries 4 }""",
+)
+
+
+@RETRY_AMPLIFICATION.checks("agent")
+def check(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    agent = program.agent_of(declaration)
+    if not agent.hand_overs or program.resolve("agent", agent.name) is not declaration:
+        return
+    if finding := _finding(program, agent):
+        yield finding
+        return
+    reaching = worst_case(program, agent.name).environments if agent.retries else ()
+    for environment in {*reaching, *program.environments_of(agent.name)}:
+        if finding := _finding(program, program.agent_of(declaration, environment)):
+            yield under(program, environment, finding, _involved(program, agent.name, environment))
+
+
+def _finding(program: Program, agent: Agent) -> Finding | None:
+    bounds = worst_case(program, agent.name, agent.environment).bounds if agent.retries else None
+    if bounds is None or bounds.attempts <= _MOST_ATTEMPTS:
+        return None
+    count = f"{bounds.attempts:,}" if bounds.attempts < 10**15 else f"{bounds.attempts:.0e}"
+    return Finding(
+        agent.max_retries.value_span,
+        f"One request to {quoted(agent.name)} can cause {count} attempts, because each of its "
+        "retries repeats those of the agents it delegates to",
+        "Retry at one level only.",
+        tuple(
+            Related(inner.max_retries.span, f"{quoted(name)} retries too")
+            for name in agent.hand_overs[:5]
+            if (inner := program.agent(name, agent.environment)) and inner.retries
+        ),
+    )
+
+
+def _involved(program: Program, name: str, environment: Declaration) -> Iterator[str]:
+    def changed_successors(each: str) -> list[str]:
+        agent = program.agent(each, environment)
+        successors = agent.successors if agent else []
+        return [s for s in successors if environment in worst_case(program, s).environments]
+
+    return reachable([name], changed_successors)

@@ -1,0 +1,30 @@
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.agent_edits import set_attribute
+from intentlang_ls.rules.overlays import checks_strategy
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+
+RETRY_WITHOUT_MAX_RETRIES = Rule(
+    "retry-without-max-retries",
+    Level.WARNING,
+    finds='`on_error "retry"` with `max_retries` absent or 0.',
+    consequence="`max_retries` is 0 by default, so the first rate limit reaches the caller.",
+    fixes="Set `max_retries 3`.",
+    bad='agent "triage" { prompt system model "gpt-4o" on_error "retry" }',
+    good='agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 3 }',
+)
+
+
+@checks_strategy(RETRY_WITHOUT_MAX_RETRIES)
+def check(program: Program, agent: Agent) -> Finding | None:
+    retries = agent.max_retries
+    if agent.on_error.value != "retry" or retries.value != 0 or agent.damaged:
+        return None
+    return Finding(
+        agent.on_error.value_span,
+        f"Agent {quoted(agent.name)} is set to retry, but never does: its `max_retries` is 0",
+        "Set `max_retries` to 1 or more.",
+        (Related(retries.span, "set here"),) if retries.node else (),
+        lambda: [Fix("Set `max_retries 3`", [set_attribute(program, agent, "max_retries", 3)])],
+    )

@@ -1,0 +1,31 @@
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.overlays import checks_strategy
+from intentlang_ls.rules.rule import Finding, Level, Rule
+from intentlang_ls.rules.unknown_names import unknown_name
+
+UNKNOWN_FALLBACK = Rule(
+    "unknown-fallback",
+    Level.ERROR,
+    finds="A `fallback` that names no agent, even where `on_error` ignores it.",
+    consequence="There is nobody to take over, and the toolchain refuses to deploy the program.",
+    fixes="Use the nearest name, import the file that declares it, or create it.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spair" }
+        agent "spare" { prompt system model "claude-haiku-latest" }""",
+    good="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "claude-haiku-latest" }""",
+)
+
+
+@checks_strategy(UNKNOWN_FALLBACK)
+def check(program: Program, agent: Agent) -> Finding | None:
+    name, _, node = fallback = agent.fallback
+    if not name or node is None or program.declares("agent", name) or not program.is_complete:
+        return None
+    message = f"There is no agent {quoted(name)} to fall back to"
+    return unknown_name(
+        program, agent.declaration, node, fallback.value_span, "agent", name, message
+    )

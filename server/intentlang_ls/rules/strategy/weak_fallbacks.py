@@ -1,0 +1,76 @@
+from intentlang_ls.common.text import listed, quoted
+from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.overlays import checks_strategy
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+
+FALLBACK_SAME_MODEL = Rule(
+    "fallback-same-model",
+    Level.INFO,
+    finds="A fallback that uses exactly the models of the agent it stands in for.",
+    consequence="One outage stops both.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "gpt-4o" }""",
+    good="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "claude-haiku-latest" }""",
+)
+FALLBACK_NOT_SIMPLER = Rule(
+    "fallback-not-simpler",
+    Level.INFO,
+    finds="A fallback with a longer timeout or more skills than the agent it stands in for.",
+    consequence="The caller has already waited once, and each skill is one more thing to fail.",
+    bad="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "claude-haiku-latest" timeout "2m" }""",
+    good="""
+        agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
+        agent "spare" { prompt system model "claude-haiku-latest" timeout "10s" }""",
+)
+
+
+def _backup(program: Program, agent: Agent) -> Agent | None:
+    if agent.falls_back_to in ("", agent.name) or agent.damaged:
+        return None
+    backup = program.agent(agent.falls_back_to, agent.environment)
+    return None if backup is None or backup.damaged else backup
+
+
+@checks_strategy(FALLBACK_SAME_MODEL, with_fallback=True)
+def check_model(program: Program, agent: Agent) -> Finding | None:
+    backup, models = _backup(program, agent), set(agent.models.value)
+    if backup is None or not models or set(backup.models.value) != models:
+        return None
+    # An `on input` block calls no model, whichever the agent names.
+    if agent.script is not None or backup.script is not None:
+        return None
+    return Finding(
+        agent.fallback.value_span,
+        f"{quoted(backup.name)} uses the same model as {quoted(agent.name)}, "
+        "so one outage stops both",
+        "Give the fallback a model of another provider.",
+        (Related(backup.models.span, "the fallback's model"),),
+    )
+
+
+@checks_strategy(FALLBACK_NOT_SIMPLER, with_fallback=True)
+def check_simplicity(program: Program, agent: Agent) -> Finding | None:
+    backup = _backup(program, agent)
+    # A gateway's own timeout and skills say nothing of the work that it hands over.
+    if backup is None or (agent.script is not None and agent.hand_overs):
+        return None
+    burdens = {}
+    if backup.timeout.value > agent.timeout.value:
+        burdens["a longer timeout"] = backup.timeout.span
+    if len(backup.skills) > len(agent.skills):
+        burdens["more skills"] = backup.skills[-1].span
+    if not burdens:
+        return None
+    return Finding(
+        agent.fallback.value_span,
+        f"The fallback {quoted(backup.name)} has {listed(burdens, 'and')} "
+        f"than {quoted(agent.name)}",
+        "A fallback should be quicker and have less that can fail.",
+        tuple(Related(span, burden) for burden, span in burdens.items()),
+    )

@@ -1,0 +1,1 @@
+"""Files: finding, reading, checking, fixing and dry-running them."""

@@ -1,0 +1,95 @@
+"""Reading and writing users' files."""
+
+import codecs
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from intentlang_ls.common.errors import UserError
+
+MAX_FILE_BYTES = 32 * 2**20
+
+
+def absolute(path: str | Path) -> Path:
+    """Without `..`, but with symbolic links as the user spelt them."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def identity(path: Path) -> str:
+    """The same for every spelling of one file."""
+    return os.path.normcase(os.path.realpath(path))
+
+
+def relative(path: Path, folder: Path | None = None) -> str:
+    """How to name `path` to somebody in `folder`, by default the working directory."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # on another Windows drive
+        return path.as_posix()
+
+
+def failure(path: Path, error: OSError) -> UserError:
+    return UserError(f"{relative(path)}: {error.strerror}")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        # Reading a pipe or a device might never end.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise UserError(f"{relative(path)}: not a regular file")
+        with path.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise failure(path, error) from None
+
+
+def decode(data: bytes, path: Path) -> str:
+    """Drops a byte-order mark, and leaves line ends as they are."""
+    if len(data) > MAX_FILE_BYTES:
+        raise UserError(f"{relative(path)}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{relative(path)}: not UTF-8 (line {line}); save it as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    return text.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8")
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    import tomllib  # most runs read no TOML
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{relative(path)}: not valid TOML: {error}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replaces the file in one step. It keeps its byte-order mark, permissions and links."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".intentlang-{os.urandom(6).hex()}.tmp")
+    try:
+        before = target.stat() if target.exists() else None
+        if before and not os.access(target, os.W_OK):
+            raise UserError(f"{relative(path)}: the file is read-only")
+        with draft.open("xb") as stream:
+            if before:
+                draft.chmod(stat.S_IMODE(before.st_mode))
+            stream.write(encode_like(read_bytes(target) if before else b"", text))
+            stream.flush()
+            os.fsync(stream.fileno())
+        if before and hasattr(os, "geteuid") and os.geteuid() == 0:
+            os.chown(draft, before.st_uid, before.st_gid)
+        draft.replace(target)
+    except OSError as error:
+        raise failure(path, error) from None
+    finally:
+        draft.unlink(missing_ok=True)
