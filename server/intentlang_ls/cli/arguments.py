@@ -6,25 +6,7 @@ from typing import Any
 
 from intentlang_ls import __version__
 from intentlang_ls.common.spelling import nearest, suggestion
-
-# The scenario keys that are plain flags, with what each takes and means.
-SCENARIO_FLAGS = {
-    "agent": ("NAME", "the agent to send the request to"),
-    "pipeline": ("NAME", "the pipeline to run"),
-    "runtime": ("NAME", "documented (the default) or guarded"),
-    "environment": ("NAME", "the environment whose overrides apply"),
-    "input": ("TEXT", "the request, for the conditions of `on input`"),
-    "seed": ("N", "the seed for rates and jitter (0)"),
-    "runs": ("N", "repeat the scenario independently (1)"),
-    "requests": ("N", "requests sent one after another (1)"),
-    "abort_at": ("TIME", "when the user interrupts"),
-    "model_latency": ("TIME", "how long a model call takes (1s)"),
-    "tool_latency": ("TIME", "how long a skill call takes (200ms)"),
-    "backoff": ("TIME", "the wait before the first retry (1s)"),
-    "backoff_factor": ("X", "how much each wait grows (2)"),
-    "backoff_max": ("TIME", "the longest wait (30s)"),
-    "jitter": ("X", "how much waits vary, from 0 to 1 (0)"),
-}
+from intentlang_ls.simulation.keys import SCENARIO_KEYS
 
 
 class _Parser(ArgumentParser):
@@ -92,7 +74,7 @@ def _scenario_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--route", action="append", default=[], metavar="AGENT=DELEGATE", help="repeats"
     )
-    for key, (metavar, meaning) in SCENARIO_FLAGS.items():
+    for key, (metavar, meaning) in SCENARIO_KEYS.items():
         parser.add_argument(f"--{key.replace('_', '-')}", metavar=metavar, help=meaning)
     _flag(parser, "--replay", "take the faults from the failure history")
 

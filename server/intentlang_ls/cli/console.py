@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from enum import IntEnum
+from unicodedata import combining, east_asian_width
 
 from intentlang_ls.common.text import printable
 
@@ -61,3 +62,9 @@ def uses_colour() -> bool:
 
 def paint(text: str, style: str) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and text and uses_colour() else text
+
+
+def columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

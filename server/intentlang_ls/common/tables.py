@@ -19,9 +19,11 @@ class Table:
         self.where = where
         self._prefix = prefix
 
-    def error(self, key: str, problem: str) -> UserError:
-        message = f"{code(self._prefix + key)} {problem}"
+    def problem(self, message: str) -> UserError:
         return UserError(f"{self.where}: {message}" if self.where else message)
+
+    def error(self, key: str, problem: str) -> UserError:
+        return self.problem(f"{code(self._prefix + key)} {problem}")
 
     def allow_only(self, keys: Collection[str]) -> None:
         for key in self.values:

@@ -14,6 +14,7 @@ from intentlang_ls.syntax.tree import Node
 
 T = TypeVar("T")
 STRATEGIES = BLOCKS["agent"]["on_error"].choices
+PROVIDERS = ("anthropic", "openai", "ollama")
 
 
 class Setting(NamedTuple, Generic[T]):
@@ -97,7 +98,7 @@ class Agent:
 
 def provider_of(model: str) -> str:
     prefix, slash, _ = model.lower().partition("/")
-    if slash and prefix in ("anthropic", "openai", "ollama"):
+    if slash and prefix in PROVIDERS:
         return prefix
     return "openai" if model.lower().startswith(("gpt-", "o1", "o3", "o4")) else "anthropic"
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.graphs import components
+from intentlang_ls.common.text import counted
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
@@ -13,12 +15,22 @@ from intentlang_ls.simulation.backoff import Backoff, longest_total_wait
 
 # Nested retries multiply. Without a ceiling the digits alone would take quadratic time.
 CEILING = 10**60
+_COUNTLESS = 10**24
 
 
 class Bounds(NamedTuple):
     attempts: int = 0
     elapsed_ms: int = 0
     tokens: int = 0
+
+
+def describe_bounds(bounds: Bounds | None, *, with_tokens: bool = False) -> str:
+    if bounds is None:
+        return "no bound, since a cycle is reachable"
+    if max(bounds) >= _COUNTLESS:
+        return "more attempts or time than will ever end"
+    text = f"up to {counted(bounds.attempts, 'attempt')}, {format_duration(bounds.elapsed_ms)}"
+    return f"{text}, {counted(bounds.tokens, 'token')}" if with_tokens else text
 
 
 def in_sequence(parts: Iterable[Bounds]) -> Bounds:

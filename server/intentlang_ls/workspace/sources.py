@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
+from intentlang_ls.model.program import Program
 from intentlang_ls.model.project import Project
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic, diagnose
@@ -58,9 +59,11 @@ class Sources:
         used = set(self.project.files)
         self._files = {key: file for key, file in self._files.items() if file in used}
 
-    def diagnostics(self, file: SourceFile) -> list[Diagnostic]:
+    def diagnostics(
+        self, file: SourceFile, programs: list[Program] | None = None
+    ) -> list[Diagnostic]:
         levels = self._selection.apply(self.settings.for_file(file.path).levels)
-        return diagnose(file, self.project.programs_of(file), levels)
+        return diagnose(file, programs or self.project.programs_of(file), levels)
 
     def _load(self, path: Path) -> SourceFile:
         key = identity(path)

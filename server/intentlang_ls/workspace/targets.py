@@ -71,3 +71,11 @@ class Targets:
                 problems.append(str(error))
         sources.add_readable([path for path in context if path not in files])
         return sources, files, problems
+
+
+def load_programs(paths: list[Path]) -> Sources:
+    """What can be read of these files and of those that import them."""
+    targets = Targets(paths=paths)
+    sources = Sources(targets.settings)
+    sources.add_readable(targets.importers().with_importers(paths))
+    return sources

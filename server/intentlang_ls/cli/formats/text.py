@@ -1,7 +1,6 @@
 from pathlib import Path
-from unicodedata import combining, east_asian_width
 
-from intentlang_ls.cli.console import paint
+from intentlang_ls.cli.console import columns, paint
 from intentlang_ls.common.text import printable
 from intentlang_ls.workspace.files import relative
 from intentlang_ls.workspace.report import Place, Record
@@ -44,14 +43,8 @@ def _margin(number: object, width: int) -> str:
 
 def _excerpt(place: Place, width: int, mark: str, label: str, style: str) -> list[str]:
     before, inside, after = (printable(part.replace("\t", "    ")) for part in place.excerpt)
-    underline = paint(f"{mark * max(_columns(inside), 1)} {label}".rstrip(), style)
+    underline = paint(f"{mark * max(columns(inside), 1)} {label}".rstrip(), style)
     return [
         f"{_margin(place.line, width)} {before}{inside}{after}".rstrip(),
-        f"{_margin('', width)} {' ' * _columns(before)}{underline}",
+        f"{_margin('', width)} {' ' * columns(before)}{underline}",
     ]
-
-
-def _columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

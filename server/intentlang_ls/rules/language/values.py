@@ -27,7 +27,8 @@ SUSPICIOUS_VALUE = Rule(
     "suspicious-value",
     Level.WARNING,
     finds="A value that the toolchain accepts but that means nothing: a negative count, a timeout "
-    "that is no duration, an unknown `lang`, `method`, `transport` or `metric`, an override that its "
+    "that is no duration, an unknown `lang`, `method`, `transport` or `metric`, an override that "
+    "its "
     'attribute cannot take, or `default "x"` after a skill\'s field.',
     consequence="The program deploys, and does not do what the file says.",
     fixes="Use the nearest value, or add the unit.",

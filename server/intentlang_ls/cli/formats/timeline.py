@@ -1,0 +1,52 @@
+"""A dry run's report for the terminal."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from intentlang_ls.cli.console import columns, paint
+from intentlang_ls.common.text import printable
+from intentlang_ls.simulation.report import Diagram, Heading, Part, Sentence
+from intentlang_ls.simulation.results import Json
+from intentlang_ls.simulation.tables import Grid
+from intentlang_ls.workspace.files import relative
+
+_STYLES = {"good": "success", "bad": "error", "turn": "warning", "plain": ""}
+# A longer cell pushes the rest of its own row along, and leaves the other rows alone.
+_WIDEST_COLUMN = 72
+
+
+def locator(folder: Path | None) -> Callable[[Json], str]:
+    """Spells source positions from the working directory, where terminals can open them."""
+    name = cache(lambda path: relative((folder or Path()) / path))
+    return lambda source: f"{name(source['path'])}:{source['line']}"
+
+
+def render_parts(parts: Iterable[Part]) -> str:
+    lines: list[str] = []
+    for part in parts:
+        if isinstance(part, Heading):
+            lines += [*[""] * bool(lines and lines[-1]), paint(printable(part.text), "bold")]
+        elif isinstance(part, Sentence):
+            lines.append(paint(printable(part.text), _STYLES[part.tone]))
+        elif not isinstance(part, Diagram):
+            lines += [*_grid(part), ""]
+    return "\n".join(lines).rstrip()
+
+
+def _grid(grid: Grid) -> list[str]:
+    rows = [
+        [printable(cell) for cell in cells]
+        for cells in (grid.header, *(r.cells for r in grid.rows))
+    ]
+    widths = [min(max(map(columns, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    styles = [dict.fromkeys(range(len(widths)), "dim")]
+    styles += [{grid.toned: _STYLES[row.tone]} for row in grid.rows]
+    lines = (
+        "".join(
+            "  " + paint(cell, style.get(number, "")) + " " * (widths[number] - columns(cell))
+            for number, cell in enumerate(row)
+        ).rstrip()
+        for row, style in zip(rows, styles, strict=True)
+    )
+    return list(filter(None, lines))

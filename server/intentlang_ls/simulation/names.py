@@ -1,0 +1,47 @@
+"""Refuses a scenario that names something the program lacks."""
+
+from collections.abc import Collection
+
+from intentlang_ls.common.spelling import suggestion
+from intentlang_ls.common.tables import Table
+from intentlang_ls.common.text import quoted
+from intentlang_ls.model.agent import PROVIDERS
+from intentlang_ls.model.program import Program
+from intentlang_ls.simulation.scenario import Scenario
+
+
+def require_name(table: Table, key: str, kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise table.error(key, f"names no {kind}: {quoted(name)}. {suggestion(name, known)}")
+
+
+def check_names(program: Program, scenario: Scenario, table: Table) -> None:
+    """`table` is where the scenario was read from."""
+    for kind in "agent", "pipeline", "environment":
+        if kind in table.values:
+            require_name(table, kind, kind, table.string(kind), program.names(kind))
+    for router, target in scenario.route.items():
+        require_name(table, "route", "agent", router, program.names("agent"))
+        agent = program.agent(router)
+        if agent is None or agent.script is not None or not agent.delegates:
+            problem = f"cannot steer {quoted(router)}, which does not hand over by `delegate` rules"
+            raise table.error("route", problem)
+        require_name(table, "route", f"delegate of {quoted(router)}", target, agent.hand_overs)
+    targets = [fault.on.split(":", 1) for fault in scenario.faults]
+    models = _models(program, scenario) if any(kind == "model" for kind, _ in targets) else ()
+    for (kind, name), source in zip(targets, table.tables("fault"), strict=True):
+        if kind in ("model", "provider"):
+            require_name(source, "on", kind, name, models if kind == "model" else PROVIDERS)
+        else:
+            declared = "skill" if kind == "skill" else "agent"
+            require_name(source, "on", declared, name, program.names(declared))
+
+
+def _models(program: Program, scenario: Scenario) -> set[str]:
+    environments = None, program.resolve("environment", scenario.environment)
+    return {
+        model
+        for declaration in program.all("agent")
+        for environment in environments
+        for model in program.agent_of(declaration, environment).models.value
+    }

@@ -1,0 +1,139 @@
+"""What a dry run needs of a program. No edit changes it, so another thread may use it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from intentlang_ls.common.durations import parse_duration
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.common.text import code, quoted
+from intentlang_ls.model.agent import Agent, Setting
+from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.pipeline import Step, layers
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.script import Statement
+from intentlang_ls.model.span import Span
+from intentlang_ls.simulation.conditions import evaluate
+from intentlang_ls.simulation.limits import BreakerLimits
+from intentlang_ls.simulation.scenario import Scenario
+from intentlang_ls.syntax.tree import Chunk
+
+
+class Source(NamedTuple):
+    """Lines and columns count from 1. `path` is None for a buffer that was never saved."""
+
+    path: Path | None
+    line: int
+    column: int
+
+
+class Action(NamedTuple):
+    """A statement that runs for this input; or, of kind "branch", the reason why."""
+
+    kind: str
+    text: str
+    span: Span
+
+
+class Pipeline(NamedTuple):
+    declaration: Declaration
+    layers: list[list[Step]]
+
+    @property
+    def agents(self) -> list[str]:
+        return [step.agent for layer in self.layers for step in layer]
+
+
+class Plan:
+    """For the scenario's agent or pipeline, or where it names none, for all."""
+
+    def __init__(
+        self, program: Program, scenario: Scenario, limits: BreakerLimits | None = None
+    ) -> None:
+        self.limits = limits or BreakerLimits()
+        self.agents: dict[str, Agent] = {}
+        self.pipelines: dict[str, Pipeline] = {}
+        self.actions: dict[str, list[Action]] = {}
+        self.routes: dict[str, Setting[str]] = {}
+        self.tool_timeouts: dict[str, Setting[int] | None] = {}
+        self._first_lines: dict[Chunk, int] = {}
+        self._environment = program.resolve("environment", scenario.environment)
+        self.subjects = [scenario.subject]
+        if not scenario.subject[1]:
+            declared = (*program.all("agent"), *program.all("pipeline"))
+            self.subjects = [(each.kind, each.name) for each in declared]
+        for kind, name in self.subjects:
+            if kind == "pipeline" and (declaration := program.resolve(kind, name)):
+                self.pipelines[name] = Pipeline(declaration, layers(declaration))
+                self._pin(declaration)
+        starts = [name for kind, name in self.subjects if kind == "agent"]
+        starts += [name for pipeline in self.pipelines.values() for name in pipeline.agents]
+        for name in reachable(starts, lambda name: self.agents[name].successors):
+            self._add_agent(program, name, scenario)
+        if self._environment:
+            self._pin(self._environment)
+
+    def source(self, span: Span) -> Source:
+        line, column = span.chunk.locate(span.start)
+        return Source(span.file.path, self._first_lines[span.chunk] + line + 1, column + 1)
+
+    def _pin(self, declaration: Declaration) -> None:
+        chunk = declaration.chunk
+        self._first_lines[chunk] = declaration.file.document.first_line(chunk)
+
+    def _add_agent(self, program: Program, name: str, scenario: Scenario) -> None:
+        agent = program.agent(name, self._environment)
+        if agent is None:
+            raise UserError(f"the agent {quoted(name)} is in none of the files that can be read")
+        if agent.script is None and not agent.models.value:
+            raise UserError(f"the agent {quoted(name)} has no model")
+        self.agents[name] = agent
+        self._pin(agent.declaration)
+        if agent.script is not None:
+            self.actions[name] = list(_unfold(agent.declaration, agent.script, scenario.input))
+        elif agent.delegates:
+            chosen = scenario.route.get(name, agent.delegates[0].value)
+            self.routes[name] = next(rule for rule in agent.delegates if rule.value == chosen)
+        for skill in agent.called_skills:
+            if skill not in self.tool_timeouts:
+                self.tool_timeouts[skill] = self._tool_timeout(program.resolve("skill", skill))
+
+    def _tool_timeout(self, skill: Declaration | None) -> Setting[int] | None:
+        tool = (
+            skill.node.last("tool_mcp", "tool_http", "tool_command", "tool_inline")
+            if skill
+            else None
+        )
+        node = tool.last("timeout") if tool else None
+        ms = parse_duration(text_of(node))
+        if skill is None or ms is None or ms <= 0:
+            return None
+        self._pin(skill)
+        return Setting(ms, skill, node)
+
+
+def _unfold(owner: Declaration, script: Iterable[Statement], request: str) -> Iterator[Action]:
+    for statement in script:
+        if not statement.arms:
+            yield Action(statement.kind, statement.name, owner.span(statement.node))
+        for arm in statement.arms:
+            holds: bool | None = True
+            if statement.kind == "for":
+                reason = "A dry run goes through a `for each` once"
+            elif arm.condition is None:
+                reason = "Takes the `else` branch"
+            else:
+                holds = evaluate(arm.condition, request)
+                reason = f"{code(' '.join(arm.span.text.split()))} {_VERDICTS[holds]}"
+            yield Action("branch", reason, arm.span)
+            if holds:
+                yield from _unfold(owner, arm.body, request)
+                break
+
+
+_VERDICTS = {
+    True: "holds for this input",
+    False: "does not hold for this input",
+    None: "cannot be decided from the input, so it counts as false",
+}

@@ -1,0 +1,104 @@
+"""The records of the failure history, made from a dry run or from somebody else's log."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+from uuid import uuid4
+
+from intentlang_ls.simulation.antipatterns import Occurrence
+from intentlang_ls.simulation.errors import ALL_ERRORS, classify
+from intentlang_ls.simulation.faults import Fault
+from intentlang_ls.simulation.scenario import Scenario
+from intentlang_ls.simulation.trace import Kind, Trace
+
+FORMAT_VERSION = 1
+Record = dict[str, Any]
+_PLACES = ("skill", "agent", "model")
+_LONGEST_TEXT = 2000
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _text(values: Record, *keys: str) -> str | None:
+    texts = (values.get(key) for key in keys)
+    return next((text[:_LONGEST_TEXT] for text in texts if text and isinstance(text, str)), None)
+
+
+def simulated_records(trace: Trace, scenario: Scenario, command: str) -> Iterator[Record]:
+    run, time = uuid4().hex, _now()
+    for number, event in enumerate(trace.events):
+        if event.kind is Kind.ATTEMPT_END and event.error in ALL_ERRORS:
+            kind, _, name = event.target.partition(":")
+            yield {
+                "version": FORMAT_VERSION,
+                "id": f"{run}-{number}",
+                "time": time,
+                "run": run,
+                "origin": "simulated",
+                "agent": event.agent,
+                "model": name if kind == "model" else None,
+                "skill": name if kind == "skill" else None,
+                "command": command,
+                "message": (isinstance(event.cause, Fault) and event.cause.message) or event.reason,
+                "class": event.error,
+                "context": {
+                    "at_ms": event.at_ms,
+                    "runtime": scenario.runtime,
+                    "environment": scenario.environment or None,
+                    "from_delegate": not kind and event.error != "loop",
+                },
+            }
+
+
+def real_records(lines: Iterable[Record]) -> Iterator[Record | None]:
+    """None for a line without an error or a place. The same line always gets the same id."""
+    repeats: Counter[str] = Counter()
+    time, first = _now(), ""
+    for line in lines:
+        error = line.get("error")
+        message = _text(error, "message") if isinstance(error, dict) else _text(line, "error")
+        if not message or not _text(line, *_PLACES, "tool"):
+            yield None
+            continue
+        digest = sha256(json.dumps(line, sort_keys=True).encode()).hexdigest()[:32]
+        repeats[digest] += 1
+        first = first or digest
+        error_class, is_guess = classify(message)
+        yield {
+            "version": FORMAT_VERSION,
+            "id": f"{digest}-{repeats[digest]}",
+            "time": _text(line, "time", "timestamp") or time,
+            "run": _text(line, "run", "run_id") or first,
+            "origin": "real",
+            "agent": _text(line, "agent"),
+            "model": _text(line, "model"),
+            "skill": _text(line, "skill", "tool"),
+            "command": _text(line, "command"),
+            "message": message,
+            "class": error_class,
+            "context": {"class_is_a_guess": is_guess},
+        }
+
+
+def is_record(line: Record) -> bool:
+    return (
+        line.get("version") == FORMAT_VERSION
+        and all(_text(line, *keys) for keys in (["id"], ["run"], _PLACES))
+        and line.get("origin") in ("real", "simulated")
+        and _text(line, "class") in ALL_ERRORS
+        and isinstance(line.get("context"), dict)
+    )
+
+
+def occurrence(record: Record) -> Occurrence | None:
+    """None for an error that an agent only passed on: it counts where it arose."""
+    if record["context"].get("from_delegate"):
+        return None
+    kind = next(kind for kind in _PLACES if _text(record, kind))
+    is_simulated = record["origin"] == "simulated"
+    return Occurrence(f"{kind}:{record[kind]}", record["class"], record["run"], is_simulated)

@@ -1,0 +1,116 @@
+"""A project's failure history: a log, and the anti-patterns that follow from it."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.tables import Table
+from intentlang_ls.simulation.antipatterns import (
+    NOTEWORTHY_CONFIDENCE,
+    AntiPattern,
+    find_antipatterns,
+)
+from intentlang_ls.simulation.errors import ALL_ERRORS
+from intentlang_ls.workspace.failure_records import (
+    FORMAT_VERSION,
+    Record,
+    is_record,
+    occurrence,
+    real_records,
+)
+from intentlang_ls.workspace.files import read_text, write_text
+from intentlang_ls.workspace.json_lines import append_objects, read_objects
+from intentlang_ls.workspace.settings import SettingsFinder
+
+LOG = Path(".intentlang", "failures.jsonl")
+
+
+class Contents(NamedTuple):
+    ids: set[str]
+    patterns: list[AntiPattern]
+    skipped_lines: int
+
+
+class Imported(NamedTuple):
+    added: int
+    known: int
+    skipped: int
+
+
+def pattern_json(pattern: AntiPattern) -> dict[str, Any]:
+    derived = {key: getattr(pattern, key) for key in ("occurrences", "confidence", "advice")}
+    return pattern._asdict() | derived
+
+
+class History:
+    def __init__(self, root: Path) -> None:
+        self.log = root / LOG
+        self._knowledge = self.log.with_name("knowledge.json")
+
+    @classmethod
+    def near(cls, folder: Path, settings: SettingsFinder) -> "History":
+        """The project's; outside one, the nearest there is, or else the working directory's."""
+        above = (each for each in (folder, *folder.parents) if os.path.lexists(each / LOG))
+        root = settings.project_root(folder) or next(above, None)
+        with suppress(FileNotFoundError):
+            root = root or (Path.cwd() if folder.is_relative_to(Path.cwd()) else None)
+        return cls(root or folder)
+
+    @property
+    def size(self) -> int:
+        with suppress(OSError):
+            return self.log.stat().st_size
+        return 0
+
+    def read(self) -> Contents:
+        ids, occurrences, skipped = set(), [], 0
+        for line in read_objects(self.log) if self.size else ():
+            if not is_record(line):
+                skipped += 1
+            elif line["id"] not in ids:  # two processes may import one log at once
+                ids.add(line["id"])
+                occurrences.append(occurrence(line))
+        return Contents(ids, find_antipatterns(filter(None, occurrences)), skipped)
+
+    def add(self, records: Iterable[Record]) -> None:
+        if records := list(records):
+            append_objects(self.log, records)
+            summed_up = -1
+            while summed_up != self.size:  # again if another process has appended meanwhile
+                summed_up = self.size
+                patterns = list(map(pattern_json, self.read().patterns))
+                summary = {"version": FORMAT_VERSION, "log_bytes": summed_up, "patterns": patterns}
+                write_text(self._knowledge, json.dumps(summary, indent=2) + "\n")
+
+    def import_log(self, path: Path) -> Imported:
+        lines = list(real_records(read_objects(path)))
+        records, known = list(filter(None, lines)), self.read().ids
+        fresh = [each for each in records if each["id"] not in known]
+        self.add(fresh)
+        return Imported(len(fresh), len(records) - len(fresh), len(lines) - len(records))
+
+    def noteworthy(self) -> list[AntiPattern]:
+        """For hints, so a history that cannot be read is no error."""
+        with suppress(UserError):
+            patterns = self._summary() or self.read().patterns
+            return [each for each in patterns if each.confidence >= NOTEWORTHY_CONFIDENCE]
+        return []
+
+    def _summary(self) -> list[AntiPattern]:
+        """Saves reading a long log. Empty unless it is whole and up to date."""
+        with suppress(UserError, ValueError, RecursionError):
+            values = json.loads(read_text(self._knowledge))
+            summary = Table(values if isinstance(values, dict) else {}, "")
+            if summary.integer("log_bytes", None) == self.size:
+                return list(map(_read_pattern, summary.tables("patterns")))
+        return []
+
+
+def _read_pattern(table: Table) -> AntiPattern:
+    table.require(*AntiPattern._fields)
+    counts = (table.integer(key, 0) for key in ("real", "simulated", "most_in_one_run"))
+    return AntiPattern(table.string("place"), table.choice("error", ALL_ERRORS), *counts)
