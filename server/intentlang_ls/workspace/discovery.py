@@ -13,7 +13,7 @@ from intentlang_ls.workspace.settings import SettingsFinder, repository_root
 
 MAX_FILES = 50_000
 MAX_ENTRIES = 1_000_000
-_NEVER_SEARCHED = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__"}
+NEVER_SEARCHED = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__"}
 
 
 class Discovery:
@@ -52,7 +52,7 @@ class Discovery:
             settings, found = self._settings.for_folder(folder), []
             for entry in entries:
                 is_folder = _is_folder(entry)
-                if entry.name in _NEVER_SEARCHED or not (
+                if entry.name in NEVER_SEARCHED or not (
                     is_folder or entry.name.endswith(self._suffix)
                 ):
                     continue

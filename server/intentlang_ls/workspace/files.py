@@ -25,7 +25,7 @@ def relative(path: Path, folder: Path | None = None) -> str:
     """How to name `path` to somebody in `folder`, by default the working directory."""
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
-    except ValueError:  # on another Windows drive
+    except (ValueError, FileNotFoundError):  # on another Windows drive, or from a deleted folder
         return path.as_posix()
 
 

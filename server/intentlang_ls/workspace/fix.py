@@ -6,20 +6,11 @@ from collections.abc import Collection, Iterable
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Edit, Fix
-from intentlang_ls.syntax.document import Range
 from intentlang_ls.syntax.tree import Chunk
 from intentlang_ls.workspace.sources import Sources
 
 # One fix can uncover the next, as when a line has two slips. Nothing real goes this deep.
 _MOST_ROUNDS = 50
-
-
-def text_edits(edits: Iterable[Edit]) -> dict[SourceFile, list[tuple[Range, str]]]:
-    """By file, in the order of the text, with each file's own line ends."""
-    by_file = defaultdict(list)
-    for span, text in edits:
-        by_file[span.file].append((span.range, _with_line_ends(span.file, text)))
-    return {file: sorted(found, key=lambda edit: edit[0]) for file, found in by_file.items()}
 
 
 def apply_edits(sources: Sources, edits: Iterable[Edit]) -> None:
@@ -32,14 +23,14 @@ def apply_edits(sources: Sources, edits: Iterable[Edit]) -> None:
         first = found[0].span
         pieces, end = [], first.start
         for span, text in found:
-            pieces += [chunk.text[end : span.start], _with_line_ends(span.file, text)]
+            pieces += [chunk.text[end : span.start], with_line_ends(span.file, text)]
             end = span.end
         replacements.append((first.file, first.between(first.start, end).range, "".join(pieces)))
     for file, replaced, text in sorted(replacements, key=lambda each: each[1], reverse=True):
         sources.project.edit(file, replaced, text)
 
 
-def _with_line_ends(file: SourceFile, text: str) -> str:
+def with_line_ends(file: SourceFile, text: str) -> str:
     return text.replace("\r\n", "\n").replace("\n", file.document.newline)
 
 

@@ -1,6 +1,7 @@
 """The files of a project, from disk or from buffers that take their place."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,15 @@ from intentlang_ls.rules.engine import Diagnostic, diagnose
 from intentlang_ls.workspace.files import identity, read_text
 from intentlang_ls.workspace.settings import Selection, SettingsFinder
 
+Stamp = tuple[int, ...]
+
+
+def _stamp(path: str) -> Stamp:
+    with suppress(OSError):
+        status = os.stat(path)  # noqa: PTH116 - a `Path` for each of thousands of files is slow
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return ()
+
 
 class Sources:
     def __init__(self, settings: SettingsFinder, selection: Selection | None = None) -> None:
@@ -19,6 +29,8 @@ class Sources:
         self.project = Project(self._load_import)
         self._selection = selection or Selection()
         self._files: dict[str, SourceFile] = {}
+        # By the same keys: how each file looked on disk when it was read.
+        self._stamps: dict[str, Stamp] = {}
 
     def known(self, path: Path) -> SourceFile | None:
         return self._files.get(identity(path))
@@ -28,10 +40,12 @@ class Sources:
         self.project.add(file)
         return file
 
-    def add_readable(self, paths: list[Path]) -> None:
+    def add_readable(self, paths: list[Path]) -> list[SourceFile]:
+        files = []
         for path in paths:
             with suppress(UserError):
-                self.add(path)
+                files.append(self.add(path))
+        return files
 
     def add_buffer(self, path: Path | None, text: str) -> SourceFile:
         if path and (file := self.known(path)):
@@ -48,16 +62,32 @@ class Sources:
         if text != file.document.text:
             self.project.edit(file, None, text)
 
-    def forget(self, file: SourceFile) -> None:
-        """For a file that is no longer there."""
+    def stale_files(self) -> list[SourceFile]:
+        return [file for key, file in self._files.items() if self._stamps.get(key) != _stamp(key)]
+
+    def distrust(self, paths: Iterable[Path]) -> None:
+        """For files that are known to have changed, even if they look the same."""
+        for path in paths:
+            self._stamps.pop(identity(path), None)
+
+    def reload(self, file: SourceFile) -> bool:
+        """Takes the text on disk again. Where there is none, lets go of the file."""
+        key = identity(file.path) if file.path else ""
+        if file.path and self._files.get(key) is file:
+            with suppress(UserError):
+                self._stamps[key] = _stamp(key)
+                self.set_text(file, read_text(file.path))
+                return True
         self._files = {key: each for key, each in self._files.items() if each is not file}
         self.project.discard(file)
         self.project.forget_imports()
+        return False
 
     def drop_unused(self) -> None:
         """Lets go of files that nothing imports any more, so that they are read afresh."""
         used = set(self.project.files)
         self._files = {key: file for key, file in self._files.items() if file in used}
+        self._stamps = {key: each for key, each in self._stamps.items() if key in self._files}
 
     def diagnostics(
         self, file: SourceFile, programs: list[Program] | None = None
@@ -68,6 +98,7 @@ class Sources:
     def _load(self, path: Path) -> SourceFile:
         key = identity(path)
         if key not in self._files:
+            self._stamps[key] = _stamp(key)
             self._files[key] = SourceFile(path, read_text(path))
         return self._files[key]
 

@@ -1,0 +1,18 @@
+# Copy this to .github/workflows/. In another repository, `uses` names this one: OWNER/REPO@REF.
+name: IntentLang
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          paths: examples
+          strict: "true"
+          scenarios: "true"

@@ -1,0 +1,60 @@
+"""Code actions that are no rule's own fix."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.model.agent import is_backup_name
+from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.rules.edits import indent_of
+from intentlang_ls.rules.engine import Diagnostic
+from intentlang_ls.rules.gateway import gateway_fixes
+from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
+from intentlang_ls.rules.language.unused_suppression import UNUSED_SUPPRESSION
+from intentlang_ls.rules.rule import Edit, Fix
+from intentlang_ls.syntax.tree import NEWLINE
+
+_MOST_BACKUPS = 3
+_MOST_CONSIDERED = 200
+
+
+def ignore_fixes(diagnostic: Diagnostic) -> Iterator[Fix]:
+    rule, span = diagnostic.rule, diagnostic.finding.span
+    if rule in (SYNTAX_ERROR, UNUSED_SUPPRESSION):
+        return
+    title = f"Ignore {rule.name} here"
+    for directive in span.file.directives.get(span.chunk, ()):
+        if span.start in (directive.covers or ()) and directive.rules:
+            bracket = directive.end - 1
+            yield Fix(title, [Edit(span.between(bracket, bracket), f", {rule.name}")])
+            return
+    # A line starts after a line end between tokens, never inside a string.
+    ends = [t.end for t in span.chunk.tokens if t.kind == NEWLINE and t.end <= span.start]
+    start = span.chunk.line_around(max(ends, default=0))[0]
+    line = span.between(start, start)
+    yield Fix(title, [Edit(line, f"{indent_of(line)}# intentlang: ignore[{rule.name}]\n")])
+
+
+def runnable_at(cursor: Cursor) -> Declaration | None:
+    declaration = cursor.declaration
+    if declaration is None or not is_runnable(declaration):
+        return None
+    first_line, _ = cursor.chunk.line_around(declaration.node.start)
+    return declaration if first_line <= cursor.offset else None
+
+
+def is_runnable(declaration: Declaration) -> bool:
+    return declaration.kind in ("agent", "pipeline") and bool(declaration.name)
+
+
+def gateway_refactorings(cursor: Cursor) -> Iterator[Fix]:
+    """To the agent's own `fallback`, or else to the likeliest backups."""
+    declaration = runnable_at(cursor)
+    if declaration is None or declaration.kind != "agent":
+        return
+    program = cursor.programs[0]
+    agent = program.agent_of(declaration)
+    others = islice(program.names("agent"), _MOST_CONSIDERED)
+    backups = sorted(others, key=lambda name: (not is_backup_name(name), name))
+    for backup in [agent.fallback.value] if agent.fallback.value else backups[:_MOST_BACKUPS]:
+        yield from gateway_fixes(program, agent, backup)

@@ -1,0 +1,130 @@
+"""The attributes and declarations that may be written at the cursor."""
+
+from collections.abc import Iterator
+
+from intentlang_ls.ide.context import Context
+from intentlang_ls.ide.describe import describe_attribute
+from intentlang_ls.ide.suggestion import Sort, Suggestion
+from intentlang_ls.model.attribute import Attribute, Value
+from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS
+from intentlang_ls.syntax.tree import Node
+
+_BLOCK = "{\n\t$0\n}"
+_AGENT = 'agent "${1:name}" {\n\tuses prompt "$2"\n\tmodel "$3"'
+_SNIPPETS = {
+    ("file", "package"): 'package "${1:name}" version "${2:0.1.0}" lang "3.0"',
+    ("file", "import"): 'import "$1"',
+    ("file", "plugin"): 'plugin "$1"',
+    ("file", "agent"): _AGENT + "$0\n}",
+    ("file", "prompt"): 'prompt "${1:name}" {\n\tcontent "$0"\n}',
+    ("file", "skill"): 'skill "${1:name}" {\n\tdescription "$2"\n\tinput {\n\t\t${3:query} string '
+    'required\n\t}\n\toutput {\n\t\t${4:result} string\n\t}\n'
+    '\ttool command {\n\t\tbinary "$0"\n\t}\n}',
+    ("file", "pipeline"): 'pipeline "${1:name}" {\n\tstep "${2:first}" {\n\t\tagent "$0"\n\t}\n}',
+    (
+        "file",
+        "deploy",
+    ): 'deploy "${1:name}" target "${2|process,docker,docker-compose,kubernetes|}" ' + _BLOCK,
+    ("pipeline", "step"): 'step "${1:name}" {\n\tagent "$0"\n}',
+    ("validate", "rule"): 'rule ${1:name} ${2|error,warning|}\n\t"${3:message}"\n\twhen $0',
+    ("eval", "case"): 'case ${1:name}\n\tinput "$2"\n\texpect "$0"',
+    ("statements", "if"): "if ${1:condition} " + _BLOCK,
+    ("statements", "for"): "for each ${1:item} in ${2:items} " + _BLOCK,
+}
+_RECIPES = {
+    "agent that retries": '\n\ton_error "retry"\n\tmax_retries ${4:3}\n}',
+    "agent with a fallback": '\n\ton_error "fallback"\n\tfallback "$4"\n}',
+}
+_VALUE_SNIPPETS = {
+    Value.STRING: '"$1"',
+    Value.DURATION: '"$1"',
+    Value.LIST: '["$1"]',
+    Value.BOOL: "${1|true,false|}",
+    Value.BLOCK: _BLOCK,
+    Value.MAP: _BLOCK,
+}
+# Rows without braces, whose own attributes may stand on the lines below them.
+_CONTINUED = ("case", "rule")
+_EXCLUSIVE = {"models": "model"}
+
+
+def rows_in_reach(context: Context) -> Iterator[tuple[str, str, Attribute]]:
+    """By block and kind, all that the grammar allows here, present or not."""
+    block, first = context.block, context.before[0].text if context.before else ""
+    rows = BLOCKS.get(block, {})
+    for row in rows.values() if first else ():
+        if row.spelling.partition(" ")[0] == first or not row.spelling:
+            inner = BLOCKS.get(row.block, {}).items()
+            yield from ((row.block, kind, each) for kind, each in inner if each.inline)
+    if continued := _continued(context):
+        inner = BLOCKS[continued.kind].items()
+        yield from ((continued.kind, kind, each) for kind, each in inner if not each.inline)
+    yield from ((block, kind, row) for kind, row in rows.items() if not row.inline)
+
+
+def _continued(context: Context) -> Node | None:
+    siblings = context.blocks[-1].node.children if context.blocks else ()
+    above = [each for each in siblings if each.start < context.replaced.start]
+    return above[-1] if above and above[-1].kind in _CONTINUED else None
+
+
+def _slot(kind: str, row: Attribute) -> str:
+    return row.group or _EXCLUSIVE.get(kind, kind)
+
+
+def _is_present(context: Context, block: str, kind: str, row: Attribute) -> bool:
+    if row.repeats:
+        return False
+    if row.inline:
+        return any(token.text == row.spelling for token in context.before)
+    holder = context.blocks[-1].node if context.blocks else None
+    holder = holder if block == context.block else _continued(context)
+    rows = BLOCKS[block]
+    return any(
+        child.kind in rows
+        and _slot(child.kind, rows[child.kind]) == _slot(kind, row)
+        and not child.start <= context.replaced.start <= child.end
+        for child in (holder.children if holder else ())
+    )
+
+
+def _snippet(block: str, kind: str, row: Attribute) -> str:
+    if snippet := _SNIPPETS.get(("statements" if block == "if" else block, kind)):
+        return snippet
+    value = _VALUE_SNIPPETS.get(row.value, "$1" if row.value is not Value.NONE else "")
+    if row.choices and row.value is Value.STRING:
+        value = f'"${{1|{",".join(row.choices)}|}}"'
+    return " ".join(filter(None, [row.spelling, '"${1:name}"' * row.named, value]))
+
+
+def attribute_suggestions(context: Context, written: list[str]) -> Iterator[Suggestion]:
+    """`written` is the start of a spelling, such as `uses`, that stands before the cursor."""
+    if context.block in ("environment", "overlay"):
+        yield from _overlay_suggestions(context) if not context.before else ()
+        return
+    start = "".join(f"{word} " for word in written)
+    for block, kind, row in rows_in_reach(context):
+        is_second_declaration = block == "file" and bool(context.before)
+        if not row.spelling.startswith(start) or not row.spelling or row.deprecated:
+            continue
+        if not is_second_declaration and not _is_present(context, block, kind, row):
+            label, snippet = row.spelling[len(start) :], _snippet(block, kind, row)[len(start) :]
+            sort = Sort.KEYWORD if block in ("file", "statements", "if") else Sort.ATTRIBUTE
+            yield Suggestion(label, sort, label, snippet, doc=describe_attribute(row))
+    if context.block == "file" and not context.before:
+        for label, ending in _RECIPES.items():
+            yield Suggestion(label, Sort.KEYWORD, "", _AGENT + ending)
+
+
+def _overlay_suggestions(context: Context) -> Iterator[Suggestion]:
+    if context.block == "environment":
+        for kind in sorted(NAMED_KINDS - {"environment", "binding"}):
+            yield Suggestion(kind, Sort.KEYWORD, kind, f'{kind} "$1" {_BLOCK}')
+        return
+    overlay = context.blocks[-1].node
+    present = {n.tokens[0].text for n in overlay.children if n.start != context.replaced.start}
+    kind = overlay.tokens[0].text
+    for key, row in BLOCKS[kind].items() if kind in NAMED_KINDS else ():
+        is_scalar = row.value not in (Value.BLOCK, Value.MAP, Value.LIST) and not row.repeats
+        if is_scalar and key in row.spelling.split() and key not in present:
+            yield Suggestion(key, Sort.ATTRIBUTE, key, f'{key} "$1"', doc=describe_attribute(row))

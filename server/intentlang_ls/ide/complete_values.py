@@ -1,0 +1,77 @@
+"""The values and names that an attribute may take."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.ide.context import Context
+from intentlang_ls.model.attribute import Attribute, Value
+from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.pipeline import dependencies, read_steps
+from intentlang_ls.model.program import Program
+from intentlang_ls.model.schema import PRIMITIVE_TYPES
+
+# With more names than this, only those that start with what was typed are offered.
+MOST_NAMES = 100
+
+
+def values_of(program: Program, context: Context, row: Attribute) -> list[str]:
+    if row.choices or row.value is Value.BOOL:
+        return list(row.choices or ("true", "false"))
+    if row.spelling in ("model", "models"):
+        agents = (program.agent(name) for name in islice(program.names("agent"), MOST_NAMES))
+        models = {model for agent in agents if agent for model in agent.models.value}
+        return sorted(models - {"", context.replaced.text})
+    if row.spelling == "tool mcp":
+        return [f"{name}/" for name in _names(program, "server", context.typed, ())]
+    if row.refers == "step":
+        return _possible_dependencies(context)
+    if not row.refers:
+        return []
+    found = _names(program, row.refers, context.typed, _excluded(program, context, row))
+    return [*PRIMITIVE_TYPES, *found] if row.refers == "type" else found
+
+
+def _names(program: Program, kind: str, typed: str, excluded: Collection[str]) -> list[str]:
+    names = program.names(kind)
+    if len(names) > MOST_NAMES:
+        names = program.name_index(kind).starting_with(typed, MOST_NAMES + len(excluded))
+    return sorted(name for name in names if name not in excluded)[:MOST_NAMES]
+
+
+def _excluded(program: Program, context: Context, row: Attribute) -> set[str]:
+    owner = context.owner
+    if owner and row.spelling.startswith(("fallback", "delegate")):
+        is_overlay = owner.kind == "environment"
+        name = text_of(context.blocks[-1].node) if is_overlay else owner.name
+        return set(reachable([name], lambda each: _predecessors(program, each)))
+    if owner and row.spelling in ("uses skill", "uses guardrail"):
+        others = (each for each in owner.node.all(row.refers) if each.end < context.replaced.start)
+        return set(map(text_of, others))
+    return {token.value for token in context.before[1:]} if row.value is Value.LIST else set()
+
+
+def _predecessors(program: Program, name: str) -> Iterator[str]:
+    """The agents with an edge to this one, in the base program or in any environment."""
+    candidates = {each.name for each in program.referrers("agent", name, by="agent")}
+    for environment in program.referrers("agent", name, by="environment"):
+        overlays = program.overlays(environment).items()
+        candidates.update(agent for agent, nodes in overlays if name in map(text_of, nodes))
+    for candidate in candidates:
+        variants = (
+            program.agent(candidate, e) for e in (None, *program.environments_of(candidate))
+        )
+        if any(edge.target == name for agent in variants if agent for edge, _ in agent.edges()):
+            yield candidate
+
+
+def _possible_dependencies(context: Context) -> list[str]:
+    steps = read_steps(context.owner) if context.owner else {}
+    dependants: dict[str, list[str]] = {}
+    for name, needs in dependencies(steps).items():
+        for need in needs:
+            dependants.setdefault(need, []).append(name)
+    own = text_of(context.blocks[-1].node)
+    excluded = {*reachable([own], lambda name: dependants.get(name, ()))}
+    excluded.update(token.value for token in context.before[1:])
+    return [name for name in steps if name not in excluded]

@@ -1,0 +1,164 @@
+"""Completion: decides what kind of thing stands at the cursor, and spells the suggestions."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from intentlang_ls.ide.complete_attributes import attribute_suggestions, rows_in_reach
+from intentlang_ls.ide.complete_values import MOST_NAMES, values_of
+from intentlang_ls.ide.context import Context, context_at
+from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.ide.suggestion import Sort, Suggestion
+from intentlang_ls.model.attribute import Attribute, Value
+from intentlang_ls.model.declaration import local_names
+from intentlang_ls.model.schema import NAMED_KINDS, overridden_attribute
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.registry import RULES
+from intentlang_ls.syntax.lexer import is_word
+from intentlang_ls.syntax.table import KEYWORDS
+from intentlang_ls.syntax.tree import string_literal
+
+# The `.ias` files and the folders in a folder; the names of folders end in a slash.
+Listing = Callable[[Path], list[str]]
+
+_IGNORE_LIST = re.compile(r"intentlang:[ \t]*+ignore(?:-file)?\[([^\[\]]*?)([\w-]*+)$")
+_OTHER_SPELLINGS = {"uses prompt": "prompt", "strategy": "loop"}
+# After the first word of these spellings, the others may be left out.
+_SHORTENED = ("delegate", "connects", "exposes", "use")
+
+
+class Completions(NamedTuple):
+    replaced: Span
+    suggestions: list[Suggestion]
+    # Whether typing on may bring up others.
+    is_partial: bool = False
+
+
+def complete(cursor: Cursor, listing: Listing) -> Completions:
+    for comment in cursor.chunk.comments():
+        if comment.start < cursor.offset <= comment.end:
+            return _in_comment(cursor, comment.text[: cursor.offset - comment.start][-500:])
+    context = context_at(cursor)
+    words = [token.text for token in context.before]
+    if context.in_string and words[-1:] == ["content"] and context.block == "prompt":
+        return _in_prompt(cursor, context)
+    if "\n" in context.typed:
+        return Completions(cursor.span(cursor.offset, cursor.offset), [])
+    if words == ["import"] and context.block == "file":
+        return _import_paths(cursor, context, listing)
+    row, written = _awaited(context, words)
+    suggestions: list[Suggestion] = []
+    if row:
+        values = {
+            value: None for each in cursor.programs[:8] for value in values_of(each, context, row)
+        }
+        suggestions += (_value(context, row, value) for value in values)
+    is_partial = len(suggestions) >= MOST_NAMES
+    if not context.in_string and (written or not row):
+        suggestions += attribute_suggestions(context, written)
+    return Completions(context.replaced, suggestions, is_partial)
+
+
+def _awaited(context: Context, words: list[str]) -> tuple[Attribute | None, list[str]]:
+    """The attribute whose value comes next, and the words of a spelling that may go on."""
+    if special := _awaited_in_free_form(context, words):
+        return special, []
+    if "[" in words and "]" not in words[words.index("[") :]:
+        words = words[: words.index("[")]
+    awaited, unfinished = None, list[str]()
+    for _, _, row in rows_in_reach(context):
+        parts = row.spelling.split()
+        if row.named:
+            if len(words) == len(parts) + 1 and words[:-1] == parts and row.value is Value.NAME:
+                return row, []
+            if parts and words == parts:
+                return row._replace(choices=(), refers=""), []
+            continue
+        if not parts or (row.value is Value.NONE and row.inline):
+            continue
+        if row.value is Value.EXPRESSION and parts[0] in words:
+            return row, []
+        if words[-len(parts) :] == parts:
+            return row, []
+        if words and words[-1] == _OTHER_SPELLINGS.get(row.spelling):
+            awaited = row
+        for length in range(1, len(parts)):
+            if words[-length:] == parts[:length]:
+                unfinished = parts[:length]
+                awaited = row if parts[0] in _SHORTENED else awaited
+        if parts[0] in _SHORTENED and words[-2:] == [parts[0], parts[-1]]:
+            awaited = row
+    return awaited, unfinished
+
+
+def _awaited_in_free_form(context: Context, words: list[str]) -> Attribute | None:
+    """Overrides and policy rules, whose words the grammar does not fix."""
+    anything = Attribute("", Value.STRING, "")
+    if context.block == "environment" and len(words) == 1:
+        return anything._replace(refers=words[0] if words[0] in NAMED_KINDS else "")
+    if context.block == "overlay" and len(words) % 2:
+        row = overridden_attribute(context.blocks[-1].node.tokens[0].text, words[-1])
+        return row or anything
+    if context.block == "policy" and len(words) == 1:
+        kinds = ("secret",) if words[0] == "require" else ("model", "skill")
+        return Attribute("", Value.NONE, "", choices=kinds)
+    if context.block == "policy" and len(words) == 2:
+        return Attribute(
+            words[1], Value.NAME, "", refers=words[1] if words[1] in NAMED_KINDS else ""
+        )
+    return None
+
+
+def _value(context: Context, row: Attribute, value: str) -> Suggestion:
+    text = string_literal(value)
+    is_keyword = row.value in (Value.BOOL, Value.NONE) and context.block != "overlay"
+    if context.in_string:
+        text = text[1:] if context.is_open else text[1:-1]
+    elif is_keyword or (
+        row.value is Value.NAME and is_word(value) and (value not in KEYWORDS or bool(row.choices))
+    ):
+        text = value
+    return Suggestion(value, Sort.NAME if row.refers else Sort.VALUE, text, detail=row.refers)
+
+
+def _in_comment(cursor: Cursor, written: str) -> Completions:
+    match = _IGNORE_LIST.search(written)
+    listed = re.findall(r"[\w-]+", match[1]) if match else RULES
+    rules = (rule for name, rule in RULES.items() if name not in (*listed, "syntax-error"))
+    replaced = cursor.span(cursor.offset - len(match[2] if match else ""), cursor.offset)
+    return Completions(
+        replaced, [Suggestion(r.name, Sort.VALUE, r.name, doc=r.finds) for r in rules]
+    )
+
+
+def _in_prompt(cursor: Cursor, context: Context) -> Completions:
+    _, braces, written = context.typed.rpartition("{{")
+    match = re.fullmatch(r" *([\w-]*)", written) if braces else None
+    replaced = cursor.span(cursor.offset - len(match[1] if match else ""), cursor.offset)
+    if not match or not context.owner:
+        return Completions(replaced, [])
+    rest = re.match(r"([\w-]*) *(\}\})?", cursor.chunk.text[cursor.offset : cursor.offset + 200])
+    assert rest
+    replaced = replaced._replace(end=cursor.offset + len(rest[1])) if rest[2] else replaced
+    names = (token.value for token in local_names(context.owner, "variable"))
+    closing = "" if rest[2] else "}}"
+    suggestions = (Suggestion(n, Sort.NAME, string_literal(n)[1:-1] + closing) for n in names)
+    return Completions(replaced, list(suggestions))
+
+
+def _import_paths(cursor: Cursor, context: Context, listing: Listing) -> Completions:
+    path = cursor.file.path
+    folder, slash, name = context.typed.rpartition("/")
+    replaced = context.replaced._replace(start=cursor.offset - len(name))
+
+    def suggestions() -> Iterator[Suggestion]:
+        for entry in ["../", *listing(path.parent / folder)] if path else ():
+            if path and path.parent / folder / entry != path:
+                is_folder = entry.endswith("/")
+                text = string_literal(entry if slash or entry == "../" else f"./{entry}")
+                if context.in_string:
+                    text = text[1:] if context.is_open and not is_folder else text[1:-1]
+                yield Suggestion(entry, Sort.FOLDER if is_folder else Sort.FILE, text)
+
+    return Completions(replaced, list(suggestions()))

@@ -1,0 +1,36 @@
+from intentlang_ls.common.text import markdown_text, quoted
+from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.ide.describe import describe_attribute, describe_declaration
+from intentlang_ls.ide.names import Occurrence, definitions, occurrence_at
+from intentlang_ls.model.declaration import LOCAL_KINDS
+from intentlang_ls.model.schema import overridden_attribute
+from intentlang_ls.model.span import Span
+
+
+def hover(cursor: Cursor) -> tuple[Span, str] | None:
+    """What the Markdown is about, and the Markdown."""
+    if (occurrence := occurrence_at(cursor)) and (text := _describe_name(cursor, occurrence)):
+        return occurrence.span, text
+    path = cursor.ancestry()
+    if not path:
+        return None
+    node, row = path[-1]
+    token = next((each for each in node.tokens if each.text and cursor.touches(each)), None)
+    if node.kind == "override":
+        row = overridden_attribute(path[-2].node.tokens[0].text, node.tokens[0].text)
+    if not token or not row or not row.spelling or token.text in ("{", "}"):
+        return None
+    if "\n" in token.text:  # the reader of a long prompt wants nothing in the way
+        return None
+    return cursor.span(token.start, token.end), f"**`{row.spelling}`**\n\n{describe_attribute(row)}"
+
+
+def _describe_name(cursor: Cursor, occurrence: Occurrence) -> str:
+    found = definitions(cursor.project, occurrence)
+    if not found:
+        return ""
+    kind, name, _, _, owner, _ = found[0]
+    if kind in LOCAL_KINDS:
+        return f"**{kind} {markdown_text(quoted(name))}** of {markdown_text(owner.label)}"
+    program = next(each for each in cursor.programs if owner in each.members)
+    return describe_declaration(program, owner)

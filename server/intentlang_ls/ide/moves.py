@@ -1,0 +1,32 @@
+"""Keeps imports right when files or folders are renamed."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from intentlang_ls.model.imports import candidates, spelling_of
+from intentlang_ls.model.project import Project
+from intentlang_ls.rules.rule import Edit
+from intentlang_ls.syntax.tree import string_literal
+
+# From the old path of a file or folder to the new.
+Moves = Mapping[Path, Path]
+
+
+def moved(path: Path, moves: Moves) -> Path:
+    old = next((each for each in (path, *path.parents) if each in moves), None)
+    return moves[old] / path.relative_to(old) if old else path
+
+
+def import_edits(project: Project, moves: Moves) -> Iterator[Edit]:
+    """To be applied before the move."""
+    for file in project.files:
+        for declaration in file.imports:
+            written, imported = declaration.name, project.links(file)[declaration.name].file
+            if not (file.path and imported and imported.path):
+                continue
+            meant = (each for each in candidates(file.path, written) if each.exists())
+            importer, target = moved(file.path, moves), moved(next(meant, imported.path), moves)
+            if target not in candidates(importer, written):
+                spelling = spelling_of(importer, target)
+                spelling = spelling if written.endswith(".ias") else spelling.removesuffix(".ias")
+                yield Edit(declaration.name_span, string_literal(spelling))

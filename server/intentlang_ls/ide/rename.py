@@ -1,0 +1,53 @@
+"""Renaming a name, wherever it is used."""
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.text import quoted, with_article
+from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.ide.names import (
+    Occurrence,
+    all_occurrences,
+    definitions,
+    occurrence_at,
+    programs_sharing,
+)
+from intentlang_ls.model.declaration import LOCAL_KINDS, local_names
+from intentlang_ls.model.project import Project
+from intentlang_ls.model.schema import PRIMITIVE_TYPES
+from intentlang_ls.rules import edits
+from intentlang_ls.rules.rule import Edit
+
+
+def renamable_at(cursor: Cursor) -> Occurrence | None:
+    """A prompt without a `variables` block declares its variables by using them."""
+    target = occurrence_at(cursor)
+    is_ours = target and (target.kind == "variable" or definitions(cursor.project, target))
+    return target if is_ours else None
+
+
+def rename(project: Project, target: Occurrence, name: str) -> list[Edit]:
+    if name == target.name:
+        return []
+    if problem := _problem(project, target, name):
+        raise UserError(f"Cannot rename to {quoted(name)}: {problem}.")
+    return [edits.rename(each.span, each.node, name) for each in all_occurrences(project, target)]
+
+
+def _problem(project: Project, target: Occurrence, name: str) -> str:
+    kind, owner = target.kind, target.owner
+    if not name.strip():
+        return "a name cannot be empty"
+    if kind == "server" and "/" in name:
+        return "`tool mcp` would take the name to end at the slash"
+    if kind == "variable" and (name != name.strip() or "{" in name or "}" in name):
+        return "it could not stand between `{{` and `}}`"
+    if kind == "type" and name in PRIMITIVE_TYPES:
+        return "that is a built-in type"
+    if kind in LOCAL_KINDS:
+        used = {each.name for each in owner.references if each.kind == kind == "variable"}
+        if name in used or any(token.value == name for token in local_names(owner, kind)):
+            return f"this {owner.kind} has {with_article(kind)} of that name"
+        return ""
+    for program in programs_sharing(project, target):
+        if other := program.resolve(kind, name):
+            return f"{other.file.name} declares {with_article(kind)} of that name"
+    return ""

@@ -1,0 +1,52 @@
+"""What the server offers, as plain JSON: building lsprotocol's converters would slow the start."""
+
+from typing import Any
+
+from intentlang_ls.ide.highlighting import TOKEN_TYPES
+from intentlang_ls.lsp.client import Client
+from intentlang_ls.lsp.features.commands import COMMANDS
+from intentlang_ls.lsp.features.refactoring import DRY_RUN, FIX_ALL, QUICK_FIX, REWRITE
+
+_INCREMENTAL = 2
+_PLAIN = (
+    "hover",
+    "definition",
+    "references",
+    "documentHighlight",
+    "documentSymbol",
+    "workspaceSymbol",
+    "foldingRange",
+    "selectionRange",
+    "documentFormatting",
+    "callHierarchy",
+    "inlayHint",
+)
+
+
+def capabilities(client: Client) -> dict[str, Any]:
+    patterns = {"glob": "**/*.{ias,toml}", "matches": "file"}, {"glob": "**", "matches": "folder"}
+    files = {"filters": [{"scheme": "file", "pattern": each} for each in patterns]}
+    pull = {"identifier": "intentlang", "interFileDependencies": True, "workspaceDiagnostics": True}
+    return {
+        "positionEncoding": client.encoding,
+        "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
+        **{f"{feature}Provider": True for feature in _PLAIN},
+        **({"diagnosticProvider": pull} if client.pulls else {}),
+        "completionProvider": {"triggerCharacters": ['"', "{", "[", "/"]},
+        "renameProvider": {"prepareProvider": True},
+        "codeActionProvider": {"codeActionKinds": [QUICK_FIX, REWRITE, FIX_ALL, DRY_RUN]},
+        "codeLensProvider": {},
+        "documentLinkProvider": {},
+        "semanticTokensProvider": {
+            "legend": {"tokenTypes": TOKEN_TYPES, "tokenModifiers": ["declaration"]},
+            "full": True,
+            "range": True,
+        },
+        "executeCommandProvider": {"commands": list(COMMANDS), "workDoneProgress": True},
+        "workspace": {
+            "workspaceFolders": {"supported": True, "changeNotifications": True},
+            "fileOperations": dict.fromkeys(
+                ("willRename", "didRename", "didCreate", "didDelete"), files
+            ),
+        },
+    }

@@ -1,0 +1,90 @@
+"""Which file a URI means, and how the editor spells each file."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.text import quoted
+from intentlang_ls.lsp.positions import Positions
+from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.rule import Edit
+from intentlang_ls.workspace.files import absolute
+from intentlang_ls.workspace.fix import with_line_ends
+from intentlang_ls.workspace.live import LiveWorkspace
+
+
+def path_of(uri: str) -> Path | None:
+    """None for `untitled:`, `git:`, a bare `file://` and the like."""
+    try:
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        os.fsencode(path or "")
+    except ValueError:
+        return None
+    return absolute(path) if path and "\0" not in path and uri != "file://" else None
+
+
+@dataclass
+class Buffer:
+    uri: str
+    version: int
+
+
+class Documents:
+    def __init__(self, workspace: LiveWorkspace, positions: Positions) -> None:
+        self._workspace = workspace
+        self._positions = positions
+        self._by_uri: dict[str, SourceFile] = {}
+        self.buffers: dict[SourceFile, Buffer] = {}
+
+    def open(self, uri: str, version: int, text: str) -> SourceFile:
+        file = self._by_uri[uri] = self._workspace.open(path_of(uri), text)
+        self.buffers[file] = Buffer(uri, version)
+        return file
+
+    def close(self, file: SourceFile) -> None:
+        del self._by_uri[self.buffers.pop(file).uri]
+        self._workspace.close(file)
+
+    def opened_as(self, uri: str) -> SourceFile | None:
+        return self._by_uri.get(uri)
+
+    def find(self, uri: str) -> SourceFile | None:
+        """An open buffer, or else a file of the project."""
+        if file := self._by_uri.get(uri):
+            return file
+        path = path_of(uri)
+        if path and not self._workspace.sources.known(path):
+            self._workspace.finish()
+        file = self._workspace.sources.known(path) if path else None
+        return file if file and self._workspace.project.programs_of(file) else None
+
+    def require(self, uri: str) -> SourceFile:
+        """Also a file on disk that is no part of the workspace."""
+        if file := self.find(uri):
+            return file
+        if path := path_of(uri):
+            return self._workspace.borrow(path)
+        raise UserError(f"{quoted(uri)} is neither open nor a file")
+
+    def uri(self, file: SourceFile) -> str:
+        buffer = self.buffers.get(file)
+        return buffer.uri if buffer else file.path.as_uri() if file.path else ""
+
+    def version(self, file: SourceFile) -> int | None:
+        return self.buffers[file].version if file in self.buffers else None
+
+    def location(self, span: Span) -> types.Location:
+        return types.Location(self.uri(span.file), self._positions.range(span))
+
+    def text_edits(self, edits: Iterable[Edit]) -> dict[str, list[types.TextEdit]]:
+        by_uri: dict[str, list[types.TextEdit]] = {}
+        for span, text in edits:
+            edit = types.TextEdit(self._positions.range(span), with_line_ends(span.file, text))
+            by_uri.setdefault(self.uri(span.file), []).append(edit)
+        return by_uri

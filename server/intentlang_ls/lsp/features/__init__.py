@@ -1,0 +1,1 @@
+"""The handlers. Each module registers its own with `handles`."""

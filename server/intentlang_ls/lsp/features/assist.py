@@ -1,0 +1,104 @@
+"""Completion, hover, hints and semantic tokens."""
+
+from lsprotocol import types
+
+from intentlang_ls.common.text import printable
+from intentlang_ls.ide.completion import complete
+from intentlang_ls.ide.highlighting import TOKEN_TYPES, highlights
+from intentlang_ls.ide.hints import hints
+from intentlang_ls.ide.hover import hover
+from intentlang_ls.ide.suggestion import Sort
+from intentlang_ls.lsp.session import Session, handles, markup
+from intentlang_ls.workspace.live import entries_to_import
+
+_ITEM_KINDS = {
+    Sort.KEYWORD: types.CompletionItemKind.Keyword,
+    Sort.ATTRIBUTE: types.CompletionItemKind.Property,
+    Sort.VALUE: types.CompletionItemKind.EnumMember,
+    Sort.NAME: types.CompletionItemKind.Reference,
+    Sort.FILE: types.CompletionItemKind.File,
+    Sort.FOLDER: types.CompletionItemKind.Folder,
+}
+
+
+@handles(types.TEXT_DOCUMENT_COMPLETION)
+def completion(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
+    cursor = session.cursor(params.text_document.uri, params.position)
+    if cursor is None:
+        return None
+    replaced, suggestions, is_partial = complete(cursor, entries_to_import)
+    # A `{` or a closing quote starts no new attribute, and Enter after it must stay Enter.
+    if params.context and params.context.trigger_character:
+        suggestions = [s for s in suggestions if s.sort not in (Sort.KEYWORD, Sort.ATTRIBUTE)]
+    place, client = session.positions.range(replaced), session.client
+    items = []
+    for number, each in enumerate(suggestions):
+        is_snippet = bool(each.snippet) and client.can("snippets")
+        if is_snippet or each.text:
+            item = types.CompletionItem(
+                label=printable(each.label),
+                kind=_ITEM_KINDS[each.sort],
+                detail=each.detail or None,
+                documentation=markup(each.doc, client.completes_markdown) if each.doc else None,
+                sort_text=f"{number:04}",
+                insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
+                text_edit=types.TextEdit(place, each.snippet if is_snippet else each.text),
+            )
+            items.append(item)
+    return types.CompletionList(is_partial, items)
+
+
+@handles(types.TEXT_DOCUMENT_HOVER)
+def on_hover(session: Session, params: types.HoverParams) -> types.Hover | None:
+    cursor = session.cursor(params.text_document.uri, params.position)
+    found = hover(cursor) if cursor else None
+    if found is None:
+        return None
+    span, text = found
+    return types.Hover(markup(text, session.client.hovers_markdown), session.positions.range(span))
+
+
+@handles(types.TEXT_DOCUMENT_INLAY_HINT)
+def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint] | None:
+    file = session.documents.find(params.text_document.uri)
+    if file is None:
+        return None
+    settings, lines = (
+        session.client.settings,
+        session.positions.read_range(file.document, params.range),
+    )
+    found = hints(
+        session.project.programs_of(file)[0],
+        file,
+        lines,
+        worst_cases=settings["inlayHints.worstCase"],
+        chains=settings["inlayHints.fallbackChain"],
+    )
+    return [
+        types.InlayHint(session.positions.range(span).end, text, padding_left=True)
+        for span, text in found
+        if lines.start.line <= span.range.end.line <= lines.end.line
+    ]
+
+
+@handles(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
+@handles(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+def semantic_tokens(
+    session: Session, params: types.SemanticTokensParams | types.SemanticTokensRangeParams
+) -> dict[str, list[int]] | None:
+    file = session.documents.find(params.text_document.uri)
+    if file is None:
+        return None
+    document, positions = file.document, session.positions
+    chunks = document.chunks
+    if isinstance(params, types.SemanticTokensRangeParams):
+        chunks = document.chunks_in(positions.read_range(document, params.range))
+    data: list[int] = []
+    last_line = last_column = 0
+    for (_, chunk, start, end), kind, declares in highlights(file, chunks):
+        line, column = positions.at(document, chunk, start)
+        step = column - last_column if line == last_line else column
+        length = positions.units(chunk.text, start, end)
+        data += line - last_line, step, length, TOKEN_TYPES.index(kind), int(declares)
+        last_line, last_column = line, column
+    return {"data": data}

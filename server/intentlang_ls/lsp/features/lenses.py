@@ -1,0 +1,33 @@
+"""The dry run, one click away."""
+
+from lsprotocol import types
+
+from intentlang_ls.ide.actions import is_runnable
+from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.model.declaration import Declaration
+
+SHOW_CASES, SHOW_ONE_CASE = "intentlang.dryRun", "intentlang.dryRunWith"
+
+
+def dry_run_commands(session: Session, declaration: Declaration) -> list[types.Command]:
+    subject = {"uri": session.documents.uri(declaration.file), declaration.kind: declaration.name}
+    own = session.client.dry_run_command
+    return [
+        types.Command(title="Dry run", command=own or SHOW_CASES, arguments=[subject]),
+        types.Command(
+            title="Dry run with...",
+            command=own or SHOW_ONE_CASE,
+            arguments=[subject | {"choose": True} if own else subject],
+        ),
+    ]
+
+
+@handles(types.TEXT_DOCUMENT_CODE_LENS)
+def lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+    file = session.documents.find(params.text_document.uri)
+    shown = file.declarations if file and session.client.settings["codeLens.enable"] else []
+    return [
+        types.CodeLens(session.positions.range(declaration.name_span), command)
+        for declaration in filter(is_runnable, shown)
+        for command in dry_run_commands(session, declaration)
+    ]

@@ -1,0 +1,135 @@
+"""Rename, of names and of files, and code actions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from lsprotocol import types
+
+from intentlang_ls.common.text import counted
+from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, runnable_at
+from intentlang_ls.ide.moves import import_edits
+from intentlang_ls.ide.names import programs_sharing
+from intentlang_ls.ide.rename import renamable_at, rename
+from intentlang_ls.ide.scenario_edits import Replacement, name_edits, source_edits
+from intentlang_ls.lsp.documents import path_of
+from intentlang_ls.lsp.features.lenses import dry_run_commands
+from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.rules.engine import Diagnostic
+from intentlang_ls.syntax.document import Range
+from intentlang_ls.workspace.fix import safe_fixes
+
+QUICK_FIX, REWRITE = "quickfix", "refactor.rewrite"
+FIX_ALL, DRY_RUN = "source.fixAll.intentlang", "source.dryRun"
+_MOST_FINDINGS_WITH_ACTIONS = 20
+
+
+@handles(types.TEXT_DOCUMENT_PREPARE_RENAME)
+def prepare_rename(
+    session: Session, params: types.PrepareRenameParams
+) -> types.PrepareRenamePlaceholder | None:
+    session.workspace.finish()
+    cursor = session.cursor(params.text_document.uri, params.position)
+    target = renamable_at(cursor) if cursor else None
+    if target is None:
+        return None
+    return types.PrepareRenamePlaceholder(session.positions.range(target.bare_span), target.name)
+
+
+@handles(types.TEXT_DOCUMENT_RENAME)
+def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    session.workspace.catch_up()
+    session.workspace.finish()
+    session.diagnostics.recheck_all()
+    cursor = session.cursor(params.text_document.uri, params.position)
+    target = renamable_at(cursor) if cursor else None
+    if target is None:
+        return None
+    edits = rename(session.project, target, params.new_name)
+    files = {file for each in programs_sharing(session.project, target) for file in each.files}
+
+    def in_scenarios(path: Path, text: str, source: Path) -> Iterable[Replacement]:
+        is_affected = edits and session.workspace.sources.known(source) in files
+        return name_edits(text, target.kind, target.name, params.new_name) if is_affected else ()
+
+    return session.workspace_edit(edits, _scenario_edits(session, in_scenarios))
+
+
+@handles(types.WORKSPACE_WILL_RENAME_FILES)
+def will_rename_files(session: Session, params: types.RenameFilesParams) -> types.WorkspaceEdit:
+    session.workspace.finish()
+    pairs = ((path_of(each.old_uri), path_of(each.new_uri)) for each in params.files)
+    moves = {old: new for old, new in pairs if old and new}
+    scenarios = _scenario_edits(
+        session, lambda path, text, src: source_edits(text, path, src, moves)
+    )
+    return session.workspace_edit(import_edits(session.project, moves), scenarios)
+
+
+def _scenario_edits(
+    session: Session, find: Callable[[Path, str, Path], Iterable[Replacement]]
+) -> dict[str, list[types.TextEdit]]:
+    edits: dict[str, list[types.TextEdit]] = {}
+    for path, text, source in session.workspace.scenario_files():
+        for start, end, replacement in find(path, text, source):
+            place = session.positions.range_in_text(text, start, end)
+            edits.setdefault(path.as_uri(), []).append(types.TextEdit(place, replacement))
+    return edits
+
+
+@handles(types.TEXT_DOCUMENT_CODE_ACTION)
+def code_actions(session: Session, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    cursor = session.cursor(params.text_document.uri, params.range.start)
+    if cursor is None:
+        return None
+
+    def wants(kind: str) -> bool:
+        only = params.context.only
+        return not only or any(f"{kind}.".startswith(f"{getattr(k, 'value', k)}.") for k in only)
+
+    file = cursor.file
+    found = (
+        session.workspace.sources.diagnostics(file) if session.workspace.is_reported(file) else []
+    )
+    actions: list[types.CodeAction] = []
+    if wants(QUICK_FIX):
+        actions += _quick_fixes(
+            session, found, session.positions.read_range(file.document, params.range)
+        )
+    if wants(REWRITE):
+        offered = {action.title for action in actions}
+        fixes = (fix for fix in gateway_refactorings(cursor) if fix.title not in offered)
+        actions += (
+            types.CodeAction(f.title, REWRITE, edit=session.workspace_edit(f.edits)) for f in fixes
+        )
+    if wants(FIX_ALL) and (safe := safe_fixes(found)):
+        edit = session.workspace_edit(each for fix in safe for each in fix.edits)
+        title = f"Fix all: apply {counted(len(safe), 'safe fix', 'safe fixes')}"
+        actions.append(types.CodeAction(title, FIX_ALL, edit=edit))
+    if wants(DRY_RUN) and (runnable := runnable_at(cursor)):
+        commands = dry_run_commands(session, runnable)
+        actions += (types.CodeAction(each.title, DRY_RUN, command=each) for each in commands)
+    return actions
+
+
+def _quick_fixes(
+    session: Session, found: list[Diagnostic], place: Range
+) -> Iterator[types.CodeAction]:
+    """For the findings on the lines of `place`, so that the cursor need not be on the word."""
+    nearby = [
+        each
+        for each in found
+        if (span := each.finding.span.range).start.line <= place.end.line
+        and place.start.line <= span.end.line
+    ][:_MOST_FINDINGS_WITH_ACTIONS]
+    fixes = [(each, fix) for each in nearby for fix in each.finding.fixes()]
+    for diagnostic, fix in [
+        *fixes,
+        *((each, fix) for each in nearby for fix in ignore_fixes(each)),
+    ]:
+        yield types.CodeAction(
+            title=fix.title,
+            kind=QUICK_FIX,
+            diagnostics=[session.diagnostics.convert(diagnostic)],
+            is_preferred=fix.safe or None,
+            edit=session.workspace_edit(fix.edits),
+        )

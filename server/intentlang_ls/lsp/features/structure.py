@@ -1,0 +1,116 @@
+"""Symbols, folding, selection and formatting."""
+
+from itertools import takewhile
+
+from lsprotocol import types
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.ide.outline import Symbol, document_symbols, folds, selections, workspace_symbols
+from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.syntax.formatter import format_document
+
+_SYMBOL_KINDS = {
+    "package": types.SymbolKind.Package,
+    "import": types.SymbolKind.Module,
+    "agent": types.SymbolKind.Class,
+    "pipeline": types.SymbolKind.Interface,
+    "step": types.SymbolKind.Method,
+    "skill": types.SymbolKind.Function,
+    "prompt": types.SymbolKind.String,
+    "type": types.SymbolKind.Struct,
+    "environment": types.SymbolKind.Namespace,
+    "secret": types.SymbolKind.Key,
+    "field": types.SymbolKind.Field,
+    "variable": types.SymbolKind.Variable,
+    "parameter": types.SymbolKind.Variable,
+}
+
+
+def symbol_kind(kind: str) -> types.SymbolKind:
+    return _SYMBOL_KINDS.get(kind, types.SymbolKind.Object)
+
+
+def _nested(session: Session, symbol: Symbol) -> types.DocumentSymbol:
+    return types.DocumentSymbol(
+        name=symbol.name,
+        kind=symbol_kind(symbol.kind),
+        range=session.positions.range(symbol.whole),
+        selection_range=session.positions.range(symbol.name_span),
+        detail=symbol.detail,
+        children=[_nested(session, child) for child in symbol.children],
+    )
+
+
+def _flat(session: Session, symbol: Symbol, container: str) -> types.SymbolInformation:
+    place = session.documents.location(symbol.whole)
+    return types.SymbolInformation(
+        name=symbol.name, kind=symbol_kind(symbol.kind), location=place, container_name=container
+    )
+
+
+@handles(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+def outline(
+    session: Session, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    file = session.documents.find(params.text_document.uri)
+    symbols = document_symbols(file) if file else ()
+    if session.client.can("nested_symbols"):
+        return [_nested(session, each) for each in symbols]
+    return [
+        _flat(session, each, "" if each is parent else parent.name)
+        for parent in symbols
+        for each in (parent, *parent.children)
+    ]
+
+
+@handles(types.WORKSPACE_SYMBOL)
+def search(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    session.workspace.finish()
+    return [_flat(session, s, s.kind) for s in workspace_symbols(session.project, params.query)]
+
+
+@handles(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def folding(session: Session, params: types.FoldingRangeParams) -> list[types.FoldingRange]:
+    file = session.documents.find(params.text_document.uri)
+    return [
+        types.FoldingRange(first, last, kind=types.FoldingRangeKind.Comment if is_comment else None)
+        for first, last, is_comment in (folds(file) if file else ())
+    ]
+
+
+@handles(types.TEXT_DOCUMENT_SELECTION_RANGE)
+def selection(session: Session, params: types.SelectionRangeParams) -> list[types.SelectionRange]:
+    innermost = []
+    for position in params.positions:
+        cursor, parent = session.cursor(params.text_document.uri, position), None
+        for span in reversed(selections(cursor) if cursor else []):
+            parent = types.SelectionRange(session.positions.range(span), parent)
+        innermost.append(parent or types.SelectionRange(types.Range(position, position)))
+    return innermost
+
+
+@handles(types.TEXT_DOCUMENT_FORMATTING)
+def formatting(
+    session: Session, params: types.DocumentFormattingParams
+) -> list[types.TextEdit] | None:
+    file = session.documents.find(params.text_document.uri)
+    if file is None:
+        return None
+    try:
+        before, after = file.document.text, format_document(file.document)
+    except UserError as error:
+        session.connection.show(f"{file.name}: {error}", types.MessageType.Info)
+        return None
+    if before == after:
+        return []
+    # Whole lines that stay the same at either end are left alone, and the cursor with them.
+    start = _shared_length(before.split("\n")[:-1], after.split("\n")[:-1])
+    kept = _shared_length(before[start:].split("\n")[:0:-1], after[start:].split("\n")[:0:-1])
+    kept = max(kept - 1, 0)
+    place = session.positions.range_in_text(before, start, len(before) - kept)
+    return [types.TextEdit(place, after[start : len(after) - kept])]
+
+
+def _shared_length(ours: list[str], theirs: list[str]) -> int:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))
+    return sum(len(line) + 1 for line, _ in pairs)

@@ -1,0 +1,67 @@
+"""The one place that knows position encodings. Everywhere else a column counts characters."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
+from itertools import accumulate
+
+from lsprotocol import types
+
+from intentlang_ls.model.span import Span
+from intentlang_ls.syntax.document import Document, Position, Range
+from intentlang_ls.syntax.tree import Chunk, count_line_breaks
+
+_WIDE = {"utf-8": re.compile("[^\x00-\x7f]"), "utf-16": re.compile("[\U00010000-\U0010ffff]")}
+
+
+@lru_cache(maxsize=16)
+def _wide_characters(text: str, encoding: str) -> tuple[list[int], list[int]]:
+    """Where those of several units are, and how many extra units there are before each."""
+    found = list(_WIDE[encoding].finditer(text))
+    is_bytes = encoding == "utf-8"
+    extra = (len(each[0].encode(errors="surrogatepass")) - 1 if is_bytes else 1 for each in found)
+    return [each.start() for each in found], list(accumulate(extra, initial=0))
+
+
+class Positions:
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+
+    def units(self, text: str, start: int, end: int) -> int:
+        """The length of `text[start:end]` for the client."""
+        if text.isascii() or self._encoding not in _WIDE:
+            return end - start
+        offsets, extra = _wide_characters(text, self._encoding)
+        return end - start + extra[bisect_left(offsets, end)] - extra[bisect_left(offsets, start)]
+
+    def read(self, document: Document, position: types.Position) -> Position:
+        """A position inside a character means its start."""
+        chunk, start = document.offset(Position(position.line, 0))
+        column = position.character
+        if not chunk.text.isascii():
+            ends = range(start, chunk.line_around(start)[1] + 1)
+            column = (
+                bisect_right(ends, column, key=lambda end: self.units(chunk.text, start, end)) - 1
+            )
+        return Position(position.line, column)
+
+    def read_range(self, document: Document, range: types.Range) -> Range:
+        start, end = sorted(self.read(document, each) for each in (range.start, range.end))
+        return Range(start, end)
+
+    def at(self, document: Document, chunk: Chunk, offset: int) -> tuple[int, int]:
+        line, column = document.position(chunk, offset)
+        return line, self.units(chunk.text, offset - column, offset)
+
+    def range(self, span: Span) -> types.Range:
+        document = span.file.document
+        start, end = (self.at(document, span.chunk, each) for each in (span.start, span.end))
+        return types.Range(types.Position(*start), types.Position(*end))
+
+    def range_in_text(self, text: str, start: int, end: int) -> types.Range:
+        def position(offset: int) -> types.Position:
+            line_start = max(text.rfind(mark, 0, offset) for mark in "\r\n") + 1
+            line = count_line_breaks(text, 0, offset)
+            return types.Position(line, self.units(text, line_start, offset))
+
+        return types.Range(position(start), position(end))

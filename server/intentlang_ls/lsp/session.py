@@ -1,0 +1,70 @@
+"""All that the handlers share, and how they are registered."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from lsprotocol import types
+
+from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.lsp.client import Client
+from intentlang_ls.lsp.connection import Connection
+from intentlang_ls.lsp.diagnostics import Diagnostics
+from intentlang_ls.lsp.documents import Documents
+from intentlang_ls.lsp.positions import Positions
+from intentlang_ls.rules.rule import Edit
+from intentlang_ls.workspace.live import LiveWorkspace
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+# By method. Each takes the session and the message's parameters.
+HANDLERS: dict[str, Callable[..., Any]] = {}
+
+
+def handles(method: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS[method] = handler
+        return handler
+
+    return register
+
+
+class Session:
+    def __init__(self, connection: Connection, client: Client) -> None:
+        self.connection = connection
+        self.client = client
+        self.workspace = LiveWorkspace()
+        self.project = self.workspace.project
+        self.positions = Positions(client.encoding)
+        self.documents = Documents(self.workspace, self.positions)
+        self.diagnostics = Diagnostics(connection, client, self.workspace, self.documents)
+
+    def cursor(self, uri: str, position: types.Position) -> Cursor | None:
+        file = self.documents.find(uri)
+        return (
+            Cursor(self.project, file, self.positions.read(file.document, position))
+            if file
+            else None
+        )
+
+    def workspace_edit(
+        self, edits: Iterable[Edit], others: dict[str, list[types.TextEdit]] | None = None
+    ) -> types.WorkspaceEdit:
+        """`others` are edits of files that are not IntentLang, by URI."""
+        changes = self.documents.text_edits(edits) | (others or {})
+        if not self.client.can("versioned_edits"):
+            return types.WorkspaceEdit(changes=changes)
+        versions = {buffer.uri: buffer.version for buffer in self.documents.buffers.values()}
+        identify = types.OptionalVersionedTextDocumentIdentifier
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(identify(uri=uri, version=versions.get(uri)), found)
+                for uri, found in changes.items()
+            ]
+        )
+
+
+def markup(markdown: str, is_understood: bool) -> types.MarkupContent:
+    if is_understood:
+        return types.MarkupContent(types.MarkupKind.Markdown, markdown)
+    plain = re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", markdown)
+    return types.MarkupContent(types.MarkupKind.PlainText, plain)
