@@ -1,6 +1,5 @@
 """What a dry-run form can offer for one agent or pipeline."""
 
-
 from intentlang_ls.model.program import Program
 from intentlang_ls.simulation.errors import ERRORS, STALLS
 from intentlang_ls.simulation.faults import TARGET_KINDS, model_targets

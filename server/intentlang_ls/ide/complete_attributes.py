@@ -18,7 +18,7 @@ _SNIPPETS = {
     ("file", "agent"): _AGENT + "$0\n}",
     ("file", "prompt"): 'prompt "${1:name}" {\n\tcontent "$0"\n}',
     ("file", "skill"): 'skill "${1:name}" {\n\tdescription "$2"\n\tinput {\n\t\t${3:query} string '
-    'required\n\t}\n\toutput {\n\t\t${4:result} string\n\t}\n'
+    "required\n\t}\n\toutput {\n\t\t${4:result} string\n\t}\n"
     '\ttool command {\n\t\tbinary "$0"\n\t}\n}',
     ("file", "pipeline"): 'pipeline "${1:name}" {\n\tstep "${2:first}" {\n\t\tagent "$0"\n\t}\n}',
     (

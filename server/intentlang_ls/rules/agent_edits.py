@@ -2,7 +2,7 @@
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.agent import Agent, Setting
-from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.declaration import Declaration, text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.edits import insert_after, insert_before, remove
 from intentlang_ls.rules.rule import Edit
@@ -53,9 +53,11 @@ def leads_to(program: Program, start: str, goal: str) -> bool:
     return bool(is_target) and goal in reachable([start], successors)
 
 
-def new_agent(name: str, like: Declaration, *more: str) -> str | None:
+def new_agent(program: Program, name: str, like: Declaration, *more: str) -> str | None:
     """The text of an agent with the prompt and model of another, if that one has both."""
     parts = like.node.last("prompt"), like.node.last("model", "models")
+    if program.is_complete and not program.declares("prompt", text_of(parts[0])):
+        return None
     lines = [like.span(node).text for node in parts if node]
     body = "".join(f"  {line}\n" for line in (*lines, *more))
     return f"agent {string_literal(name)} {{\n{body}}}" if len(lines) == len(parts) else None

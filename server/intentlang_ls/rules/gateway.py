@@ -25,6 +25,7 @@ def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
         return
     name = unused_name(program, "agent", f"{agent.name}-gateway")
     text = new_agent(
+        program,
         name,
         agent.declaration,
         'on_error "fallback"',

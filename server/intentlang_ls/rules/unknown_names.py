@@ -84,6 +84,6 @@ def _import_fixes(program: Program, span: Span, kind: str, name: str) -> Iterato
 def _skeleton(program: Program, user: Declaration, kind: str, name: str) -> str | None:
     if kind == "agent":
         models = [user] if user.kind == "agent" else program.all("agent")[:1]
-        return new_agent(name, models[0]) if models else None
+        return new_agent(program, name, models[0]) if models else None
     body = "".join(f"  {line}\n" for line in _SKELETONS.get(kind, ()))
     return f"{kind} {string_literal(name)} {{\n{body}}}" if body else None

@@ -42,7 +42,7 @@ def _fixes(program: Program, agent: Agent) -> Iterator[Fix]:
     for name in islice(harmless, _CANDIDATES_OFFERED):
         yield Fix(f"Fall back to {quoted(name)}", [set_attribute(program, agent, "fallback", name)])
     name = unused_name(program, "agent", f"{agent.name}-backup")
-    if text := new_agent(name, agent.declaration):
+    if text := new_agent(program, name, agent.declaration):
         edits = [
             set_attribute(program, agent, "fallback", name),
             add_declaration(agent.declaration, text),

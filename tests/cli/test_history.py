@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.texts import HELPDESK
+
+RECORD = [
+    "simulate",
+    "desk.ias",
+    "--agent",
+    "gateway",
+    "--fault",
+    "agent:persistent=rate_limit",
+    "--record",
+]
+REAL = [
+    {"agent": "researcher", "tool": "search", "error": "exit code 1"},
+    {"agent": "researcher", "tool": "search", "error": "exit code 1"},
+    {"model": "gpt-4o", "error": {"message": "Überlastet: 529"}},
+    {"agent": "strict", "level": "info"},
+]
+
+
+@pytest.fixture
+def log(project):
+    lines = "\ufeff" + "".join(json.dumps(each, ensure_ascii=False) + "\r\n" for each in REAL)
+    folder = project({"desk.ias": HELPDESK.read_text(), "réel log.jsonl": lines + "not json"})
+    return folder / ".intentlang" / "failures.jsonl"
+
+
+def patterns(cli):
+    found = cli("history", "--output-format", "json").json
+    return [(each["place"], each["error"], round(each["confidence"], 2)) for each in found]
+
+
+def test_nothing_is_written_unless_asked_for(cli, log):
+    cli(*RECORD[:-1])
+    assert "No failures yet" in cli("history").err
+    assert not log.parent.exists()
+
+
+def test_a_simulated_run_counts_once_and_is_mentioned_from_the_second(cli, log):
+    cli(*RECORD)
+    assert len(log.read_text().splitlines()) == 5
+    assert patterns(cli) == [("agent:persistent", "rate_limit", 0.33)]
+    assert "has met" not in cli(*RECORD).out
+    assert "has met rate_limit in 2 simulated runs" in cli(*RECORD[:-1]).out
+    assert json.loads(log.with_name("knowledge.json").read_text())["patterns"][0]["advice"]
+
+
+def test_importing_twice_adds_nothing(cli, log):
+    _, out, err = cli("history", "import", "réel log.jsonl")
+    assert "Added 3 failures" in out and "skipped 2 lines" in err
+    assert "Added 0 failures" in cli("history", "import", "réel log.jsonl").out
+    assert patterns(cli) == [
+        ("skill:search", "tool_error", 0.67),
+        ("model:gpt-4o", "unavailable", 0.33),
+    ]
+    assert cli("history", "import", "desk.ias").status == 2
+
+
+def test_replay_repeats_the_run(cli, log):
+    assert cli(*RECORD[:4], "--replay").status == 2
+    first = cli(*RECORD, "--output-format", "json").json
+    again = cli(*RECORD[:4], "--replay", "--output-format", "json").json
+    assert again["events"] == first["events"]
+
+
+def test_a_torn_or_foreign_line_costs_no_other(cli, log):
+    cli(*RECORD)
+    with log.open("ab") as stream:
+        stream.write(b'[1]\n\xff\n{"version": 99}\n{"version": 1, "id"')
+    log.with_name("knowledge.json").write_text("[")
+    cli(*RECORD)
+    assert "skipped 4 torn or foreign lines" in cli("history").err
+    assert patterns(cli) == [("agent:persistent", "rate_limit", 0.67)]
+
+
+def test_processes_that_append_at_once_lose_nothing(cli, log):
+    script = (
+        "import sys; from pathlib import Path\n"
+        "from intentlang_ls.workspace.history import History\n"
+        "from intentlang_ls.workspace.failure_records import real_records\n"
+        "input()\n"
+        "for n in range(25):\n"
+        "    lines = [{'agent': 'a', 'error': 'x' * 999, 'n': [sys.argv[1], n]}] * 10\n"
+        "    History(Path.cwd()).add(real_records(lines))"
+    )
+    commands = ([sys.executable, "-c", script, str(number)] for number in range(3))
+    processes = [subprocess.Popen(command, stdin=subprocess.PIPE) for command in commands]
+    for process in processes:
+        process.stdin.write(b"\n")
+        process.stdin.close()
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    result = cli("history", "--output-format", "json")
+    assert (result.json[0]["real"], result.err) == (750, "")

@@ -1,0 +1,135 @@
+import pytest
+
+from intentlang_ls.ide.completion import complete
+from intentlang_ls.rules.rule import Edit
+from intentlang_ls.workspace.fix import apply_edits
+from tests.support.texts import HEADER, agent, cursor_in, falls_back, skill
+
+OTHERS = skill("search") + agent("spare") + falls_back("caller", "a") + agent("two words")
+
+
+def offered(text):
+    cursor, _, _ = cursor_in(text)
+    return [
+        each.label for each in complete(cursor, lambda _: ["lib/", "main.ias", "x.ias"]).suggestions
+    ]
+
+
+def in_agent(*lines):
+    return HEADER + agent("a", *lines) + OTHERS
+
+
+def accepted(text, label):
+    cursor, sources, _ = cursor_in(text)
+    replaced, suggestions, _ = complete(cursor, lambda _: ["lib/", "x.ias"])
+    line = replaced.range.start.line
+    apply_edits(
+        sources, [Edit(replaced, next(each.text for each in suggestions if each.label == label))]
+    )
+    return cursor.file.document.line(line).strip()
+
+
+@pytest.mark.parametrize("typed", ["$0", "on_$0", "max_turns 3 $0"])
+def test_attributes_of_this_block_that_are_not_yet_present(typed):
+    labels = offered(in_agent('timeout "1s"', typed))
+    assert {"on_error", "uses skill", "on input"} <= set(labels)
+    assert not {"timeout", "model", "models", "uses prompt", "content", "agent"} & set(labels)
+
+
+@pytest.mark.parametrize("rest", ["", "\n", "\n\n" + OTHERS])
+def test_in_a_block_that_is_still_open(rest):
+    assert "on_error" in offered(HEADER + 'agent "a" {\n  model "m"\n  $0' + rest)
+    assert offered(HEADER + 'agent "a" {\n  on_error "$0' + rest) == ["retry", "fallback", "fail"]
+
+
+def test_declarations_at_the_top_level():
+    labels = offered(HEADER + agent("a") + "\n$0\n" + OTHERS)
+    assert {"agent", "pipeline", "agent with a fallback"} <= set(labels)
+    assert not {"binding", "on_error"} & set(labels)
+
+
+@pytest.mark.parametrize(
+    ("line", "labels"),
+    [
+        ("on_error $0", ["retry", "fallback", "fail"]),
+        ('on_error "re$0"', ["retry", "fallback", "fail"]),
+        ('fallback "$0"', ["spare", "two words"]),
+        ('fallback "$0', ["spare", "two words"]),
+        ('delegate to agent "$0"', ["spare", "two words"]),
+        ('uses skill "$0"', ["search"]),
+        ("uses $0", ["skill", "guardrail"]),
+        ("stream $0", ["true", "false"]),
+        ("max_retries $0", []),
+        ("memory { $0 }", ["strategy", "max_messages"]),
+        ("on input { use skill $0 }", ["search"]),
+        ("on input { if x { respond y } else { use skill s$0 } }", ["search"]),
+        ("on input { if input $0 { } }", []),
+        ("validate { rule filled $0 }", ["error", "warning"]),
+        ("config { size $0 }", ["string", "int", "float", "bool"]),
+        ('eval {\n case c\n input "x"\n $0\n}', ["expect", "scoring", "tags", "case"]),
+        ("# a comment $0", []),
+        ("# intentlang: ignore[fallback-cycle, $0]", None),
+    ],
+)
+def test_in_an_agent(line, labels):
+    found = offered(in_agent(line))
+    if labels is None:
+        assert "unknown-fallback" in found and not {"fallback-cycle", "syntax-error"} & set(found)
+    else:
+        assert found == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ('environment "e" { agent "$0" { } }', ["a", "caller", "spare", "two words"]),
+        ('environment "e" { agent "a" { fallback "$0" } }', ["spare", "two words"]),
+        ('environment "e" { agent "a" { on_error "$0" } }', ["retry", "fallback", "fail"]),
+        ('policy "p" { deny skill $0 }', ["search"]),
+        ('user "u" { agents ["a", "spare", "$0"] }', ["caller", "two words"]),
+        ('deploy "d" target "$0" { }', ["process", "docker", "docker-compose", "kubernetes"]),
+        ('prompt "p" { content "Hi {{$0" variables { who string } }', ["who"]),
+        ('prompt "p" { content "Hi $0" variables { who string } }', []),
+        ('import "$0"', ["../", "lib/", "x.ias"]),
+        (
+            'pipeline "p" { step "x" { } step "y" { depends_on ["$0"] } '
+            'step "z" { depends_on "y" } }',
+            ["x"],
+        ),
+    ],
+)
+def test_elsewhere(text, labels):
+    assert offered(in_agent() + text) == labels
+
+
+def test_a_cycle_in_an_environment_counts_too():
+    overlay = 'environment "e" { agent "spare" { on_error "fallback" fallback "a" } }'
+    assert offered(in_agent('fallback "$0"') + overlay) == ["two words"]
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "result"),
+    [
+        ("fallback $0", "spare", 'fallback "spare"'),
+        ('fallback "sp$0', "spare", 'fallback "spare"'),
+        ('fallback "s$0xx"', "spare", 'fallback "spare"'),
+        ("on input { delegate to $0 }", "spare", "on input { delegate to spare }"),
+        ("on input { delegate to $0 }", "two words", 'on input { delegate to "two words" }'),
+        ("max_r$0", "max_retries", "max_retries"),
+    ],
+)
+def test_what_is_inserted(line, label, result):
+    assert accepted(in_agent(line), label) == result
+
+
+def test_paths_and_variables_are_inserted_whole():
+    assert accepted('import "$0"', "x.ias") == 'import "./x.ias"'
+    assert accepted('import "../lib/x$0"', "x.ias") == 'import "../lib/x.ias"'
+    assert "{{who}} x" in accepted(
+        'prompt "p" { content "{{w$0 x" variables { who string } }', "who"
+    )
+
+
+def test_with_many_names_those_that_start_alike_come():
+    many = "".join(agent(f"n{number}") for number in range(300))
+    assert offered(in_agent('fallback "n29$0"') + many) == ["n29", *(f"n29{n}" for n in range(10))]

@@ -1,0 +1,118 @@
+"""Hover, hints, outline, highlighting and actions."""
+
+import pytest
+
+from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes
+from intentlang_ls.ide.highlighting import highlights
+from intentlang_ls.ide.hints import hints
+from intentlang_ls.ide.hover import hover
+from intentlang_ls.ide.outline import document_symbols, folds, selections, workspace_symbols
+from intentlang_ls.syntax.document import Position, Range
+from intentlang_ls.workspace.fix import apply_edits
+from tests.support.texts import (
+    HEADER,
+    agent,
+    cursor_in,
+    falls_back,
+    findings,
+    load,
+    retries,
+    sample_texts,
+)
+
+CHAIN = HEADER + falls_back("a", "b") + falls_back("b", "c") + retries("c", 3)
+
+
+def hovered(text):
+    found = hover(cursor_in(text)[0])
+    return found and found[1].replace("\\", "")
+
+
+def test_hover_on_an_attribute():
+    text = hovered(agent("a", 'on_e$0rror "retry"'))
+    assert "Values: `retry`, `fallback` or `fail`. Default: `fail`." in text
+    assert "deadline" in hovered('environment "e" { agent "a" { time$0out "1s" } }')
+    assert hovered("# a com$0ment\n" + agent("a")) is None
+
+
+def test_hover_on_an_agent():
+    overlay = 'environment "prod" { agent "c" { max_retries "1" } }'
+    assert hovered(CHAIN + 'user "u" { agents "$0a" }' + overlay).splitlines()[2:] == [
+        'When it fails, "b" gets the same input at once.',
+        "",
+        "- Chain: a → b → c",
+        "- Worst case: up to 6 attempts, 3m 7s, 600,000 tokens",
+        "- Single points of failure: model:gpt-4o, provider:openai",
+        '- In "prod": worst case up to 4 attempts, 2m 1s',
+    ]
+
+
+def test_hover_keeps_users_text_as_text():
+    _, text = hover(cursor_in('prompt "$0<b>" { content "![x](http://h/x)" }')[0])
+    assert r"\<b\>" in text and r"\!\[x\]" in text
+
+
+def test_hints():
+    sources, files = load(CHAIN + falls_back("x", "y") + falls_back("y", "x"))
+    (file,) = files.values()
+    everything = Range(Position(0, 0), file.document.end)
+    found = hints(
+        sources.project.programs_of(file)[0], file, everything, worst_cases=True, chains=True
+    )
+    assert [(each.after.text, each.text) for each in found][:6] == [
+        ('on_error "fallback"', "up to 6 attempts, 3m 7s"),
+        ('fallback "b"', "→ c"),
+        ('on_error "fallback"', "up to 5 attempts, 2m 37s"),
+        ('on_error "retry"', "up to 4 attempts, 2m 7s"),
+        ('on_error "fallback"', "may loop"),
+        ('fallback "y"', "→ x (loop)"),
+    ]
+
+
+def test_outline():
+    text = '# one\n# two\npipeline "weekly" {\n  step "s" {\n    agent "a$0b"\n  }\n}\nagent "" { }'
+    cursor, sources, _ = cursor_in(text)
+    pipeline, unnamed = document_symbols(cursor.file)
+    assert (pipeline.name, pipeline.children[0].name, unnamed.name) == ("weekly", "s", "(unnamed)")
+    assert sorted(folds(cursor.file)) == [(0, 1, True), (2, 5, False), (3, 4, False)]
+    assert [each.text[:6] for each in selections(cursor)] == [
+        "ab",
+        '"ab"',
+        "agent ",
+        'step "',
+        "pipeli",
+    ]
+    assert [each.name for each in workspace_symbols(sources.project, "WKly")] == ["weekly"]
+
+
+def test_highlighting_tells_names_from_keywords():
+    file = load('agent "a" { on_error "retry" on input { use skill model } }')[1]["main.ias"]
+    assert [(each.span.text, each.type) for each in highlights(file, file.document.chunks)] == [
+        ("agent", "keyword"),
+        ('"a"', "class"),
+        ("on_error", "property"),
+        ('"retry"', "enumMember"),
+        *((word, "keyword") for word in ("on", "input", "use", "skill")),
+        ("model", "function"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", [text for text in sample_texts() if "# expect" in text], ids=lambda text: ""
+)
+def test_ignoring_a_finding_removes_it_and_adds_none(text):
+    sources, files = load({"main.ias": text})
+    before = [each[1] for each in findings(sources, files)]
+    for number in range(len(before)):
+        sources, files = load({"main.ias": text})
+        for fix in ignore_fixes(sources.diagnostics(files["main.ias"])[number]):
+            apply_edits(sources, fix.edits)
+            after = [each[1] for each in findings(sources, files)]
+            assert len(after) < len(before) and set(after) <= set(before)
+    assert before or "import" in text or "package" not in text
+
+
+def test_the_gateway_is_offered_on_an_agent_that_retries():
+    cursor, _, _ = cursor_in(HEADER + retries("a$0", 2) + agent("other") + agent("the-backup"))
+    assert '"the-backup"' in next(gateway_refactorings(cursor)).title
+    assert not list(gateway_refactorings(cursor_in(HEADER + agent("a$0") + agent("b"))[0]))

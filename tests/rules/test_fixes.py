@@ -1,0 +1,73 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from intentlang_ls.rules.registry import RULES
+from intentlang_ls.rules.rule import Level
+from intentlang_ls.simulation.engine import simulate
+from intentlang_ls.workspace.fix import apply_edits, fix_files
+from tests.rules.test_examples import program_of
+from tests.support.damage import damaged
+from tests.support.programs import dry_run
+from tests.support.properties import fixes_converge
+from tests.support.texts import HEADER, agent, findings, load, retries, sample_texts
+
+TEXTS = [*sample_texts(), *(program_of(rule.bad) for rule in RULES.values())]
+
+
+def diagnostics(sources, files):
+    return [each for file in files.values() for each in sources.diagnostics(file)]
+
+
+def errors(found):
+    return Counter(each.rule.name for each in found if each.level is Level.ERROR)
+
+
+@pytest.mark.parametrize("number", range(len(TEXTS)))
+def test_every_fix_removes_its_finding_and_adds_no_error(number):
+    before = diagnostics(*load(TEXTS[number]))
+    for index, diagnostic in enumerate(before):
+        rule = diagnostic.rule
+        for choice, fix in enumerate(diagnostic.finding.fixes()):
+            assert rule.fixes and (rule.has_safe_fixes or not fix.safe)
+            sources, files = load(TEXTS[number])
+            apply_edits(
+                sources, list(diagnostics(sources, files)[index].finding.fixes())[choice].edits
+            )
+            after = diagnostics(sources, files)
+            counts = [sum(each.rule is rule for each in found) for found in (after, before)]
+            assert counts[0] < counts[1], fix.title
+            # A line that can be read at last may show a mistake of its own.
+            assert rule.name == "syntax-error" or not errors(after) - errors(before), fix.title
+    fixes_converge(TEXTS[number], unsafe=True)
+
+
+@pytest.mark.parametrize(
+    "rule", [each for each in RULES.values() if each.fixes], ids=lambda r: r.name
+)
+def test_a_rule_that_promises_fixes_has_one_for_its_example(rule):
+    found = diagnostics(*load(program_of(rule.bad)))
+    assert any(list(each.finding.fixes()) for each in found if each.rule is rule)
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_fixes_converge_on_damaged_files(seed):
+    random = Random(seed)
+    fixes_converge({"main.ias": damaged(random, random.choice(TEXTS), 3)}, unsafe=bool(seed % 2))
+
+
+def test_the_gateway_retries_and_then_falls_back():
+    text = HEADER + retries("a", 2, 'fallback "b"') + agent("b", model="claude")
+    sources, files = load(text + 'pipeline "p" { step "s" { agent "a" } }\n')
+    fix_files(sources, list(files.values()), unsafe=True)
+    assert findings(sources, files) == []
+    run = dry_run((sources, files), pipeline="p", fault=[{"on": "agent:a", "error": "network"}])
+    trace = simulate(run.plan, run.scenario)
+    assert (trace.outcome, trace.model_calls) == ("success", 4)
+
+
+def test_two_agents_are_not_made_each_others_fallback():
+    sources, files = load(HEADER + "".join(agent(name, 'on_error "fallback"') for name in "ab"))
+    fix_files(sources, list(files.values()), unsafe=True)
+    assert not errors(diagnostics(sources, files))
