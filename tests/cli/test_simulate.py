@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from xml.etree import ElementTree
 
 import jsonschema
@@ -228,8 +229,10 @@ def test_progress_on_a_terminal_and_ctrl_c():
         "--runs",
         "1000000",
     ]
+    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with (
-        subprocess.Popen(command, stderr=theirs, env={"TERM": "xterm"}) as process,
+        subprocess.Popen(command, stderr=theirs, env={"TERM": "xterm"}, preexec_fn=heed) as process,
         os.fdopen(ours, "rb", 0) as screen,
     ):
         shown = b""

@@ -79,7 +79,7 @@ def edited_files(edit):
 
 async def test_mistakes_appear_as_they_are_typed_and_are_fixed(editor):
     editor.replace('fallback "autoreply"', 'fallback "frontdesk"')
-    cycle = await editor.diagnostics("main.ias", ["fallback-cycle"] * 2)
+    cycle = await editor.diagnostics("main.ias", ["fallback-cycle"] * 2 + ["fallback-not-simpler"])
     assert cycle[0].related_information[0].location.range == cycle[1].range
     editor.replace('fallback "frontdesk"', 'fallback "autoreplyy"')
     editor.replace('on_error "retry"', 'on_error "fail"')

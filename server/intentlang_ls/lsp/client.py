@@ -38,10 +38,8 @@ class Client:
         self.hovers_markdown = "markdown" in self._list("textDocument.hover.contentFormat")
         formats = self._list("textDocument.completion.completionItem.documentationFormat")
         self.completes_markdown = "markdown" in formats
-        # Neovim 0.11 pulls only for the edited buffer, and cannot be told that another has changed.
-        is_stuck = dig(params, "clientInfo.name") == "Neovim" and not self.can(
-            "refreshes_diagnostics"
-        )
+        # Neovim pulls only for the edited buffer: a refresh passes over the other open ones.
+        is_stuck = dig(params, "clientInfo.name") == "Neovim"
         self.pulls = dig(self._capabilities, "textDocument.diagnostic") is not None and not is_stuck
 
     def can(self, ability: str) -> bool:

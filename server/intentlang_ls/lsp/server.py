@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import sys
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -53,6 +54,8 @@ class _Server:
     def _initialize(self, params: Any) -> dict[str, Any]:
         session = Session(self._connection, Client(params))
         session.workspace.folders = _folders(params)
+        with suppress(OSError, IndexError):  # messages name files from the working directory
+            os.chdir(session.workspace.folders[0])
         session.workspace.rescan()
         for method, handler in HANDLERS.items():
             self._connection.on(method, partial(handler, session))

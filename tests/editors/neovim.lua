@@ -1,0 +1,151 @@
+-- Tours of the plugin in real Neovim. The arguments are the runtime folder and a tour's name.
+vim.opt.runtimepath:append(arg[1])
+vim.cmd('filetype plugin on | syntax on')
+vim.lsp.enable('intentlang')
+
+local function same(actual, expected)
+  assert(vim.deep_equal(actual, expected), vim.inspect({ actual = actual, expected = expected }))
+end
+
+local function text(name)
+  return table.concat(vim.fn.getbufline(name, 1, '$'), '\n')
+end
+
+local function await(holds, describe)
+  assert(vim.wait(30000, holds, 10), describe and describe())
+end
+
+local function await_text(name, wanted)
+  await(function()
+    return text(name):find(wanted, 1, true) ~= nil
+  end, function()
+    return wanted .. ' is not in\n' .. text(name)
+  end)
+end
+
+local function await_errors(name, expected)
+  local codes
+  await(function()
+    local found = vim.diagnostic.get(vim.fn.bufnr(name), { severity = { min = 'WARN' } })
+    codes = vim.fn.uniq(vim.fn.sort(vim.tbl_map(function(each)
+      return each.code
+    end, found)))
+    return vim.deep_equal(codes, expected)
+  end, function()
+    return vim.inspect(codes)
+  end)
+end
+
+local function go_to(words)
+  vim.fn.cursor(1, 1)
+  assert(vim.fn.search('\\V' .. words, 'c') > 0, words)
+end
+
+local function edit(name, words)
+  vim.cmd.edit(name)
+  await(function()
+    return #vim.lsp.get_clients({ bufnr = 0 }) == 1
+  end)
+  go_to(words)
+end
+
+local function choose(title)
+  vim.ui.select = function(items, options, done)
+    done(assert(vim.iter(items):find(function(item)
+      return vim.startswith(options.format_item(item), title)
+    end)))
+  end
+end
+
+local function enter(words)
+  go_to(words)
+  vim.cmd.normal('\r')
+end
+
+local tours, REPORT = {}, 'intentlang://dry-run'
+
+function tours.editing()
+  edit('mistakes.ias', 'no-bakcup')
+  local others = { 'fallback-cycle', 'missing-fallback', 'retry-without-max-retries' }
+  await_errors('mistakes.ias', vim.list_extend(vim.deepcopy(others), { 'unknown-fallback' }))
+  choose('Replace with "no-backup"')
+  vim.lsp.buf.code_action()
+  await_errors('mistakes.ias', others)
+
+  edit('main.ias', 'package')
+  edit('teams.ias', 'billing')
+  vim.lsp.buf.rename('naïve 🙂')
+  await_text('main.ias', 'delegate to agent "naïve 🙂"')
+  await_text('main.sim.toml', 'triage = "naïve 🙂"')
+  vim.cmd([[%s/🙂"/🙂!"/]])
+  await_errors('main.ias', { 'unknown-reference' })
+end
+
+function tours.dry_run()
+  edit('main.ias', 'agent "frontdesk"')
+  same(vim.fn.getcompletion('IntentLangDryRun agent:triage=ra', 'cmdline'), { 'agent:triage=rate_limit' })
+  vim.cmd([[%s/max_retries 2/max_retries 4/]])
+  go_to('fallback "standby"')
+  vim.cmd('IntentLangDryRun provider:anthropic=unavailable')
+  await_text(REPORT, '"standby" answers after 21s and 7 attempts.')
+  enter('Gives up')
+  same({ vim.fn.bufname(), vim.fn.getline('.'), vim.fn.col('.') }, { 'main.ias', '  max_retries 4', 3 })
+
+  vim.api.nvim_set_current_line('  max_retries 1')
+  vim.cmd('doautocmd TextChanged') -- which a script does not fire
+  await_text(REPORT, '"standby" answers after 4s and 4 attempts.')
+  vim.cmd('wincmd j')
+  enter('skill search-docs down')
+  await_text(REPORT, 'The skill "search-docs" fails')
+  enter('Gives up: it has no')
+  same({ vim.fn.expand('%:t'), vim.fn.line('.') }, { 'teams.ias', 1 })
+
+  edit('main.ias', 'pipeline')
+  vim.cmd('IntentLangDryRun provider:anthropic=network,rate=0.3 runs=200 environment=prod')
+  await_text(REPORT, 'of 200 runs succeed')
+  vim.cmd.normal('q')
+  vim.cmd('IntentLangDryRun agent:writter=network')
+  await_text(REPORT, 'Did you mean "writer"?')
+  vim.cmd.normal('q')
+
+  go_to('agent "standby"')
+  local function lenses()
+    return vim.lsp.codelens.enable and vim.lsp.codelens.is_enabled({ bufnr = 0 }) or #vim.lsp.codelens.get(0) > 0
+  end
+  await(lenses)
+  choose('Dry run [')
+  vim.lsp.codelens.run()
+  await_text(REPORT, '"autoreply" answers')
+  vim.cmd.normal('q')
+  vim.ui.select = function(items, _, done)
+    done(items[2])
+  end
+  vim.lsp.codelens.run()
+  await_text(REPORT, 'fails with rate_limit')
+end
+
+function tours.set_up()
+  edit('prompts.ias', '{{')
+  same({ vim.bo.filetype, vim.bo.commentstring }, { 'intentlang', '# %s' })
+  local function group()
+    return vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), vim.fn.col('.'), 1), 'name')
+  end
+  same(group(), 'intentlangSpecial')
+  go_to('content')
+  same(group(), 'intentlangIdentifier')
+  vim.cmd('setfiletype intentlang | set filetype=text')
+  same(vim.fn.exists(':IntentLangDryRun'), 0)
+
+  edit('main.ias', 'package')
+  vim.cmd('checkhealth intentlang')
+  await_text('%', 'Servers running: 1')
+  assert(not text('%'):find('ERROR'), text('%'))
+  vim.lsp.config('intentlang', { cmd = { 'no-such-intentlang' } })
+  vim.cmd('checkhealth intentlang')
+  await_text('%', '`no-such-intentlang` is not found')
+  vim.cmd('help :IntentLangDryRun')
+  same(vim.fn.expand('%:t'), 'intentlang.txt')
+end
+
+tours[arg[2]]()
+io.stdout:write('toured')

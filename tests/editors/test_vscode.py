@@ -1,0 +1,166 @@
+import re
+import tomllib
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.vscode import eventually, running_vscode
+from tests.support.texts import HEADER, agent, falls_back, write_files
+
+FRONTDESK, RETRIES, PIPELINE = 11, 26, 49
+
+
+@pytest.fixture(scope="module")
+def vscode(tmp_path_factory):
+    with running_vscode(tmp_path_factory.mktemp("vscode")) as vscode:
+        yield vscode
+
+
+def test_mistakes_quick_fix_and_rename(vscode, workspace):
+    # With `python -m`, the server would import this in place of its own.
+    (workspace / "lark.py").write_text("raise SystemExit(1)")
+    with vscode.window(workspace / "mistakes.ias") as window:
+        page = window.page
+        expect(page.locator(".squiggly-error").first).to_be_attached()
+        window.command("Problems: Focus on Problems View")
+        problems = page.locator(".markers-panel")
+        for rule in "missing-fallback", "unknown-fallback", "without-max-retries", "fallback-cycle":
+            expect(problems).to_contain_text(rule)
+
+        window.go_to(14, 14)
+        window.keys.press("Control+.")
+        fix = page.locator(".action-widget .monaco-list-row.focused")
+        expect(fix).to_contain_text('Replace with "no-backup"')
+        window.keys.press("Enter")
+        expect(problems).not_to_contain_text("unknown-fallback")
+
+        window.open("teams.ias")
+        window.go_to(8, 9)
+        window.keys.press("F2")
+        page.locator(".rename-box input").fill("invoices")
+        window.keys.press("Enter")
+        expect(window.lines).to_contain_text('agent "invoices"')
+        window.command("File: Save All Files")
+        for name, text in {
+            "teams.ias": 'agent "invoices" {',
+            "main.ias": 'delegate to agent "invoices"',
+            "main.sim.toml": 'route = { triage = "invoices" }',
+        }.items():
+            eventually(lambda name=name, text=text: text in (workspace / name).read_text())
+
+
+def test_the_panel_follows_unsaved_edits_and_saves_scenarios(vscode, workspace):
+    with vscode.window(workspace / "main.ias") as window:
+        panel = window.panel
+        window.page.locator(".codelens-decoration a").first.click()
+        panel.get_by_role("button", name="provider anthropic down").click()
+        window.expect_verdict('"standby" answers after 7s and 5 attempts.')
+        expect(panel.locator(".names span")).to_have_text(["frontdesk", "triage", "standby"])
+        expect(panel.locator(".edge.taken")).to_have_count(2)
+        first, second = (
+            each.bounding_box()["width"] for each in panel.locator(".shape.wait").all()
+        )
+        assert second == pytest.approx(2 * first, abs=1)
+
+        panel.locator(".trace tr", has_text="Gives up").get_by_role("button").press("Enter")
+        window.expect_cursor(RETRIES, 3)
+        window.overtype(RETRIES, 15, "4")
+        window.expect_verdict('"standby" answers after 21s and 7 attempts.')
+        expect(panel.locator(".shape.wait")).to_have_count(4)
+        window.overtype(RETRIES, 15, "four")
+        window.expect_verdict(f"Cannot run a program with 1 error, at main.ias:{RETRIES}:15")
+        window.overtype(RETRIES, 15, "2")
+
+        panel.get_by_label("Environment").select_option("prod")
+        window.expect_verdict("after 12s and 6 attempts")
+        panel.get_by_label("Error").select_option("auth")
+        panel.get_by_label("Runtime").select_option("guarded")
+        window.expect_verdict("after 2s and 3 attempts")
+        panel.get_by_label("Times").fill("often")
+        window.expect_verdict("must be a whole number")
+        panel.get_by_label("Times").fill("1")
+        window.expect_verdict("after 2s and 3 attempts")
+
+        panel.get_by_role("button", name="Save as scenario").click()
+        window.page.locator(".quick-input-box input").fill("from the panel")
+        window.keys.press("Enter")
+        expect(window.notices).to_contain_text("Added the scenario to main.sim.toml")
+        saved = tomllib.loads((workspace / "main.sim.toml").read_text())["scenario"][-1]
+        assert (saved["name"], saved["runtime"], saved["expect"]["elapsed"]) == (
+            "from the panel",
+            "guarded",
+            "2s",
+        )
+        assert saved["fault"] == [{"on": "provider:anthropic", "error": "auth", "times": 1}]
+
+        window.dry_run(PIPELINE)
+        expect(panel.locator("h1")).to_have_text("Dry run of pipeline weekly-report")
+        panel.get_by_label("Chance").fill("0.5")
+        panel.get_by_label("Runs", exact=True).fill("500")
+        window.expect_verdict("of 500 runs succeed")
+        expect(panel.locator(".histogram .bad").first).to_be_visible()
+        panel.get_by_role("button", name="Show a failing run").click()
+        window.expect_verdict("The request fails with")
+
+
+def test_names_stay_text_and_a_first_scenario_makes_its_file(vscode, tmp_path):
+    name = "<img src=x onerror=document.body.remove()>"
+    write_files(tmp_path, {"a.ias": HEADER + falls_back("a", name) + agent(name)})
+    with vscode.window(tmp_path / "a.ias") as window:
+        panel = window.panel
+        window.dry_run(3)
+        window.expect_verdict("The request fails")
+        for part in ".names", ".graph", ".trace", ".cases", ".form":
+            expect(panel.locator(part)).to_contain_text(name)
+        expect(panel.locator("img")).to_have_count(0)
+        policy = panel.locator("meta[http-equiv]").get_attribute("content")
+        assert policy.startswith("default-src 'none'") and not re.search("unsafe|http", policy)
+
+        panel.get_by_role("button", name="Save as scenario").click()
+        expect(window.page.locator(".quick-input-box input")).to_have_value(
+            "a: provider openai down"
+        )
+        window.keys.press("Enter")
+        expect(window.notices).to_contain_text("Added the scenario to a.sim.toml")
+        assert 'outcome = "failure"' in (tmp_path / "a.sim.toml").read_text()
+
+
+def test_scenarios_run_from_the_gutter_and_the_testing_view(vscode, workspace):
+    path = workspace / "main.sim.toml"
+    path.write_text(path.read_text().replace('served_by = "technical"', 'served_by = "billing"'))
+    with vscode.window(path) as window:
+        page = window.page
+        page.locator(".testing-run-glyph").first.click()
+        expect(window.editor).to_contain_text("served_by: expected billing, got technical")
+        window.command("Testing: Focus on Test Explorer View")
+        page.get_by_role("button", name=re.compile("^Run Tests")).first.click()
+        expect(page.locator(".test-explorer .result-summary")).to_contain_text("5/6")
+
+
+def test_without_python_it_says_what_to_do_and_recovers(vscode, workspace):
+    with vscode.window(workspace / "mistakes.ias", {"intentlang.python": "/no/python"}) as window:
+        expect(window.notices).to_contain_text("/no/python, which is not Python 3.11 or newer")
+        expect(window.notices.get_by_role("button", name="Open Setting")).to_be_visible()
+        vscode.configure({})
+        lenses = window.page.locator(".codelens-decoration a")
+        expect(lenses.first).to_be_visible()
+        window.command("IntentLang: Restart Server")
+        window.dry_run(4)
+        window.expect_verdict("Cannot run a program with")
+        vscode.configure({"intentlang.codeLens.enable": False})
+        window.go_to(1)
+        expect(lenses).to_have_count(0)
+
+
+def test_an_untrusted_workspace_chooses_no_program(vscode, workspace):
+    script = workspace / "chosen.sh"
+    settings = f'{{"intentlang.python": "{script}", "intentlang.path": "{script}"}}'
+    write_files(
+        workspace, {".vscode/settings.json": settings, script.name: '#!/bin/sh\ntouch "$0.ran"'}
+    )
+    script.chmod(0o755)
+    trust = {"security.workspace.trust.enabled": True}
+    with vscode.window(workspace / "mistakes.ias", trust) as window:
+        expect(window.page.locator(".statusbar")).to_contain_text("Restricted Mode")
+        expect(window.page.locator(".squiggly-error").first).to_be_attached()
+        assert not (workspace / "chosen.sh.ran").exists()

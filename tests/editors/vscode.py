@@ -1,0 +1,141 @@
+"""Real VS Code, as code-server on loopback, with the built extension."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from urllib.parse import quote, urlencode
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.editors import installation
+
+PATIENCE_S = 90
+_OFFLINE = [
+    *(
+        f"--disable-{each}"
+        for each in ("background-networking", "component-update", "sync", "quic")
+    ),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_QUIET = ["telemetry", "update-check", "getting-started-override", "proxy"]
+_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "files.autoSave": "off",
+    "security.workspace.trust.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+}
+
+
+def eventually(holds):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := holds()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return result
+
+
+@contextmanager
+def running_vscode(home):
+    command, chromium = installation.code_server(), installation.browser()
+    command += ["--config", home / "config.yaml", "--user-data-dir", home / "data"]
+    command += ["--extensions-dir", home / "extensions"]
+    folders = {f"XDG_{each}_HOME": str(home) for each in ("DATA", "CONFIG", "CACHE", "STATE")}
+    environment = os.environ | folders | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
+    with (home / "log").open("w") as log:
+        options = {"env": environment, "stdout": log, "stderr": log}
+        subprocess.run([*command, "--install-extension", installation.VSIX], check=True, **options)
+        command += ["--bind-addr", "127.0.0.1:0", "--auth", "none"]
+        command += [f"--disable-{each}" for each in _QUIET]
+        server = subprocess.Popen(command, start_new_session=True, **options)
+    try:
+        listening = re.compile(r"listening on http://(127\.0\.0\.1:\d+)")
+        address = eventually(lambda: listening.search((home / "log").read_text()))[1]
+        expect.set_options(timeout=PATIENCE_S * 1000)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+            yield VSCode(browser, address, home)
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+class VSCode:
+    def __init__(self, browser, address, home):
+        self._browser, self._address, self._home = browser, address, home
+
+    def configure(self, settings):
+        path = self._home / "data" / "User" / "settings.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(_SETTINGS | settings))
+
+    @contextmanager
+    def window(self, file, settings=None, **display):
+        self.configure(settings or {})
+        display = {"viewport": {"width": 1440, "height": 1000}} | display
+        with self._browser.new_context(**display) as context:
+            page = context.new_page()
+            page.set_default_timeout(PATIENCE_S * 1000)
+            opening = [["openFile", f"vscode-remote://{self._address}{quote(str(file))}"]]
+            query = urlencode(
+                {"folder": file.parent, "payload": json.dumps(opening)}, quote_via=quote
+            )
+            page.goto(f"http://{self._address}/?{query}")
+            window = Window(page)
+            window.editor.click(position={"x": 400, "y": 10})
+            yield window
+            # Without this the extension host would wait hours for the page to come back.
+            page.goto("about:blank")
+
+
+class Window:
+    def __init__(self, page):
+        self.page, self.keys = page, page.keyboard
+        self.editor = page.locator(".editor-instance .monaco-editor").first
+        self.lines = self.editor.locator(".view-lines").first
+        self.panel = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        self.notices = page.locator(".notification-list-item")
+
+    def quick(self, text, wanted):
+        """Types into the quick-open box, and accepts once the top entry is `wanted`."""
+        self.page.locator(".command-center-center").click()
+        self.page.locator(".quick-input-box input").fill(text)
+        expect(self.page.locator(".quick-input-list .focused").first).to_contain_text(wanted)
+        self.keys.press("Enter")
+
+    def command(self, title):
+        self.quick(f">{title}", title)
+
+    def open(self, name):
+        self.quick(name, name)
+        expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(
+            name
+        )
+
+    def go_to(self, line, column=1):
+        self.editor.click(position={"x": 20, "y": 200})
+        self.quick(f":{line}:{column}", str(line))
+        self.expect_cursor(line, column)
+
+    def expect_cursor(self, line, column):
+        status = self.page.locator('[id="status.editor.selection"]')
+        expect(status).to_contain_text(f"Ln {line}, Col {column}")
+
+    def overtype(self, line, column, text):
+        """Replaces the rest of a line."""
+        self.go_to(line, column)
+        self.keys.press("Shift+End")
+        self.keys.insert_text(text)
+
+    def dry_run(self, line):
+        self.go_to(line)
+        self.command("IntentLang: Dry Run")
+
+    def expect_verdict(self, text):
+        expect(self.panel.locator("#verdict")).to_contain_text(text)

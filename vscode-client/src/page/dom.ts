@@ -1,0 +1,54 @@
+/** Builds elements. Strings only ever become text nodes, so no name can turn into markup. */
+
+type Child = Node | string | false | undefined;
+type Listener = (event: Event) => void;
+export interface Attributes {
+  /** Set through the object model, since the content security policy forbids the attribute. */
+  style?: Record<string, string>;
+  [name: string]: string | number | boolean | Listener | Record<string, string> | undefined;
+}
+
+function fill<E extends HTMLElement | SVGElement>(
+  element: E,
+  attributes: Attributes,
+  children: Child[],
+): E {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") {
+      element.addEventListener(name.replace(/^on/, ""), value);
+    } else if (typeof value === "object") {
+      Object.assign(element.style, value);
+    } else if (value !== undefined && value !== false) {
+      element.setAttribute(name, String(value));
+    }
+  }
+  element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag: string, attributes: Attributes = {}, ...children: Child[]): SVGElement {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function table(name: string, header: string[], rows: HTMLElement[]): HTMLElement {
+  const head = h("tr", {}, ...header.map((title) => h("th", { scope: "col" }, title)));
+  return h("table", { class: name }, h("thead", {}, head), h("tbody", {}, ...rows));
+}
+
+/** The element with the same `id` gets the keyboard back. */
+export function redraw(parent: HTMLElement, ...children: Child[]): void {
+  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : "";
+  parent.replaceChildren();
+  fill(parent, {}, children);
+  if (focused && document.hasFocus()) {
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+}

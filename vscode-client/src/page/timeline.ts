@@ -1,0 +1,82 @@
+import type { TraceEvent } from "../protocol";
+import { h } from "./dom";
+import { chartOf, type Jump, type Lane, type Shape, ticks } from "./lanes";
+import { duration, MARKS, split } from "./words";
+
+const LANE_HEIGHT = 34;
+const POINTS: Partial<Record<Shape["kind"], string>> = { breaker: "⊘", remedy: "◆" };
+// In the legend's order: the classes of a sample, its text and its meaning.
+const LEGEND = [
+  ["attempt", "", "attempt"],
+  ["call good", MARKS.good, "call answers"],
+  ["call bad", MARKS.bad, "call fails"],
+  ["call turn", MARKS.turn, "call stalls"],
+  ["wait", "", "wait"],
+  ["recovery", "", "recovery"],
+  ["remedy", POINTS.remedy, "remedy"],
+  ["breaker", POINTS.breaker, "breaker"],
+  ["delegate", "", "hand-over"],
+  ["fallback", "", "fallback"],
+] as const;
+
+/** A picture of the trace, which holds the same for keyboards and screen readers. */
+export function timeline(events: TraceEvent[], pick: (event: number) => void): HTMLElement {
+  const { lanes, jumps, end } = chartOf(events);
+  const share = (ms: number) => `${(100 * ms) / (end || 1)}%`;
+  const explained = (event: number) => ({
+    title: `${duration(events[event]?.at_ms ?? 0)}: ${events[event]?.reason ?? ""}`,
+    onclick: () => pick(event),
+  });
+
+  function label({ kind, from, until, tone, event }: Shape): string {
+    const { error, target = "" } = events[event] ?? {};
+    if (kind === "call") {
+      return `${MARKS[tone]} ${error ?? split(target)[1]}`;
+    }
+    return kind === "wait" ? duration(until - from) : (POINTS[kind] ?? "");
+  }
+
+  function drawShape(shape: Shape): HTMLElement {
+    const style = { left: share(shape.from), width: share(shape.until - shape.from) };
+    const look = `shape ${shape.kind} ${shape.tone}`;
+    return h("div", { class: look, style, ...explained(shape.event) }, h("span", {}, label(shape)));
+  }
+
+  function drawJump({ kind, at, fromLane, toLane, event }: Jump): HTMLElement {
+    const style = {
+      left: share(at),
+      top: `${(Math.min(fromLane, toLane) + 0.5) * LANE_HEIGHT}px`,
+      height: `${Math.abs(toLane - fromLane) * LANE_HEIGHT}px`,
+    };
+    const look = `jump ${kind} ${toLane > fromLane ? "down" : "up"}`;
+    return h("div", { class: look, style, ...explained(event) });
+  }
+
+  const row = { height: `${LANE_HEIGHT}px` };
+  const drawName = ({ agent, step }: Lane) =>
+    h(
+      "div",
+      { style: row, title: agent },
+      step !== undefined && h("small", {}, step),
+      h("span", {}, agent),
+    );
+  const plot = h(
+    "div",
+    { class: "plot" },
+    ...ticks(end).map((at) =>
+      h("div", { class: "tick", style: { left: share(at) } }, h("span", {}, duration(at))),
+    ),
+    ...lanes.map(({ shapes }) => h("div", { class: "lane", style: row }, ...shapes.map(drawShape))),
+    ...jumps.map(drawJump),
+  );
+  const legend = LEGEND.filter(([look]) => plot.querySelector(`.${look.replace(" ", ".")}`)).map(
+    ([look, text, meaning]) => h("span", {}, h("i", { class: look }, text), meaning),
+  );
+  const summary = `A timeline of ${duration(end)}. The trace below tells the same in words.`;
+  return h(
+    "figure",
+    { role: "img", "aria-label": summary },
+    h("div", { class: "timeline" }, h("div", { class: "names" }, ...lanes.map(drawName)), plot),
+    h("figcaption", { class: "legend" }, ...legend),
+  );
+}

@@ -1,0 +1,36 @@
+/** Writing `.sim.toml` files. */
+
+import * as vscode from "vscode";
+
+export const SCENARIO_SUFFIX = ".sim.toml";
+
+export async function saveScenarioFiles(): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.isDirty && document.uri.path.endsWith(SCENARIO_SUFFIX)) {
+      await document.save();
+    }
+  }
+}
+
+/** Appends to the scenario file of `program`, which may be open with unsaved changes. */
+export async function appendScenario(
+  program: vscode.Uri,
+  additionTo: (text: string) => Promise<string>,
+): Promise<vscode.Location> {
+  const uri = program.with({ path: program.path.replace(/\.ias$/, "") + SCENARIO_SUFFIX });
+  const before = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
+  const [addition, wasDirty] = [await additionTo(before?.getText() ?? ""), before?.isDirty];
+  const end = before?.lineAt(before.lineCount - 1).range.end ?? new vscode.Position(0, 0);
+  const edit = new vscode.WorkspaceEdit();
+  if (!before) {
+    edit.createFile(uri);
+  }
+  edit.insert(uri, end, addition);
+  const isWritten =
+    (await vscode.workspace.applyEdit(edit)) &&
+    (wasDirty === true || (await (await vscode.workspace.openTextDocument(uri)).save()));
+  if (!isWritten) {
+    throw new Error(`${vscode.workspace.asRelativePath(uri)} could not be written.`);
+  }
+  return new vscode.Location(uri, end);
+}

@@ -1,0 +1,139 @@
+/** Starts, watches and talks to the language server. */
+
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type LanguageClientOptions,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+import { findServer, type Launch, NoServer, succeedsIn } from "./launch";
+import { messageOf, withoutLinks } from "./notices";
+import type { Commands } from "./protocol";
+import { selectedPython } from "./pythonExtension";
+import { saveScenarioFiles } from "./scenarioFiles";
+
+export const LANGUAGE = "intentlang";
+export const OPEN_DRY_RUN = "intentlang.openDryRun";
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel("IntentLang", { log: true });
+  private readonly status = vscode.languages.createLanguageStatusItem(LANGUAGE, LANGUAGE);
+  private readonly started = new vscode.EventEmitter<void>();
+  readonly onDidStart = this.started.event;
+  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+
+  constructor(private readonly extensionFolder: string) {
+    this.status.name = this.status.text = "IntentLang";
+  }
+
+  /** Restarts queue up, so that there are never two servers. */
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => this.log.warn(messageOf(error)));
+  }
+
+  async run<Name extends keyof Commands>(
+    name: Name,
+    argument: object,
+    token?: vscode.CancellationToken,
+  ): Promise<Commands[Name]> {
+    const client = await this.client;
+    if (!client) {
+      throw new Error("The IntentLang server is not running. Its log says why.");
+    }
+    const params = { command: `intentlang.${name}`, arguments: [argument] };
+    return client.sendRequest(ExecuteCommandRequest.method, params, ...(token ? [token] : []));
+  }
+
+  /** The server then asks for the settings that it knows. */
+  async announceSettings(): Promise<void> {
+    const client = await this.client;
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    this.show(State.Starting);
+    try {
+      const launch = await this.find();
+      this.log.info(`Starting ${launch.command} ${launch.args.join(" ")}`);
+      // Windows and version managers look for programs in the working directory.
+      const executable = { ...launch, options: { cwd: this.extensionFolder } };
+      const client = new LanguageClient(LANGUAGE, "IntentLang", executable, this.options());
+      client.onDidChangeState(({ newState }) => this.show(newState));
+      await client.start();
+      return client;
+    } catch (error) {
+      this.log.error(messageOf(error));
+      this.show(State.Stopped);
+      if (error instanceof NoServer) {
+        void offerSetting(error);
+      }
+      return undefined;
+    }
+  }
+
+  private find(): Promise<Launch> {
+    const settings = vscode.workspace.getConfiguration(LANGUAGE);
+    return findServer({
+      settings: { python: settings.get("python", ""), path: settings.get("path", "") },
+      extensionFolder: this.extensionFolder,
+      workspaceFolder: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
+      isTrusted: vscode.workspace.isTrusted,
+      platform: process.platform,
+      pythonOfExtension: () => selectedPython(this.log),
+      succeeds: (launch) => succeedsIn(this.extensionFolder, launch),
+    });
+  }
+
+  private options(): LanguageClientOptions {
+    return {
+      documentSelector: [{ language: LANGUAGE }],
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationOptions: { dryRunCommand: OPEN_DRY_RUN },
+      middleware: {
+        // The server edits scenario files as they are on disk.
+        provideRenameEdits: async (document, position, name, token, next) => {
+          await saveScenarioFiles();
+          return next(document, position, name, token);
+        },
+        workspace: {
+          willRenameFiles: async (event, next) => {
+            if (event.files.some(({ oldUri }) => oldUri.path.endsWith(".ias"))) {
+              await saveScenarioFiles();
+            }
+            return next(event);
+          },
+        },
+      },
+    };
+  }
+
+  private show(state: State): void {
+    const [isUp, isStarting] = [state === State.Running, state === State.Starting];
+    const { Information, Error: Failed } = vscode.LanguageStatusSeverity;
+    this.status.busy = isStarting;
+    this.status.detail = isUp ? "running" : isStarting ? "starting" : "not running";
+    this.status.severity = isUp || isStarting ? Information : Failed;
+    this.status.command = isUp
+      ? { command: "intentlang.showLog", title: "Show log" }
+      : { command: "intentlang.restart", title: "Restart" };
+    if (isUp) {
+      this.started.fire();
+    }
+  }
+}
+
+async function offerSetting({ message, setting }: NoServer): Promise<void> {
+  if (await vscode.window.showErrorMessage(withoutLinks(message), "Open Setting")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", `intentlang.${setting}`);
+  }
+}
