@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 CLIENT := vscode-client
 
-.PHONY: demo test test-server test-client test-editors vsix docs bench fuzz lock
+.PHONY: demo test test-server test-client test-editors vsix screenshots docs bench fuzz lock
 
 demo: $(VENV)/.runtime
 	$(BIN)/intentlang check --strict examples
@@ -37,6 +37,9 @@ vsix: $(VENV)/.runtime $(CLIENT)/node_modules/.package-lock.json
 	cd $(CLIENT)/bundled && rm -rf bin rich* pygments* markdown_it* mdurl*
 	mkdir -p dist
 	cd $(CLIENT) && npm run package
+
+screenshots: $(VENV)/.dev vsix
+	$(BIN)/python -m tests.editors.screenshots
 
 # The files that are generated from the rules and the schema.
 docs: $(VENV)/.runtime

@@ -113,7 +113,7 @@ function tours.dry_run()
     return vim.lsp.codelens.enable and vim.lsp.codelens.is_enabled({ bufnr = 0 }) or #vim.lsp.codelens.get(0) > 0
   end
   await(lenses)
-  choose('Dry run [')
+  choose('Dry run')
   vim.lsp.codelens.run()
   await_text(REPORT, '"autoreply" answers')
   vim.cmd.normal('q')

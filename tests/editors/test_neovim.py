@@ -14,9 +14,9 @@ def test_neovim(tour, workspace, tmp_path):
     folders = {f"XDG_{each}_HOME": str(tmp_path) for each in ("DATA", "CONFIG", "CACHE", "STATE")}
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     script = Path(__file__).with_name("neovim.lua")
+    bare = ["--headless", "-u", "NONE", "-i", "NONE", "-n"]
     done = subprocess.run(
-        [installation.neovim(), "--headless", "-u", "NONE", "-i", "NONE", "-n"]
-        + ["-l", script, ROOT / "nvim", tour],
+        [installation.neovim(), *bare, "-l", script, ROOT / "nvim", tour],
         cwd=workspace,
         env=os.environ | folders | {"PATH": path},
         stdin=subprocess.DEVNULL,

@@ -1,3 +1,4 @@
+import json
 import re
 import tomllib
 
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 from tests.editors.vscode import eventually, running_vscode
 from tests.support.texts import HEADER, agent, falls_back, write_files
 
-FRONTDESK, RETRIES, PIPELINE = 11, 26, 49
+RETRIES, PIPELINE = 26, 49
 
 
 @pytest.fixture(scope="module")
@@ -131,23 +132,27 @@ def test_scenarios_run_from_the_gutter_and_the_testing_view(vscode, workspace):
     with vscode.window(path) as window:
         page = window.page
         page.locator(".testing-run-glyph").first.click()
-        expect(window.editor).to_contain_text("served_by: expected billing, got technical")
+        expect(window.editor).to_contain_text("served_by: technical != served_by: billing")
         window.command("Testing: Focus on Test Explorer View")
         page.get_by_role("button", name=re.compile("^Run Tests")).first.click()
         expect(page.locator(".test-explorer .result-summary")).to_contain_text("5/6")
 
 
 def test_without_python_it_says_what_to_do_and_recovers(vscode, workspace):
-    with vscode.window(workspace / "mistakes.ias", {"intentlang.python": "/no/python"}) as window:
+    def configure(settings):
+        write_files(workspace, {".vscode/settings.json": json.dumps(settings)})
+
+    configure({"intentlang.python": "/no/python"})
+    with vscode.window(workspace / "mistakes.ias") as window:
         expect(window.notices).to_contain_text("/no/python, which is not Python 3.11 or newer")
         expect(window.notices.get_by_role("button", name="Open Setting")).to_be_visible()
-        vscode.configure({})
+        configure({})
         lenses = window.page.locator(".codelens-decoration a")
         expect(lenses.first).to_be_visible()
         window.command("IntentLang: Restart Server")
         window.dry_run(4)
         window.expect_verdict("Cannot run a program with")
-        vscode.configure({"intentlang.codeLens.enable": False})
+        configure({"intentlang.codeLens.enable": False})
         window.go_to(1)
         expect(lenses).to_have_count(0)
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.editors import installation
 
-PATIENCE_S = 90
+PATIENCE_S = int(os.environ.get("TEST_PATIENCE_S", 90))
 _OFFLINE = [
     *(
         f"--disable-{each}"
@@ -70,14 +70,14 @@ class VSCode:
     def __init__(self, browser, address, home):
         self._browser, self._address, self._home = browser, address, home
 
-    def configure(self, settings):
+    def _configure(self, settings):
         path = self._home / "data" / "User" / "settings.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(_SETTINGS | settings))
 
     @contextmanager
     def window(self, file, settings=None, **display):
-        self.configure(settings or {})
+        self._configure(settings or {})
         display = {"viewport": {"width": 1440, "height": 1000}} | display
         with self._browser.new_context(**display) as context:
             page = context.new_page()
@@ -89,7 +89,10 @@ class VSCode:
             page.goto(f"http://{self._address}/?{query}")
             window = Window(page)
             window.editor.click(position={"x": 400, "y": 10})
-            yield window
+            try:
+                yield window
+            finally:
+                page.screenshot(path=file.parent / "last-seen.png")
             # Without this the extension host would wait hours for the page to come back.
             page.goto("about:blank")
 

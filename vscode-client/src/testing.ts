@@ -130,9 +130,11 @@ function differences(report: ScenarioReport, item: vscode.TestItem): vscode.Test
 }
 
 function traceOf({ result }: ScenarioReport): string {
-  const lines = (result?.events ?? [])
-    .filter(({ tone }) => tone !== "routine")
-    .map(({ at_ms, agent, reason }) => `${at_ms / 1000}s\t${agent ?? ""}\t${reason}`);
+  const events = (result?.events ?? []).filter(({ tone }) => tone !== "routine");
+  const width = events.reduce((most, { agent }) => Math.max(most, agent?.length ?? 0), 0);
+  const lines = events.map(
+    ({ at_ms, agent, reason }) => `${at_ms / 1000}s\t${(agent ?? "").padEnd(width)}  ${reason}`,
+  );
   // This goes to a terminal, which must not act on an agent's name.
   const printable = (line: string) => line.replace(/[^\t\P{Cc}]/gu, "\ufffd");
   return [...lines, result?.verdict ?? "", ""].map(printable).join("\r\n");
