@@ -31,7 +31,8 @@ export function timeline(events: TraceEvent[], pick: (event: number) => void): H
   function label({ kind, from, until, tone, event }: Shape): string {
     const { error, target = "" } = events[event] ?? {};
     if (kind === "call") {
-      return `${MARKS[tone]} ${error ?? split(target)[1]}`;
+      const [hit, name] = split(target);
+      return `${MARKS[tone]} ${error ?? (hit === "compaction" ? hit : name)}`;
     }
     return kind === "wait" ? duration(until - from) : (POINTS[kind] ?? "");
   }

@@ -1,0 +1,99 @@
+"""The ways in which the product reaches a user's machine or CI."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support.external import fetched
+from tests.support.rpc import Rpc
+from tests.support.texts import EXAMPLE, HEADER, ROOT, falls_back, retries, write_files
+
+CYCLE = HEADER + falls_back("a", "a")
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def commit_all(folder):
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]:
+        run(*git, *step)
+    return run(*git, "rev-parse", "HEAD").strip()
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a repository of its own, and its commit."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in "server", "grammar", "requirements":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", ".pre-commit-hooks.yaml":
+        shutil.copy(ROOT / name, folder)
+    return folder, commit_all(folder)
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_installed_outside_the_checkout(way, repository, tmp_path):
+    source = f"git+{repository[0].as_uri()}"
+    pip, programs = [sys.executable, "-m", "pip"], tmp_path / "venv" / "bin"
+    if way == "wheel":
+        run(*pip, "wheel", "--no-deps", "-w", tmp_path, repository[0])
+        (source,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
+    run(*pip, "--python", programs / "python", "install", source)
+    intentlang, path = programs / "intentlang", write_files(tmp_path, {"a.ias": CYCLE}) / "a.ias"
+
+    assert "fallback-cycle" in run(intentlang, "check", path, status=1, cwd=tmp_path)
+    assert "loop" in run(intentlang, "simulate", path, "--agent", "a", cwd=tmp_path)
+    with Rpc([intentlang, "serve"], cwd=tmp_path) as rpc:
+        rpc.initialize()
+        rpc.open(path.as_uri(), CYCLE)
+        assert [each["code"] for each in rpc.published(path.as_uri())] == ["fallback-cycle"]
+
+
+def test_pre_commit_hooks(repository, tmp_path):
+    project = shutil.copytree(EXAMPLE, tmp_path / "project")
+    hooks = [{"id": f"intentlang-{name}"} for name in ("check", "format", "test")]
+    config = {"repos": [{"repo": str(repository[0]), "rev": repository[1], "hooks": hooks}]}
+    write_files(project, {".pre-commit-config.yaml": yaml.dump(config), "loop.ias": CYCLE})
+    commit_all(project)
+    options = {"cwd": project, "env": os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "home")}}
+    command = [sys.executable, "-m", "pre_commit", "run", "--all-files"]
+
+    assert "fallback-cycle" in run(*command, status=1, **options)
+    assert 'prompt "system" {\n  content "Hi"\n}' in (project / "loop.ias").read_text()
+    run("git", "rm", "-f", "loop.ias", cwd=project)
+    assert run(*command, **options).count("Passed") == 3
+
+
+def test_the_action_lints_clean(tmp_path):
+    workflow = (ROOT / "examples" / "github-workflow.yml").read_text()
+    shutil.copy(ROOT / "action.yml", tmp_path)
+    (tmp_path / ".git").mkdir()
+    write_files(tmp_path, {".github/workflows/a.yml": workflow})
+    run(fetched("actionlint"), cwd=tmp_path)
+    write_files(tmp_path, {".github/workflows/a.yml": workflow.replace("strict:", "strikt:")})
+    assert "strikt" in run(fetched("actionlint"), cwd=tmp_path, status=1)
+
+
+def test_the_actions_scripts(repository, tmp_path):
+    _, install, check = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    project = write_files(tmp_path / "project", {"my $(agents)/a.ias": HEADER + retries("a", 0)})
+    runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(repository[0])}
+    given = {"PYTHON": sys.executable, "PATHS": "my $(agents)\n", "BASELINE": "", "SCENARIOS": ""}
+
+    def step(which, status=0, **inputs):
+        environment = os.environ | runner | given | inputs
+        return run("bash", "-ec", which["run"], status=status, cwd=project, env=environment)
+
+    step(install)
+    assert step(check, STRICT="false").startswith("::warning ")
+    step(check, 1, STRICT="true")
+    step(check, 2, SCENARIOS="true")  # there are none
