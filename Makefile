@@ -4,6 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 CLIENT := vscode-client
+SECONDS := 600
 
 .PHONY: demo test test-server test-client test-editors vsix screenshots docs bench fuzz lock
 
@@ -49,7 +50,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ROWS)
 
 fuzz: $(VENV)/.dev
-	$(BIN)/python -m tests.fuzz $(SECONDS)
+	$(BIN)/python -m tests.fuzz $(SECONDS) $(TARGETS)
 
 lock: $(VENV)/.dev
 	$(BIN)/uv pip compile $(LOCK) pyproject.toml -o requirements/runtime.txt

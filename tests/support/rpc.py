@@ -68,6 +68,10 @@ class Rpc:
             if is_wanted(message):
                 return message
 
+    def drain(self):
+        while not self._inbox.empty():
+            self.wait(lambda _: True)
+
     def until(self, holds):
         if not holds():
             self.wait(lambda _: holds())

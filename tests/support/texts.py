@@ -1,6 +1,7 @@
 """Short programs for tests."""
 
 import re
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
@@ -36,6 +37,7 @@ def skill(name, timeout="5s"):
     return f'skill "{name}" {{ description "d" {fields} {tool} }}\n'
 
 
+@cache
 def sample_texts():
     paths = sorted([*CONFORMANCE.rglob("*.ias"), *EXAMPLE.glob("*.ias")])
     return [path.read_bytes().decode("utf-8-sig") for path in paths]

@@ -1,0 +1,1 @@
+"""Measures each speed target beside its baseline, in one run."""

@@ -1,0 +1,58 @@
+"""`intentlang check`, as a whole process."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import INTENTLANG, Row, medians, process_cost
+from benchmarks.programs import program, write_many
+from intentlang_ls.syntax.table import GRAMMAR
+
+_LARK = """
+import lark, pathlib, sys, time
+grammar, text = (pathlib.Path(each).read_text() for each in sys.argv[1:])
+parser = lark.Lark(grammar, parser="lalr", propagate_positions=True)
+start = time.perf_counter()
+tree = parser.parse(text)
+print((time.perf_counter() - start) * 1000)
+"""
+
+
+def _check(path: Path) -> float:
+    return process_cost(INTENTLANG, "check", path, "--strict", status=1).ms
+
+
+def large_file(folder: Path) -> Iterator[Row]:
+    (path := folder / "desk.ias").write_text(program(100_000))
+
+    def lark_parse() -> float:
+        return float(subprocess.check_output([sys.executable, "-c", _LARK, GRAMMAR, path]))
+
+    times = medians(5, lambda: _check(path), lark_parse)
+    yield Row("`check` of 100,000 lines, lark's parse alone", *times, 1)
+    memory = process_cost(INTENTLANG, "check", path, "--strict", status=1).megabytes
+    yield Row("Peak memory of that `check`, the limit", memory, 200, 1, "MB")
+
+
+def small_file(folder: Path) -> Iterator[Row]:
+    (path := folder / "desk.ias").write_text(program(100))
+    bare = [sys.executable, "-c", "import lark"]
+    times = medians(21, lambda: _check(path), lambda: process_cost(*bare).ms)
+    yield Row("`check` of a small file, `import lark`", *times, 2)
+
+
+def many_files(folder: Path) -> Iterator[Row]:
+    write_many(folder, 1000)
+    allowed = os.sched_getaffinity(0)
+
+    def on_cores(count: int) -> float:
+        os.sched_setaffinity(0, sorted(allowed)[:count])
+        try:
+            return _check(folder)
+        finally:
+            os.sched_setaffinity(0, allowed)
+
+    times = medians(7, lambda: on_cores(2), lambda: on_cores(1))
+    yield Row("`check` of 1,000 files: two cores, one", *times, 1 / 1.5)
