@@ -19,7 +19,7 @@ _YAML_SERVER = "yaml-language-server@1.19.2"
 # What is typed, and the pattern of text that it follows. `@` is the number of a team.
 _EDITS = {
     "typing in a prompt": ("x", "in region @.\n    Look"),
-    "typing in an agent's name": ("x", "\nagent \"technical-@"),
+    "typing in an agent's name": ("x", '\nagent "technical-@'),
     "typing in a `fallback` value": ("x", 'fallback "standby-@'),
     "a new line at the top": ("\n", ""),
 }
@@ -50,7 +50,10 @@ class Editor:
         return timed(lambda: (self.press(key, place), self.rpc.published(self.uri)))
 
     def wait_for_answer(self, method: str, place: Position, asked_at: Position) -> float:
-        screen = {"start": at(place.line - _SCREEN // 2, 0), "end": at(place.line + _SCREEN // 2, 0)}
+        screen = {
+            "start": at(place.line - _SCREEN // 2, 0),
+            "end": at(place.line + _SCREEN // 2, 0),
+        }
         params = {"textDocument": {"uri": self.uri}, "position": at(*asked_at), "range": screen}
 
         def edit_and_ask() -> None:

@@ -31,7 +31,10 @@ _CASES: dict[str, tuple[Callable[[int], str], dict[str, int]]] = {
     ),
     "500 environments on that chain": (bad_cases.environments, {"check": 0, "analyze": 0}),
     "A web of 100,000 delegations": (bad_cases.web, {"check": 0, "analyze": 0, _OUTAGE: 0}),
-    "That web closed into a ring": (partial(bad_cases.web, closed=True), {"check": 1, "analyze": 0}),
+    "That web closed into a ring": (
+        partial(bad_cases.web, closed=True),
+        {"check": 1, "analyze": 0},
+    ),
     "`max_retries 1000000000`": (bad_cases.endless_retries, {"check": 0, "analyze": 0, _OUTAGE: 2}),
     "A pipeline of 10,000 steps": (
         bad_cases.long_pipeline,

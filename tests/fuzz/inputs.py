@@ -1,4 +1,4 @@
-"""Hypothesis strategies for each kind of file: mostly near to valid, to get past the first check."""
+"""Hypothesis strategies for each kind of file: mostly near to valid, so as to get far."""
 
 import json
 
@@ -93,7 +93,8 @@ settings_files = tables(
 )
 _finding = {"path": words, "declaration": words, "rule": pick(list(RULES))}
 baselines = tables(
-    {"version": st.just(1)}, {"findings": st.lists(tables(_finding, {"count": _counts}), max_size=2)}
+    {"version": st.just(1)},
+    {"findings": st.lists(tables(_finding, {"count": _counts}), max_size=2)},
 )
 _names = _agents | words | st.just("\ud800")
 log_lines = tables(

@@ -39,7 +39,9 @@ def run(name, number, cases):
 @contextmanager
 def project(files):
     with TemporaryDirectory() as folder, chdir(folder):
-        yield write_files(Path(folder), {".git/HEAD": "", "main.ias": HELPDESK.read_bytes()} | files)
+        yield write_files(
+            Path(folder), {".git/HEAD": "", "main.ias": HELPDESK.read_bytes()} | files
+        )
 
 
 def command(line):

@@ -2,11 +2,11 @@
 
 import sys
 from argparse import Namespace
-from difflib import unified_diff
 from pathlib import Path
 
 from intentlang_ls.cli.console import note, paint
 from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.line_diff import unified_diff
 from intentlang_ls.common.text import listed, printable
 from intentlang_ls.workspace.files import (
     MAX_FILE_BYTES,
@@ -52,7 +52,7 @@ class Inputs:
 def show_diff(path: Path, before: str, after: str) -> None:
     """A patch that applies as it is. On a terminal, control characters are spelt out."""
     name = printable(relative(path))
-    for line in unified_diff(_lines(before), _lines(after), name, name):
+    for line in unified_diff(_lines(before), _lines(after), name):
         text = line.removesuffix("\n")
         if sys.stdout.isatty():
             text = paint(printable(text.rstrip("\r").expandtabs(4)), _DIFF_STYLES.get(text[0], ""))

@@ -1,5 +1,7 @@
 """Parses the command line, runs one command, and decides the exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,6 +14,8 @@ from intentlang_ls.common.errors import UserError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Freeing every tree on the way out would take a quarter of a large check.
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -2,6 +2,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_MANY_OBJECTS = 20_000
+
 
 @contextmanager
 def bulk_allocation() -> Iterator[None]:
@@ -12,4 +14,8 @@ def bulk_allocation() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS:
+                # Moves them to the oldest generation at once, rather than by two long passes.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -5,24 +5,13 @@ from typing import NamedTuple
 
 from intentlang_ls.ide.cursor import walk
 from intentlang_ls.ide.names import occurrences_in
+from intentlang_ls.ide.token_types import NAME_TYPES
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.model.span import Span
 from intentlang_ls.syntax.table import KEYWORDS
 from intentlang_ls.syntax.tree import FLOAT, INT, LINE_BREAK, Chunk
 
-# The protocol's own names, so that every theme has a colour for them.
-_NAME_TYPES = {
-    "agent": "class",
-    "pipeline": "class",
-    "skill": "function",
-    "step": "method",
-    "type": "type",
-    "variable": "parameter",
-    "environment": "namespace",
-}
-TOKEN_TYPES = ["keyword", "property", "enumMember", "number", "variable"]
-TOKEN_TYPES += dict.fromkeys(_NAME_TYPES.values())
 _STATEMENTS = ("use", "respond", "if", "else", "else_if", "for", "with", "on_input", "step")
 
 
@@ -46,7 +35,7 @@ def highlights(file: SourceFile, chunks: Iterable[Chunk]) -> Iterator[Highlight]
 
 def _of_declaration(declaration: Declaration) -> Iterator[Highlight]:
     for each in occurrences_in(declaration):
-        yield Highlight(each.span, _NAME_TYPES.get(each.kind, "variable"), each.declares)
+        yield Highlight(each.span, NAME_TYPES.get(each.kind, "variable"), each.declares)
     for node, row in walk(declaration):
         is_structure = node is declaration.node or node.kind in _STATEMENTS
         for token in node.tokens if row and not node.broken else ():

@@ -1,12 +1,13 @@
 """What the server offers, as plain JSON: building lsprotocol's converters would slow the start."""
 
+from enum import StrEnum
 from typing import Any
 
-from intentlang_ls.ide.highlighting import TOKEN_TYPES
+from intentlang_ls.ide.token_types import TOKEN_TYPES
 from intentlang_ls.lsp.client import Client
-from intentlang_ls.lsp.features.commands import COMMANDS
-from intentlang_ls.lsp.features.refactoring import DRY_RUN, FIX_ALL, QUICK_FIX, REWRITE
 
+QUICK_FIX, REWRITE = "quickfix", "refactor.rewrite"
+FIX_ALL, DRY_RUN = "source.fixAll.intentlang", "source.dryRun"
 _INCREMENTAL = 2
 _PLAIN = (
     "hover",
@@ -21,6 +22,17 @@ _PLAIN = (
     "callHierarchy",
     "inlayHint",
 )
+
+
+class Command(StrEnum):
+    SIMULATE = "intentlang.simulate"
+    DRY_RUN = "intentlang.dryRun"
+    DRY_RUN_WITH = "intentlang.dryRunWith"
+    SUBJECT_AT = "intentlang.subjectAt"
+    DESCRIBE = "intentlang.describe"
+    SCENARIO_TEXT = "intentlang.scenarioText"
+    LIST_SCENARIOS = "intentlang.listScenarios"
+    RUN_SCENARIOS = "intentlang.runScenarios"
 
 
 def capabilities(client: Client) -> dict[str, Any]:
@@ -42,7 +54,7 @@ def capabilities(client: Client) -> dict[str, Any]:
             "full": True,
             "range": True,
         },
-        "executeCommandProvider": {"commands": list(COMMANDS), "workDoneProgress": True},
+        "executeCommandProvider": {"commands": list(Command), "workDoneProgress": True},
         "workspace": {
             "workspaceFolders": {"supported": True, "changeNotifications": True},
             "fileOperations": dict.fromkeys(

@@ -26,6 +26,8 @@ class Connection(JsonRPCProtocol):
         super().__init__(server, converter)
         self.is_initialized = False
         self.is_shut_down = False
+        # Work that the present response need not wait for, but the next message must.
+        self.afterwards: list[Callable[[], None]] = []
         self._loop = asyncio.get_running_loop()
         self._has_shown_error = False
 
@@ -83,6 +85,8 @@ class Connection(JsonRPCProtocol):
                     self._refuse(request, Codes.InvalidParams, f"Invalid parameters for {method}.")
             else:
                 super().handle_message(typed)
+                while self.afterwards:
+                    self.afterwards.pop()()
 
     def _out_of_turn(self, method: str) -> tuple[int, str] | None:
         if method == types.EXIT:

@@ -4,23 +4,17 @@ import asyncio
 import logging
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any, NoReturn
 
 from lsprotocol import types
 
 from intentlang_ls import __version__
-from intentlang_ls.lsp import features
+from intentlang_ls.common.bulk import bulk_allocation
 from intentlang_ls.lsp.capabilities import capabilities
 from intentlang_ls.lsp.client import Client, dig
 from intentlang_ls.lsp.connection import Connection
-from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.reports import remove_reports
-from intentlang_ls.lsp.session import HANDLERS, Session
 
 _CLIENT_CHECK_S = 1
 
@@ -31,8 +25,6 @@ def serve(client_process: int | None) -> None:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a refused rename as a crash
     # A dry run's thread gives way to typing after this long.
     sys.setswitchinterval(0.0005)
-    for module in iter_modules(features.__path__):
-        import_module(f"{features.__name__}.{module.name}")
     asyncio.run(_Server().run(client_process))
 
 
@@ -42,6 +34,7 @@ class _Server:
         outgoing = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         self._client_process = client_process
+        self._clean_up: Callable[[], None] = lambda: None
         self._connection = connection = Connection.open(sys.stdin.buffer, outgoing, self._exit)
         asyncio.get_running_loop().set_exception_handler(self._on_loop_error)
         connection.on(types.INITIALIZE, self._initialize)
@@ -52,22 +45,25 @@ class _Server:
         self._exit()
 
     def _initialize(self, params: Any) -> dict[str, Any]:
-        session = Session(self._connection, Client(params))
-        session.workspace.folders = _folders(params)
-        with suppress(OSError, IndexError):  # messages name files from the working directory
-            os.chdir(session.workspace.folders[0])
-        session.workspace.rescan()
-        for method, handler in HANDLERS.items():
-            self._connection.on(method, partial(handler, session))
+        client = Client(params)
+        self._connection.afterwards.append(partial(self._start_session, client, params))
         self._connection.is_initialized = True
         # In a container, the client's id may mean no process here.
         process = dig(params, "processId")
         if self._client_process is None and type(process) is int and _is_alive(process):
             self._client_process = process
         return {
-            "capabilities": capabilities(session.client),
+            "capabilities": capabilities(client),
             "serverInfo": {"name": "intentlang-ls", "version": __version__},
         }
+
+    def _start_session(self, client: Client, params: Any) -> None:
+        """The language's own code loads while the editor digests the answer to `initialize`."""
+        with bulk_allocation():
+            from intentlang_ls.lsp import reports, startup
+
+            self._clean_up = reports.remove_reports
+            startup.start_session(self._connection, client, params)
 
     def _on_loop_error(self, loop: object, context: dict[str, Any]) -> None:
         error = context.get("exception")
@@ -77,15 +73,9 @@ class _Server:
             self._connection.report_internal_error(error)
 
     def _exit(self) -> NoReturn:
-        remove_reports()
+        self._clean_up()
         # The thread that reads standard input cannot be stopped, and nothing is left to save.
         os._exit(0 if self._connection.is_shut_down else 1)
-
-
-def _folders(params: Any) -> list[Path]:
-    listed, root = dig(params, "workspaceFolders"), dig(params, "rootUri")
-    uris = [dig(each, "uri") for each in listed] if isinstance(listed, list) and listed else [root]
-    return [path for uri in uris if isinstance(uri, str) and (path := path_of(uri))]
 
 
 def _is_alive(process: int | None) -> bool:

@@ -151,6 +151,13 @@ class Program:
         self.memo.read("edges")
         return self._graph.edges(agent)
 
+    def heights(self) -> dict[str, int]:
+        def of_the_graph() -> dict[str, int]:
+            self.memo.read("edges")
+            return self._graph.heights()
+
+        return self.memo.get("heights", of_the_graph)
+
     def tangle(self, agent: str) -> Tangle | None:
         self.memo.read(("tangle", agent))
         return self._graph.tangles.get(agent)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from intentlang_ls.common.graphs import cycles, shortest_path
+from intentlang_ls.common.graphs import components, cycles, shortest_path
 from intentlang_ls.model.agent import Edge
 
 # How many edges to follow in search of one cycle to show, so that a dense web stays linear.
@@ -59,6 +59,11 @@ class AgentGraph:
 
     def edges(self, name: str) -> tuple[Edge, ...]:
         return self._edges.get(name, ())
+
+    def heights(self) -> dict[str, int]:
+        """No edge leads to an agent with a greater height."""
+        groups = components(self._edges, lambda name: [edge.target for edge in self.edges(name)])
+        return {name: height for height, group in enumerate(groups) for name in group}
 
     def update(
         self, changed: dict[str, tuple[Edge, ...]], is_target: Callable[[str], bool]

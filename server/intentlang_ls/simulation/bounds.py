@@ -98,18 +98,26 @@ def worst_case(program: Program, name: str, environment: Declaration | None = No
     return memo.get(key, lambda: WorstCase(None, frozenset()))
 
 
+def _union(sets: list[frozenset[Declaration]]) -> frozenset[Declaration]:
+    """The largest itself where it holds the others, so that a long chain shares one set."""
+    largest = max(sets, key=len)
+    others = [each for each in sets if each is not largest and not each <= largest]
+    return largest.union(*others) if others else largest
+
+
 def _component_worst_case(
     program: Program, members: list[str], environment: Declaration | None
 ) -> WorstCase:
     agents = [agent for name in members if (agent := program.agent(name, environment))]
     successors = {name for agent in agents for name in agent.successors}
     beyond = {name: worst_case(program, name, environment) for name in successors - set(members)}
-    environments = frozenset(
+    own = frozenset(
         each
         for agent in agents
         for each in program.environments_of(agent.name)
         if any(node.tokens[0].text != "model" for node in program.overlays(each)[agent.name])
-    ).union(*(each.environments for each in beyond.values()))
+    )
+    environments = _union([own, *(each.environments for each in beyond.values())])
     known = {name: each.bounds for name, each in beyond.items() if each.bounds is not None}
     if len(known) < len(successors):
         return WorstCase(None, environments)

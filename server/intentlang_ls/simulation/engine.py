@@ -3,6 +3,7 @@
 import simpy
 
 from intentlang_ls.simulation.clock import Process, drive
+from intentlang_ls.simulation.luck import Luck
 from intentlang_ls.simulation.pipelines import PipelineRun
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.scenario import Scenario
@@ -11,8 +12,8 @@ from intentlang_ls.simulation.strategies import invoke
 from intentlang_ls.simulation.trace import Kind, Reply, Trace
 
 
-def simulate(plan: Plan, scenario: Scenario, seed: int | None = None) -> Trace:
-    run, clock = Run(plan, scenario, scenario.seed if seed is None else seed), simpy.Environment()
+def simulate(plan: Plan, scenario: Scenario, luck: Luck | None = None) -> Trace:
+    run, clock = Run(plan, scenario, luck or Luck(scenario.seed)), simpy.Environment()
     outcomes: list[str] = []
     requests = clock.process(_send_requests(clock, run, outcomes))
     clock.run()

@@ -105,11 +105,11 @@ def _read_error(table: Table, kind: str) -> tuple[str, bool]:
 class Injector:
     """Decides which fault hits each call of one run."""
 
-    __slots__ = ("_chance", "_faults", "fired")
+    __slots__ = ("_faults", "_strikes", "fired")
 
-    def __init__(self, faults: Sequence[Fault], chance: Callable[[], float]) -> None:
+    def __init__(self, faults: Sequence[Fault], strikes: Callable[[float], bool]) -> None:
         self._faults = faults
-        self._chance = chance
+        self._strikes = strikes
         self.fired = [0] * len(faults)
 
     def strike(self, targets: tuple[str, ...], now: int) -> Fault | None:
@@ -119,7 +119,7 @@ class Injector:
                 and self.fired[number] != fault.times
                 and now >= fault.from_ms
                 and (fault.until_ms is None or now < fault.until_ms)
-                and (fault.rate is None or self._chance() < fault.rate)
+                and (fault.rate is None or self._strikes(fault.rate))
             ):
                 self.fired[number] += 1
                 return fault

@@ -10,6 +10,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from intentlang_ls.simulation.engine import simulate
+from intentlang_ls.simulation.luck import KnownCourses, Luck
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.scenario import Scenario
 from intentlang_ls.simulation.trace import Trace
@@ -28,9 +29,14 @@ class Bin(NamedTuple):
 
 def traces(plan: Plan, scenario: Scenario, progress: Progress) -> Iterator[tuple[int, Trace]]:
     """Each run has the next seed, so that any of them can be replayed alone."""
+    known = KnownCourses()
     for number in range(scenario.runs):
         progress(number, scenario.runs)
-        yield scenario.seed + number, simulate(plan, scenario, scenario.seed + number)
+        seed = scenario.seed + number
+        if not (trace := known.follow(luck := Luck(seed))):
+            luck.rewind()
+            known.add(luck, trace := simulate(plan, scenario, luck))
+        yield seed, trace
 
 
 @dataclass

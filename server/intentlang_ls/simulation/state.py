@@ -1,12 +1,12 @@
 """The state of one run, and of each line of work in it."""
 
 from collections.abc import Generator
-from random import Random
 from typing import Any, TypeVar
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.simulation.faults import Injector
 from intentlang_ls.simulation.limits import MAX_EVENTS
+from intentlang_ls.simulation.luck import Luck
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.scenario import Scenario
 from intentlang_ls.simulation.trace import Cause, Event, Failure, Kind
@@ -38,11 +38,11 @@ class TooManyEvents(UserError):
 class Run:
     """What all requests of a run share."""
 
-    def __init__(self, plan: Plan, scenario: Scenario, seed: int) -> None:
+    def __init__(self, plan: Plan, scenario: Scenario, luck: Luck) -> None:
         self.plan = plan
         self.scenario = scenario
-        self.chance = Random(seed).random
-        self.injector = Injector(scenario.faults, self.chance)
+        self.luck = luck
+        self.injector = Injector(scenario.faults, luck.strikes)
         self.now = 0
         self.attempts = 0
         self.model_calls = 0

@@ -74,7 +74,7 @@ def _back_off(attempts: Attempts, retry: int, failure: Failure) -> Work[None]:
     yield BEGIN
     run, agent = attempts.run, attempts.agent
     backoff = run.scenario.backoff
-    wait = backoff.wait(retry, run.chance() * 2 - 1 if backoff.jitter else 0)
+    wait = backoff.wait(retry, run.luck.spread() if backoff.jitter else 0)
     is_futile = not ALL_ERRORS[failure.error].retryable
     remark = f", which is futile: {failure.error} does not pass" if is_futile else ""
     if (asked := attempts.shortest_wait(failure)) > wait:

@@ -4,10 +4,11 @@ from lsprotocol import types
 
 from intentlang_ls.common.text import printable
 from intentlang_ls.ide.completion import complete
-from intentlang_ls.ide.highlighting import TOKEN_TYPES, highlights
+from intentlang_ls.ide.highlighting import highlights
 from intentlang_ls.ide.hints import hints
 from intentlang_ls.ide.hover import hover
 from intentlang_ls.ide.suggestion import Sort
+from intentlang_ls.ide.token_types import TOKEN_TYPES
 from intentlang_ls.lsp.session import Session, handles, markup
 from intentlang_ls.workspace.live import entries_to_import
 

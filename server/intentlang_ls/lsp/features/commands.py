@@ -14,9 +14,9 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.ide.actions import runnable_at
 from intentlang_ls.ide.choices import choices
 from intentlang_ls.lsp.background import in_background
+from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.client import dig
 from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.features.lenses import SHOW_CASES, SHOW_ONE_CASE
 from intentlang_ls.lsp.reports import show_report
 from intentlang_ls.lsp.session import Session, handles
 from intentlang_ls.model.source import SourceFile
@@ -139,14 +139,14 @@ async def _run_scenarios(request: Request) -> list[Json]:
 
 
 COMMANDS: dict[str, Callable[[Request], Awaitable[object]]] = {
-    "intentlang.simulate": _simulate,
-    SHOW_CASES: _show_cases,
-    SHOW_ONE_CASE: _show_one_case,
-    "intentlang.subjectAt": _subject_at,
-    "intentlang.describe": _describe,
-    "intentlang.scenarioText": _scenario_text,
-    "intentlang.listScenarios": _list_scenarios,
-    "intentlang.runScenarios": _run_scenarios,
+    Command.SIMULATE: _simulate,
+    Command.DRY_RUN: _show_cases,
+    Command.DRY_RUN_WITH: _show_one_case,
+    Command.SUBJECT_AT: _subject_at,
+    Command.DESCRIBE: _describe,
+    Command.SCENARIO_TEXT: _scenario_text,
+    Command.LIST_SCENARIOS: _list_scenarios,
+    Command.RUN_SCENARIOS: _run_scenarios,
 }
 
 

@@ -3,20 +3,19 @@
 from lsprotocol import types
 
 from intentlang_ls.ide.actions import is_runnable
+from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.session import Session, handles
 from intentlang_ls.model.declaration import Declaration
-
-SHOW_CASES, SHOW_ONE_CASE = "intentlang.dryRun", "intentlang.dryRunWith"
 
 
 def dry_run_commands(session: Session, declaration: Declaration) -> list[types.Command]:
     subject = {"uri": session.documents.uri(declaration.file), declaration.kind: declaration.name}
     own = session.client.dry_run_command
     return [
-        types.Command(title="Dry run", command=own or SHOW_CASES, arguments=[subject]),
+        types.Command(title="Dry run", command=own or Command.DRY_RUN, arguments=[subject]),
         types.Command(
             title="Dry run with...",
-            command=own or SHOW_ONE_CASE,
+            command=own or Command.DRY_RUN_WITH,
             arguments=[subject | {"choose": True} if own else subject],
         ),
     ]

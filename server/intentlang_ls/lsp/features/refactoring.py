@@ -11,6 +11,7 @@ from intentlang_ls.ide.moves import import_edits
 from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
 from intentlang_ls.ide.scenario_edits import Replacement, name_edits, source_edits
+from intentlang_ls.lsp.capabilities import DRY_RUN, FIX_ALL, QUICK_FIX, REWRITE
 from intentlang_ls.lsp.documents import path_of
 from intentlang_ls.lsp.features.lenses import dry_run_commands
 from intentlang_ls.lsp.session import Session, handles
@@ -18,8 +19,6 @@ from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.syntax.document import Range
 from intentlang_ls.workspace.fix import safe_fixes
 
-QUICK_FIX, REWRITE = "quickfix", "refactor.rewrite"
-FIX_ALL, DRY_RUN = "source.fixAll.intentlang", "source.dryRun"
 _MOST_FINDINGS_WITH_ACTIONS = 20
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
+from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import arrow_path, quoted
 from intentlang_ls.model.agent import Agent, Edge
 from intentlang_ls.model.declaration import Declaration
@@ -58,6 +59,8 @@ _WORDS = {
     "mixed": ("A request can go round in a loop", "Send it to an agent outside the loop."),
 }
 _MOST_RELATED = 4
+# Walking this many agents is quicker than ranking all those of a large program after an edit.
+_SHORT_WALK = 100
 
 
 @checks_strategy(FALLBACK_CYCLE)
@@ -130,8 +133,18 @@ def _tangles_under(program: Program, environment: Declaration) -> list[Tangle]:
             if base and agent and agent.falls_back_to != base.falls_back_to:
                 changed[name] = tuple(edge for edge, _ in agent.edges())
                 starts += [name] if agent.falls_back_to else []
+
+    def edges(name: str) -> tuple[Edge, ...]:
+        return changed[name] if name in changed else program.edges(name)
+
+    reach = reachable(starts, lambda name: [edge.target for edge in edges(name)])
+    if len(list(islice(reach, _SHORT_WALK))) < _SHORT_WALK:
+        return find_tangles(starts, edges)
+    # A new cycle passes through a changed agent, and no agent below all of those leads to one.
+    heights = program.heights()
+    floor = min(heights.get(name, len(heights)) for name in changed)
     return find_tangles(
-        starts, lambda name: changed[name] if name in changed else program.edges(name)
+        starts, lambda name: edges(name) if heights.get(name, floor) >= floor else ()
     )
 
 
