@@ -21,6 +21,7 @@ class Attempts:
         self.strand = strand
         self.run = strand.run
         self.agent = agent
+        self.retries = agent.retries
         self.emit = partial(strand.emit, agent.name)
         self._invoke = invoke
         self._deadline = 0

@@ -16,9 +16,14 @@ class Backoff(NamedTuple):
 
     def wait(self, retry: int, spread: float = 0) -> int:
         """The wait before retry number `retry`, for a `spread` from -1 (shortest) to 1."""
-        growth = min((retry - 1) * math.log(self.factor), 50)
-        grown = self.first_ms * (self.factor ** (retry - 1) if growth < 50 else math.exp(growth))
-        return round(min(grown, self.longest_ms) * (1 + self.jitter * spread))
+        return round(_plain_wait(self, retry) * (1 + self.jitter * spread))
+
+
+@lru_cache(maxsize=256)
+def _plain_wait(backoff: Backoff, retry: int) -> float:
+    growth = min((retry - 1) * math.log(backoff.factor), 50)
+    multiple = backoff.factor ** (retry - 1) if growth < 50 else math.exp(growth)
+    return min(backoff.first_ms * multiple, backoff.longest_ms)
 
 
 @lru_cache(maxsize=256)

@@ -17,8 +17,8 @@ class Moment(simpy.Event):
     """A timeout that takes its place among those of the same instant by `order`."""
 
     def __init__(self, clock: simpy.Environment, delay: int, order: int) -> None:
-        super().__init__(clock)
-        self._ok, self._value = True, None
+        # As SimPy's own Timeout does, this sets the fields itself to save a call.
+        self.env, self.callbacks, self._ok, self._value = clock, [], True, None
         clock.schedule(self, EventPriority(NORMAL + 1 + order), delay)
 
 

@@ -80,5 +80,5 @@ class Strand:
                 "or `requests`, or set `abort_at`."
             )
         fields = self.run.now, kind, agent, self.step, reason, cause, target, error, closes, wait_ms
-        events.append(Event._make(fields))
+        events.append(tuple.__new__(Event, fields))  # twice as quick as the constructor
         return index

@@ -26,8 +26,8 @@ def invoke(strand: Strand, name: str, cause: Cause = None) -> Work[Reply]:
         if agent.falls_back_to:
             reply = yield from _fall_back(attempts, failure)
             break
-        objection = attempts.objection_to_retry(failure) if number <= agent.retries else ""
-        if objection or number > agent.retries:
+        objection = attempts.objection_to_retry(failure) if number <= attempts.retries else ""
+        if objection or number > attempts.retries:
             reason, why = (objection, "runtime") if objection else _why_no_more(agent)
             attempts.emit(Kind.GIVE_UP, f"Gives up: {reason}", why, error=failure.error)
             break
@@ -40,9 +40,9 @@ def invoke(strand: Strand, name: str, cause: Cause = None) -> Work[Reply]:
 
 def _attempt(attempts: Attempts, number: int, previous: Failure | None) -> Work[Reply]:
     yield BEGIN
-    agent, emit = attempts.agent, attempts.emit
+    agent, emit, retries = attempts.agent, attempts.emit, attempts.retries
     attempts.run.attempts += 1
-    title = f"Attempt {number} of {agent.retries + 1}" if agent.retries else "The attempt"
+    title = f"Attempt {number} of {retries + 1}" if retries else "The attempt"
     opened = emit(Kind.ATTEMPT_START, f"{title} begins")
     if previous:
         attempts.resume_after(previous)
@@ -79,7 +79,7 @@ def _back_off(attempts: Attempts, retry: int, failure: Failure) -> Work[None]:
     remark = f", which is futile: {failure.error} does not pass" if is_futile else ""
     if (asked := attempts.shortest_wait(failure)) > wait:
         wait, remark = asked, ", as the server asked"
-    reason = f"Waits {format_duration(wait)} before retry {retry} of {agent.retries}{remark}"
+    reason = f"Waits {format_duration(wait)} before retry {retry} of {attempts.retries}{remark}"
     attempts.emit(Kind.RETRY, reason, agent.max_retries, wait_ms=wait)
     yield wait
 

@@ -8,6 +8,9 @@ from intentlang_ls.common.bulk import bulk_allocation
 from intentlang_ls.syntax.parser import Parsed, parse_chunk
 from intentlang_ls.syntax.tree import Chunk, count_line_breaks
 
+# Chunks that look no further than this many lines are found by their place, and need no list.
+_NEAR = 50
+
 
 class Position(NamedTuple):
     """From zero, in characters. Lines end at LF, CRLF or CR, as in the protocol."""
@@ -99,9 +102,10 @@ class Document:
 
     def _first_affected(self, edited: int, line: int) -> int:
         """The first chunk whose parse looked at `line`."""
+        nearby = self.chunks[max(min(self._index_at(line - _NEAR), edited - 1), 0) : edited]
         starts = [
             self.first_line(chunk)
-            for chunk in (*self._far_sighted, self.chunks[max(edited - 1, 0)])
+            for chunk in (*self._far_sighted, *nearby)
             if self.first_line(chunk) + self._reach[chunk] >= line
         ]
         return min(edited, bisect_left(self.chunks, min(starts, default=line), key=self.first_line))
@@ -150,7 +154,7 @@ class Document:
             self.length -= len(chunk.text)
         for chunk, (parsed, reach) in zip(new, fresh, strict=True):
             self._first_lines[chunk], self._reach[chunk] = line, reach
-            if parsed.looked_far:
+            if parsed.looked_far and reach > _NEAR:
                 self._far_sighted.add(chunk)
             line += chunk.line_breaks
             self.line_count += chunk.line_breaks
