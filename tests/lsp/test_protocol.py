@@ -29,6 +29,12 @@ def test_positions_in_each_encoding(rpc, encoding):
     assert rpc.published(URI) == []
 
 
+def test_the_features_are_not_loaded_before_they_are_needed():
+    probe = "import sys, intentlang_ls.lsp.server; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert {"simpy", "lark", "intentlang_ls.rules", "intentlang_ls.model"}.isdisjoint(loaded)
+
+
 def test_every_request_gets_a_response(rpc):
     def code(*call):
         return rpc.call(*call)["error"]["code"]

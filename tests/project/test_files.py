@@ -9,10 +9,12 @@ import sys
 
 import pytest
 
+from benchmarks.programs import program
 from intentlang_ls import __version__
+from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.client import SETTINGS
 from intentlang_ls.lsp.features.commands import COMMANDS
-from tests.support.texts import ROOT
+from tests.support.texts import ROOT, findings, load
 from tools.generate import generated
 
 PAGES = [ROOT / "README.md", ROOT / "vscode-client" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -34,6 +36,18 @@ def test_the_extension_has_the_servers_version_and_settings():
     assert {f"intentlang.{each}" for each in SETTINGS} <= set(settings)
     page = text_of(ROOT / "docs" / "editors.md")
     assert [each for each in (*settings, *COMMANDS) if f"`{each}`" not in page] == []
+
+
+def test_every_command_that_the_server_offers_has_a_handler():
+    assert set(Command) == set(COMMANDS)
+
+
+def test_the_benchmarks_program_is_valid():
+    found = findings(*load({"main.ias": program(1000)}))
+    assert sorted(rule for _, rule, *_ in found) == [
+        "ignored-fallback",
+        "retry-without-max-retries",
+    ]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from tests.support.texts import HEADER, agent, falls_back, load, retries
@@ -30,6 +32,24 @@ def test_a_cycle_in_one_environment_is_reported_once_on_the_override():
     (finding,) = found(falls_back("a", "b") + agent("b") + overlay, "fallback-cycle")
     assert "prod" in finding.message
     assert finding.span.file.declaration_at(finding.span.chunk, finding.span.start).name == "prod"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_environment_closes_a_long_chain_exactly_where_a_walk_comes_back(seed):
+    random, size = Random(seed), 300
+    changes = {n: random.randrange(size) for n in random.sample(range(size), 3)}
+    targets = {n: n + 1 for n in range(size)} | changes
+
+    def cycle_through(start):
+        path = [start]
+        while path[-1] in targets and targets[path[-1]] not in path:
+            path.append(targets[path[-1]])
+        return frozenset(path) if targets.get(path[-1]) == start else None
+
+    chain = "".join(falls_back(f"a{n}", f"a{n + 1}") for n in range(size)) + agent(f"a{size}")
+    overrides = "".join(f'agent "a{n}" {{ fallback "a{to}" }}\n' for n, to in changes.items())
+    findings = found(f'{chain}environment "prod" {{\n{overrides}}}\n', "fallback-cycle")
+    assert len(findings) == len(set(map(cycle_through, changes)) - {None})
 
 
 def test_a_misspelt_fallback_gets_a_suggestion():

@@ -7,6 +7,7 @@ import pytest
 
 from intentlang_ls.simulation.analysis import analyze
 from intentlang_ls.simulation.engine import simulate
+from intentlang_ls.simulation.sampling import traces
 from intentlang_ls.simulation.trace import Kind
 from tests.support.programs import (
     SKILLS,
@@ -57,6 +58,16 @@ def check_invariants(random):
 @pytest.mark.parametrize("seed", range(150))
 def test_invariants_repeatability_and_bounds(seed):
     check_invariants(Random(seed))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_each_of_many_runs_is_the_run_that_its_seed_gives_alone(seed):
+    text, names, models = random_program(random := Random(seed))
+    values = random_scenario(random, names, models)
+    values["fault"].append({"on": f"model:{models[0]}", "error": "network", "rate": 0.5})
+    run = dry_run(text, **values, runs=25)
+    for own_seed, trace in traces(run.plan, run.scenario, lambda *_: None):
+        assert trace == simulate(run.plan, replace(run.scenario, seed=own_seed))
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -26,8 +26,10 @@ def errors(text):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_edits_give_the_tree_and_findings_of_a_fresh_start(seed):
+def test_edits_give_the_tree_and_findings_of_a_fresh_start(seed, monkeypatch):
     random = Random(seed)
+    if seed % 3 == 0:  # so that short samples also have chunks that look far ahead
+        monkeypatch.setattr("intentlang_ls.syntax.document._NEAR", 2)
     texts = {"main.ias": random.choice(SAMPLES), "other.ias": random.choice(SAMPLES)}
     if seed % 2:
         texts["main.ias"] += '\nimport "./other.ias"\n'
