@@ -45,7 +45,10 @@ _CASES: dict[str, tuple[Callable[[int], str], dict[str, int]]] = {
 
 
 def _costs(paths: list[Path], command: str, status: int) -> list[Cost]:
-    return [process_cost(INTENTLANG, *command.split(), path, status=status) for path in paths]
+    """Of three runs on each file, in turns, the one with the median time."""
+    run = partial(process_cost, INTENTLANG, *command.split(), status=status)
+    rounds = [[run(path) for path in paths] for _ in range(3)]
+    return [sorted(costs)[1] for costs in zip(*rounds, strict=True)]
 
 
 def ten_times_the_size(folder: Path) -> Iterator[Row]:

@@ -181,6 +181,7 @@ def test_format_check_and_a_syntax_error(cli, project):
 def test_a_baseline_survives_moved_lines_and_shows_what_is_new(cli, project):
     project({"a.ias": WARNED})
     assert cli("check", "--strict", "--write-baseline", "base.json").status == 0
+    assert "Checked 1 file: nothing new." in cli("check", "--baseline", "base.json").err
     project({"a.ias": WARNED.replace("agent", agent("new", 'on_error "retry"') + "agent")})
     (found,) = cli("check", "--baseline", "base.json", "--output-format", "json").json
     assert '"new"' in found["message"]

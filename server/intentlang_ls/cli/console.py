@@ -4,6 +4,8 @@ import json
 import os
 import sys
 from enum import IntEnum
+from functools import cache
+from typing import TextIO
 from unicodedata import combining, east_asian_width
 
 from intentlang_ls.common.text import printable
@@ -52,16 +54,19 @@ def complain(text: str) -> None:
     sys.stderr.write(f"intentlang: {printable(text)}\n")
 
 
-def uses_colour() -> bool:
+@cache
+def uses_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (
-        sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        stream.isatty() and os.environ.get("TERM") != "dumb"
     )
 
 
 def paint(text: str, style: str) -> str:
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and text and uses_colour() else text
+    if style and text and uses_colour(sys.stdout):
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+    return text
 
 
 def columns(text: str) -> int:

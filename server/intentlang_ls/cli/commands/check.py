@@ -57,7 +57,7 @@ def run(arguments: Namespace) -> Status:
     with redirect_stdout(sys.stderr if fixing and inputs.from_stdin else sys.stdout):
         output(getattr(module, f"render_{arguments.output_format}")(records, inputs.targets.paths))
     if checked:
-        note(summary(records, checked))
+        note(_summary(records, checked, "nothing new" if found else "nothing found"))
     failing = (Level.ERROR, Level.WARNING) if arguments.strict else (Level.ERROR,)
     return status_of(found=any(each.level in failing for each in records), problems=problems)
 
@@ -90,10 +90,10 @@ def _fix(inputs: Inputs, selection: Selection, arguments: Namespace) -> tuple[Ch
     return Checked(records, problems), fixed
 
 
-def summary(records: list[Record], files: int) -> str:
+def _summary(records: list[Record], files: int, if_none: str) -> str:
     levels = Counter(each.level for each in records)
     nouns = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "note"}
     counts = [counted(levels[level], noun) for level, noun in nouns.items() if levels[level]]
     fixable = sum(each.has_safe_fix for each in records)
     hint = f" --fix would mend {fixable:,}." if fixable else ""
-    return f"Checked {counted(files, 'file')}: {listed(counts or ['nothing found'], 'and')}.{hint}"
+    return f"Checked {counted(files, 'file')}: {listed(counts or [if_none], 'and')}.{hint}"
