@@ -71,3 +71,67 @@ def test_two_agents_are_not_made_each_others_fallback():
     sources, files = load(HEADER + "".join(agent(name, 'on_error "fallback"') for name in "ab"))
     fix_files(sources, list(files.values()), unsafe=True)
     assert not errors(diagnostics(sources, files))
+
+
+def fixed(text, *, unsafe=True):
+    sources, files = load(text)
+    fix_files(sources, list(files.values()), unsafe=unsafe)
+    return sources, files, files["main.ias"].document.text
+
+
+@pytest.mark.parametrize(
+    "overlays",
+    [
+        'agent "a" { fallback "c" }',
+        'agent "a" { fallback "c" max_turns "3" }',
+        'agent "a" {\n    on_error "retry"\n    fallback "c"\n  }',
+        'agent "a" { fallback "b" }\n  agent "a" { fallback "c" }',
+    ],
+)
+def test_the_gateway_takes_over_an_environments_fallback(overlays):
+    backups = agent("b", model="claude-b") + agent("c", model="claude-c")
+    environment = f'environment "prod" {{\n  {overlays}\n}}\n'
+    sources, files, _ = fixed(HEADER + retries("a", 2, 'fallback "b"') + backups + environment)
+    assert findings(sources, files) == []
+    fault = [{"on": "agent:a", "error": "network"}]
+    run = dry_run((sources, files), agent="a-gateway", environment="prod", fault=fault)
+    trace = simulate(run.plan, run.scenario)
+    assert (trace.served_by, trace.model_calls) == ("c", 4)
+
+
+IGNORE = "# intentlang: ignore[suspicious-value]"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        ([IGNORE, 'timeout "30"'], []),
+        ([f'timeout "30" {IGNORE} for now'], []),
+        ([f"# why {IGNORE}", "# and more", 'timeout "30"'], ["# why", "# and more"]),
+    ],
+)
+def test_an_ignore_comment_goes_with_its_line(lines, kept, line_end):
+    before, after = (
+        (HEADER + agent("a", *each, 'timeout "40"')).replace("\n", line_end)
+        for each in (lines, kept)
+    )
+    assert fixed(before, unsafe=False)[2] == after
+
+
+def test_nothing_is_put_between_an_ignore_comment_and_its_line():
+    lines = "# intentlang: ignore[fallback-same-model]", 'fallback "b"'
+    text = fixed(HEADER + agent("a", *lines) + agent("b"))[2]
+    assert text == HEADER + agent("a", 'on_error "fallback"', *lines) + agent("b")
+
+
+def test_a_model_given_as_fallback_gets_an_agent_with_that_model():
+    text = HEADER + agent("a", 'on_error "fallback"', 'fallback "gpt-4o-mini"')
+    assert "looks like a model" in findings(*load(text))[0][3]
+    assert fixed(text)[2].endswith(agent("gpt-4o-mini", model="gpt-4o-mini"))
+
+
+@pytest.mark.parametrize(("path", "wanted"), [("./taem.ias", "./team.ias"), ("./x.ias", "./x.ias")])
+def test_an_import_gets_the_nearest_path_only_if_it_is_near(path, wanted):
+    text = f'{HEADER}import "{path}"\n# team.ias\n{HEADER.replace("system", "other")}'
+    assert f'import "{wanted}"' in fixed(text)[2]

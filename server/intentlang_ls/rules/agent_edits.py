@@ -53,11 +53,15 @@ def leads_to(program: Program, start: str, goal: str) -> bool:
     return bool(is_target) and goal in reachable([start], successors)
 
 
-def new_agent(program: Program, name: str, like: Declaration, *more: str) -> str | None:
+def new_agent(
+    program: Program, name: str, like: Declaration, *more: str, model: str = ""
+) -> str | None:
     """The text of an agent with the prompt and model of another, if that one has both."""
     parts = like.node.last("prompt"), like.node.last("model", "models")
     if program.is_complete and not program.declares("prompt", text_of(parts[0])):
         return None
     lines = [like.span(node).text for node in parts if node]
+    if model:
+        lines[-1:] = [f"model {string_literal(model)}"]
     body = "".join(f"  {line}\n" for line in (*lines, *more))
     return f"agent {string_literal(name)} {{\n{body}}}" if len(lines) == len(parts) else None

@@ -27,10 +27,31 @@ def _start_of_line(span: Span) -> str:
     return span.chunk.text[span.chunk.line_around(span.start)[0] : span.start]
 
 
+def _ignore_comments(span: Span) -> list[int]:
+    """Where those start that apply to this line. They must not end up applying to another."""
+    directives = span.file.directives.get(span.chunk, ())
+    return [each.start for each in directives if span.start in (each.covers or ())]
+
+
+def _remove_with_comments(span: Span, comments: list[int]) -> Edit:
+    text, line_around = span.chunk.text, span.chunk.line_around
+    cuts = sorted([(span.start, span.end), *((each, line_around(each)[1]) for each in comments)])
+    start = position = line_around(cuts[0][0])[0]
+    end = text.find("\n", span.end) + 1 or len(text)
+    rest = ""
+    for cut_start, cut_end in [*cuts, (end, end)]:
+        rest, position = rest + text[position:cut_start], cut_end
+    lines = (line.rstrip() + "\n" for line in rest.split("\n") if line.strip())
+    return Edit(span.between(start, end), "".join(lines))
+
+
 def remove(span: Span) -> Edit:
-    """Takes the whole line along if nothing else is on it. A comment stays."""
+    """Takes the whole line along if nothing else is on it. Of its comments, only ignores go too."""
     before, after = _start_of_line(span), _rest_of_line(span)
     start, end = span.start, span.end
+    is_alone = not before.strip() and _ONLY_COMMENT.fullmatch(after)
+    if is_alone and (comments := _ignore_comments(span)):
+        return _remove_with_comments(span, comments)
     if before.strip() or after.strip():
         if before.strip():
             return Edit(span.between(start - len(before) + len(before.rstrip()), end), "")
@@ -48,8 +69,11 @@ def insert_after(span: Span, attribute: str) -> Edit:
 
 
 def insert_before(span: Span, attribute: str) -> Edit:
-    separator = " " if _start_of_line(span).strip() else f"\n{indent_of(span)}"
-    return Edit(span.between(span.start, span.start), attribute + separator)
+    if _start_of_line(span).strip():
+        return Edit(span.between(span.start, span.start), f"{attribute} ")
+    top = span.chunk.line_around(min([span.start, *_ignore_comments(span)]))[0]
+    start = top + len(indent_of(span.between(top, top)))
+    return Edit(span.between(start, start), f"{attribute}\n{indent_of(span)}")
 
 
 def add_declaration(after: Declaration, text: str) -> Edit:

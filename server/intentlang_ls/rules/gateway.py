@@ -12,7 +12,7 @@ from intentlang_ls.rules.agent_edits import (
     remove_attribute,
     set_attribute,
 )
-from intentlang_ls.rules.edits import add_declaration, rename, unused_name
+from intentlang_ls.rules.edits import add_declaration, indent_of, insert_after, rename, unused_name
 from intentlang_ls.rules.rule import Edit, Fix
 from intentlang_ls.syntax.tree import string_literal
 
@@ -21,8 +21,10 @@ def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
     """The one fix, if the agent has retries to keep and the backup closes no cycle."""
     if agent.environment or agent.damaged or agent.max_retries.value <= 0:
         return
-    if not program.declares("agent", backup) or leads_to(program, backup, agent.name):
-        return
+    overlaid = _with_other_backups(program, agent)
+    for target in backup, *(each.fallback.value for each in overlaid):
+        if not program.declares("agent", target) or leads_to(program, target, agent.name):
+            return
     name = unused_name(program, "agent", f"{agent.name}-gateway")
     text = new_agent(
         program,
@@ -41,7 +43,36 @@ def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
         edits.append(set_attribute(program, agent, "on_error", "retry"))
     if not is_relied_on(program, agent):
         edits += remove_attribute(program, agent, "fallback")
+    for each in overlaid:
+        edits += _move_override(program, each, name)
     yield Fix(f"Retry, then fall back to {quoted(backup)}: add the gateway {quoted(name)}", edits)
+
+
+def _with_other_backups(program: Program, agent: Agent) -> list[Agent]:
+    """The agent in each environment that changes whom it falls back to, and not how."""
+    overlaid = (program.agent_of(agent.declaration, e) for e in program.environments_of(agent.name))
+    return [
+        each
+        for each in overlaid
+        if each.fallback.owner is each.environment
+        and (each.on_error.owner is not each.environment or each.on_error.value == "retry")
+    ]
+
+
+def _move_override(program: Program, overlaid: Agent, gateway: str) -> list[Edit]:
+    _, environment, override = overlaid.fallback
+    block = next(each for each in environment.node.all("overlay") if override in each.children)
+    overrides = program.overlays(environment)[overlaid.name]
+    if (
+        len(block.children) == 1
+        and sum(each.tokens[0].text == "fallback" for each in overrides) == 1
+    ):
+        return [rename(environment.span(block.values[1]), block, gateway)]
+    span = environment.span(block)
+    lines = f"agent {string_literal(gateway)} {{", f"  {overlaid.fallback.span.text}", "}"
+    separator = f"\n{indent_of(span)}" if "\n" in span.text else " "
+    moved = insert_after(span, separator.join(lines))
+    return [moved, *remove_attribute(program, overlaid, "fallback")]
 
 
 def _redirect_callers(program: Program, agent: Agent, gateway: str) -> Iterator[Edit]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from intentlang_ls.common.text import quoted, with_article
+from intentlang_ls.model.agent import is_model_name
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.imports import spelling_of
 from intentlang_ls.model.program import Program
@@ -41,6 +42,8 @@ def unknown_name(
         advice = f"Did you mean {quoted(match)}?"
     elif other := next(others, None):
         advice = f"{quoted(name)} is {with_article(other)}, not {with_article(kind)}."
+    elif kind == "agent" and is_model_name(name):
+        advice = "That looks like a model. Name an agent that uses it, or list it in `models`."
     else:
         advice = "Declare it, or import the file that does."
     fixes = partial(_fixes, program, user, node, span, kind, name, match)
@@ -84,6 +87,7 @@ def _import_fixes(program: Program, span: Span, kind: str, name: str) -> Iterato
 def _skeleton(program: Program, user: Declaration, kind: str, name: str) -> str | None:
     if kind == "agent":
         models = [user] if user.kind == "agent" else program.all("agent")[:1]
-        return new_agent(program, name, models[0]) if models else None
+        model = name if is_model_name(name) else ""
+        return new_agent(program, name, models[0], model=model) if models else None
     body = "".join(f"  {line}\n" for line in _SKELETONS.get(kind, ()))
     return f"{kind} {string_literal(name)} {{\n{body}}}" if body else None

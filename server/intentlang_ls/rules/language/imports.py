@@ -1,22 +1,27 @@
 from collections.abc import Iterator
 
+from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import printable, quoted
 from intentlang_ls.model.declaration import Declaration
-from intentlang_ls.model.imports import is_registry_package
+from intentlang_ls.model.imports import is_registry_package, spelling_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.rules.rule import Finding, Level, Rule
+from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
+from intentlang_ls.syntax.tree import string_literal
 
 _GOOD = """
     import "./team.ias"
     # team.ias
-    agent "spare" { prompt system model "claude-haiku-latest" }"""
+    package "team" version "1.0.0" lang "3.0"
+    prompt "greeting" { content "Say hello." }
+    agent "greeter" { prompt greeting model "claude-haiku-latest" }"""
 UNRESOLVED_IMPORT = Rule(
     "unresolved-import",
     Level.ERROR,
     finds="An import of a file that does not exist or cannot be read. Unknown names in that "
     "program are not reported meanwhile.",
     consequence="The toolchain refuses to deploy the program.",
-    bad='import "./gone.ias"',
+    fixes="Import the project's file with the nearest path.",
+    bad=_GOOD.replace("./team", "./taem"),
     good=_GOOD,
 )
 UNRESOLVED_PACKAGE = Rule(
@@ -40,7 +45,18 @@ def check_file(program: Program, header: Declaration) -> Iterator[Finding]:
         advice = (
             "The path is relative to this file." if header.file.path else "Save this file first."
         )
-        yield Finding(header.name_span, f"There is no file {quoted(header.name)} to import", advice)
+        message = f"There is no file {quoted(header.name)} to import"
+        yield Finding(header.name_span, message, advice, fixes=lambda: _fixes(program, header))
+
+
+def _fixes(program: Program, header: Declaration) -> Iterator[Fix]:
+    if here := header.file.path:
+        others = (each for each in program.neighbours() if each not in program.files)
+        # The endings are all alike, and would make any two short paths look close.
+        paths = {spelling_of(here, each.path)[:-4] for each in others if each.path}
+        if match := nearest(header.name.removesuffix(".ias"), paths):
+            edit = Edit(header.name_span, string_literal(f"{match}.ias"))
+            yield Fix(f"Replace with {quoted(f'{match}.ias')}", [edit])
 
 
 @UNRESOLVED_PACKAGE.checks("import")

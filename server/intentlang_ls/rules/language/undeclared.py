@@ -1,10 +1,12 @@
 from collections.abc import Iterator
+from functools import partial
 
 from intentlang_ls.common.spelling import NameIndex
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.declaration import Declaration, Reference, local_names
 from intentlang_ls.model.program import Program
-from intentlang_ls.rules.edits import insert_after, insert_before
+from intentlang_ls.model.span import Span
+from intentlang_ls.rules.edits import insert_after, insert_before, rename
 from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import string_literal
 
@@ -13,6 +15,7 @@ UNDECLARED_VARIABLE = Rule(
     Level.ERROR,
     finds="A `{{name}}` that is missing from its prompt's `variables`, where that block has any.",
     consequence="The toolchain refuses to deploy the program.",
+    fixes="Use the nearest name.",
     bad='prompt "greeting" { content "Dear {{nmae}}" variables { name string } }',
     good='prompt "greeting" { content "Dear {{name}}" variables { name string } }',
 )
@@ -45,7 +48,13 @@ def check_variables(program: Program, prompt: Declaration) -> Iterator[Finding]:
             advice = f"Did you mean {quoted(match)}?" if match else "Add it to `variables`."
             span = prompt.span(use)
             span = span if use.name else span.between(span.start - 2, span.end)
-            yield Finding(span, f"This prompt has no variable {quoted(use.name)}", advice)
+            message = f"This prompt has no variable {quoted(use.name)}"
+            yield Finding(span, message, advice, fixes=partial(_replacements, span, use, match))
+
+
+def _replacements(span: Span, use: Reference, match: str | None) -> Iterator[Fix]:
+    if match:
+        yield Fix(f"Replace with {quoted(match)}", [rename(span, use.node, match)])
 
 
 @UNDECLARED_SKILL.checks("agent")
