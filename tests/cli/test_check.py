@@ -178,6 +178,21 @@ def test_format_check_and_a_syntax_error(cli, project):
     assert (folder / "b.ias").read_text() == SLIPPED
 
 
+@pytest.mark.parametrize("name", ["a.ias", "new.ias", "package.json", "."])
+def test_a_baseline_replaces_no_other_file(cli, project, name):
+    texts = {"a.ias": WARNED, "package.json": '{"version": 1}'}
+    folder = project(texts)
+    assert cli("check", "--write-baseline", name).status == 2
+    assert {path.name: path.read_text() for path in folder.glob("[!.]*")} == texts
+
+
+@pytest.mark.parametrize("text", ["", '{"findings": [\n<<<<<<< ours\n'])
+def test_a_baseline_replaces_a_broken_one(cli, project, text):
+    project({"a.ias": WARNED, "base.json": text})
+    cli("check", "--write-baseline", "base.json")
+    assert cli("check", "--strict", "--baseline", "base.json").status == 0
+
+
 def test_a_baseline_survives_moved_lines_and_shows_what_is_new(cli, project):
     project({"a.ias": WARNED})
     assert cli("check", "--strict", "--write-baseline", "base.json").status == 0

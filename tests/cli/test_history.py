@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from intentlang_ls.simulation.errors import ERRORS
 from tests.support.texts import HELPDESK
 
 RECORD = [
@@ -96,3 +97,22 @@ def test_processes_that_append_at_once_lose_nothing(cli, log):
     assert [process.wait() for process in processes] == [0, 0, 0]
     result = cli("history", "--output-format", "json")
     assert (result.json[0]["real"], result.err) == (750, "")
+
+
+@pytest.mark.parametrize(("extra", "added"), [({}, 2), ({"time": "10:00"}, 1)])
+def test_a_line_is_known_by_its_time_or_else_by_the_lines_before(cli, project, extra, added):
+    def import_log(*lines):
+        project({"log": "".join(json.dumps(each) + "\n" for each in lines)})
+        return cli("history", "import", "log", "--output-format", "json").json["added"]
+
+    line, other = {"agent": "a", "error": "429"} | extra, {"agent": "b", "error": "503"}
+    assert import_log(line) == 1
+    assert import_log(other, line) == added
+    assert import_log(other, line, line) == 1
+
+
+def test_names_of_classes_are_read_as_such_and_a_guess_is_told(cli, project):
+    lines = [{"agent": error, "error": error} for error in [*ERRORS, "KeyError: foo"]]
+    project({"log": "".join(json.dumps(each) + "\n" for each in lines)})
+    assert "no class of error for 1 message" in cli("history", "import", "log").err
+    assert {(f"agent:{error}", error, 0.33) for error in ERRORS} < set(patterns(cli))

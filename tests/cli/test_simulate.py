@@ -101,7 +101,10 @@ def test_a_fault_that_never_fires_and_a_guess_are_reported(simulate):
         ("--agent strict --fault agent:strict=auth,rate=nan", "from 0 to 1"),
         ("--agent strict --environment pord", 'Did you mean "prod"?'),
         ("--agent router --route router=strict", "names no delegate"),
-        ("--agent strict --abort-at 2", "a duration"),
+        ("--agent strict --abort-at 2", "--abort-at must be a duration"),
+        ("--agent review", "--agent names a pipeline; use --pipeline"),
+        ("--agent strict --fault strict=auth", '--fault "strict": the target must be KIND:NAME'),
+        ("--agent strict --fault agent:strict=message=429", "a key needs a comma"),
         ("--agent strict --runs 2000000", "to 1,000,000"),
         ("--fault agent:strict=auth", "name an agent or a pipeline"),
         ("--agent strict --abort 2s", "Did you mean --abort-at?"),
@@ -110,6 +113,14 @@ def test_a_fault_that_never_fires_and_a_guess_are_reported(simulate):
 def test_a_wrong_flag_is_refused(simulate, flags, words):
     status, out, err = simulate(*flags.split())
     assert (status, out) == (2, "") and words in err
+
+
+def test_analyze_warns_of_a_fault_that_cannot_fire(cli, simulate):
+    def warning(target):
+        return cli("analyze", "desk.ias", "--agent", "primary", "--fault", f"{target}=auth").err
+
+    assert "nothing that is analysed here calls" in warning("agent:strict")
+    assert warning("agent:backup") == warning("provider:anthropic") == ""
 
 
 def test_errors_are_refused_but_cycles_run(cli, project):
@@ -165,7 +176,9 @@ def test_saved_scenarios_pass_and_fit_the_schema(simulate, cli, project):
         simulate("--agent", "router", "--route", "router=persistent", "--save", "routed").status
         == 0
     )
-    assert "earlier scenario" in simulate(*FLAKY, "--seed", "1", "--save", "routed").err
+    assert (
+        'has a scenario "routed" already' in simulate(*FLAKY, "--seed", "1", "--save", "routed").err
+    )
     assert (
         "never fired"
         in simulate("--agent", "strict", "--fault", "skill:search=auth", "--save", "x").err

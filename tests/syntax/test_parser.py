@@ -100,6 +100,7 @@ def test_each_missing_mark_gives_one_error_and_the_rest_is_still_checked(slip):
         ("on_error 'retry'", "quotes"),
         ("on_error retry", "quotes"),
         ('on_error "retry', "closed"),
+        ("/* why */", "no block comments"),
     ],
 )
 def test_a_slip_is_told_in_the_users_words(line, words):

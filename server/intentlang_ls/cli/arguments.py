@@ -69,7 +69,8 @@ def _scenario_flags(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="TARGET=ERROR[,KEY=VALUE...]",
-        help="such as provider:anthropic=unavailable or agent:triage=rate_limit,times=2; repeats",
+        help="such as provider:anthropic=unavailable, agent:triage=rate_limit,times=2 or "
+        "agent:triage,message=429; repeats",
     )
     parser.add_argument(
         "--route", action="append", default=[], metavar="AGENT=DELEGATE", help="repeats"

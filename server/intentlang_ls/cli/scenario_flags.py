@@ -15,6 +15,23 @@ from intentlang_ls.workspace.history import History
 from intentlang_ls.workspace.targets import load_programs
 
 
+class _Flags(Table):
+    """A scenario's keys, whose errors name the flags that the user typed."""
+
+    def spelling(self, key: str) -> str:
+        return f"--{key.replace('_', '-')}"
+
+    def tables(self, key: str) -> list[Table]:
+        faults = super().tables(key)
+        where = (f"{self.where}: --fault {quoted(each.string('on'))}" for each in faults)
+        return list(map(_FaultFlag, (each.values for each in faults), where))
+
+
+class _FaultFlag(Table):
+    def spelling(self, key: str) -> str:
+        return {"on": "the target", "error": "the error"}.get(key) or super().spelling(key)
+
+
 def dry_run_of(arguments: Namespace) -> DryRun:
     path = absolute(arguments.file)
     sources = load_programs([path])
@@ -23,7 +40,7 @@ def dry_run_of(arguments: Namespace) -> DryRun:
     values = {key: typed(text, SCENARIO_KEYS[key][0]) for key, text in given.items()}
     values["route"] = dict(map(_route, arguments.route)) or None
     values["fault"] = list(map(parse_fault_flag, arguments.fault)) or None
-    dry_run = prepare(sources, file, Table(values, relative(path)))
+    dry_run = prepare(sources, file, _Flags(values, relative(path)))
     if not arguments.replay:
         return dry_run
     history = History.near(path.parent, sources.settings)
@@ -31,7 +48,7 @@ def dry_run_of(arguments: Namespace) -> DryRun:
     if not replayed:
         raise UserError(f"--replay: {relative(history.log)} holds no failure of what this run uses")
     values["fault"] = [*(values["fault"] or ()), *replayed][:MAX_FAULTS]
-    return prepare(sources, file, Table(values, relative(path)))
+    return prepare(sources, file, _Flags(values, relative(path)))
 
 
 def _route(text: str) -> tuple[str, str]:

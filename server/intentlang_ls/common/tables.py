@@ -22,8 +22,11 @@ class Table:
     def problem(self, message: str) -> UserError:
         return UserError(f"{self.where}: {message}" if self.where else message)
 
+    def spelling(self, key: str) -> str:
+        return code(self._prefix + key)
+
     def error(self, key: str, problem: str) -> UserError:
-        return self.problem(f"{code(self._prefix + key)} {problem}")
+        return self.problem(f"{self.spelling(key)} {problem}")
 
     def allow_only(self, keys: Collection[str]) -> None:
         for key in self.values:
@@ -94,6 +97,10 @@ class Table:
         return Table(self._typed(key, dict, "a table", {}), self.where, f"{self._prefix}{key}.")
 
     def tables(self, key: str) -> list["Table"]:
+        if isinstance(self.values.get(key), dict):
+            raise self.error(
+                key, "must be a list of tables; in TOML, write its header as `[[...]]`"
+            )
         values = self._typed(key, list, "a list of tables", [])
         if not all(isinstance(value, dict) for value in values):
             raise self._wrong(key, "a list of tables")

@@ -103,6 +103,10 @@ def provider_of(model: str) -> str:
     return "openai" if model.lower().startswith(("gpt-", "o1", "o3", "o4")) else "anthropic"
 
 
+def is_model_name(name: str) -> bool:
+    return name.lower().startswith(("gpt-", "claude-", *(f"{each}/" for each in PROVIDERS)))
+
+
 def is_backup_name(name: str) -> bool:
     return "backup" in name.lower() or "fallback" in name.lower()
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.simulation.bounds import Bounds, agent_bounds, in_sequence
+from intentlang_ls.simulation.faults import Fault, model_targets
 from intentlang_ls.simulation.plan import Pipeline, Plan
 from intentlang_ls.simulation.probability import Chance, all_succeed, obstacle, success_chance
 from intentlang_ls.simulation.scenario import Scenario
@@ -49,6 +50,18 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
         exact = (None, chance) if isinstance(chance, str) else (chance, None)
         results.append(Analysis(kind, name, *worst, outages.of(agents), hangs.of(agents), *exact))
     return results
+
+
+def out_of_reach(plan: Plan, scenario: Scenario) -> list[Fault]:
+    """The faults that cannot fire, and so leave a chance of success that looks too good."""
+    targets: set[str] = set()
+    for name, agent in plan.agents.items():
+        targets.update(f"skill:{skill}" for skill in agent.called_skills)
+        for model in agent.models.value if agent.script is None else ():
+            targets.update(model_targets(name, model))
+        if agent.regenerations:
+            targets.add(f"output:{name}")
+    return [fault for fault in scenario.faults if fault.on not in targets]
 
 
 def _of_pipeline(pipeline: Pipeline, bounds: dict[str, Bounds]) -> Bounds:

@@ -10,7 +10,7 @@ class ErrorClass(NamedTuple):
     advice: str
 
 
-_RETRY = 'Set `on_error "retry"` with `max_retries`'
+_RETRY = 'Allow enough `max_retries` under `on_error "retry"`'
 ERRORS = {
     "network": ErrorClass(True, f"{_RETRY}: these usually pass."),
     "timeout": ErrorClass(True, "Check that `timeout` fits the work, or fall back to less work."),
@@ -45,8 +45,8 @@ _PHRASES = {
     "media_size": r"(image|media|pdf|document) (is )?(too large|exceeds)|media size",
     "max_output_tokens": r"(output|response) (was )?truncated|max output tokens",
     "payload_too_large": r"(payload|request|entity) too large",
-    "auth": r"unauthori[sz]ed|access denied|authentication|(invalid|incorrect|missing) (x )?api key"
-    r"|api key (is )?(missing|invalid|expired|not)",
+    "auth": r"unauthori[sz]ed|access denied|authentication|\bauth( ?(error|fail)|$)"
+    r"|(invalid|incorrect|missing) (x )?api key|api key (is )?(missing|invalid|expired|not)",
     "permission_denied": r"blocked by policy|permission denied|forbidden",
     "rate_limit": r"rate ?limit|too many requests",
     "timeout": r"timeout|timed out|etimedout|deadline exceeded",

@@ -24,6 +24,8 @@ def typed(text: str, kind: str) -> Any:
 def parse_fault_flag(text: str) -> dict[str, Any]:
     head, *options = _OPTION.split(text)
     on, equals, error = head.partition("=")
+    if "=" in error:
+        raise UserError(f"in the fault {quoted(text)}, a key needs a comma: TARGET,KEY=VALUE")
     fault = {"on": on, "error": error} if equals else {"on": on}
     for option in options:
         key, _, value = option.lstrip().partition("=")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from intentlang_ls.common.spelling import suggestion
 from intentlang_ls.common.tables import Table
-from intentlang_ls.common.text import quoted
+from intentlang_ls.common.text import quoted, with_article
 from intentlang_ls.model.agent import PROVIDERS
 from intentlang_ls.model.program import Program
 from intentlang_ls.simulation.scenario import Scenario
@@ -17,6 +17,10 @@ def require_name(table: Table, key: str, kind: str, name: str, known: Collection
 
 def check_names(program: Program, scenario: Scenario, table: Table) -> None:
     """`table` is where the scenario was read from."""
+    kind, name = scenario.subject
+    other = "agent" if kind == "pipeline" else "pipeline"
+    if program.declares(other, name) and not program.declares(kind, name):
+        raise table.error(kind, f"names {with_article(other)}; use {table.spelling(other)}")
     for kind in "agent", "pipeline", "environment":
         if kind in table.values:
             require_name(table, kind, kind, table.string(kind), program.names(kind))

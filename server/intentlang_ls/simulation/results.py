@@ -23,6 +23,12 @@ Json = dict[str, Any]
 _TURNS = {Kind.RETRY, Kind.FALLBACK, Kind.NEXT_MODEL, Kind.REGENERATE, Kind.NEW_TURN}
 _TURNS |= {Kind.WITHHELD, Kind.REMEDY, Kind.FEEDBACK}
 _SETBACKS = {Kind.GIVE_UP, Kind.LOOP, Kind.SURFACED, Kind.BREAKER, Kind.ABORT}
+_ENDS = {
+    "success": "succeeded",
+    "incomplete": "ended incomplete",
+    "failure": "failed",
+    "aborted": "was interrupted",
+}
 _GUARDED = "IntentLang does not promise the guarded runtime's classification, recovery or breakers."
 
 
@@ -44,8 +50,8 @@ def verdict(trace: Trace) -> str:
     }[trace.outcome]
     if len(trace.outcomes) == 1:
         return sentence
-    counts = listed((f"{n:,} {each}" for each, n in Counter(trace.outcomes).items()), "and")
-    return f"Of {len(trace.outcomes):,} requests, {counts}. The last: {sentence}"
+    counts = listed((f"{n:,} {_ENDS[each]}" for each, n in Counter(trace.outcomes).items()), "and")
+    return f"Of {len(trace.outcomes):,} requests sent, {counts}. The last: {sentence}"
 
 
 def _tone(event: Event) -> str:

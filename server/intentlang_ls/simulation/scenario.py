@@ -38,7 +38,7 @@ def read_scenario(table: Table, other_keys: Collection[str] = ()) -> Scenario:
     """Checks all that can be checked without the program."""
     table.allow_only([*SCENARIO_KEYS, "route", "fault", *other_keys])
     if "agent" in table.values and "pipeline" in table.values:
-        raise table.error("pipeline", "cannot be given together with `agent`")
+        raise table.error("pipeline", f"cannot be given together with {table.spelling('agent')}")
     faults, route, default = table.tables("fault"), table.table("route"), Scenario()
     if len(faults) > MAX_FAULTS:
         raise table.error("fault", f"is given more often than the limit of {MAX_FAULTS:,}")

@@ -76,7 +76,7 @@ def _back_off(attempts: Attempts, retry: int, failure: Failure) -> Work[None]:
     backoff = run.scenario.backoff
     wait = backoff.wait(retry, run.luck.spread() if backoff.jitter else 0)
     is_futile = not ALL_ERRORS[failure.error].retryable
-    remark = f", which is futile: {failure.error} does not pass" if is_futile else ""
+    remark = f", which is futile: waiting does not cure {failure.error}" if is_futile else ""
     if (asked := attempts.shortest_wait(failure)) > wait:
         wait, remark = asked, ", as the server asked"
     reason = f"Waits {format_duration(wait)} before retry {retry} of {attempts.retries}{remark}"

@@ -242,6 +242,8 @@ def describe(site: Site) -> ParseError:
             'A quote is missing before it, or a quote inside the string needs writing as `\\"`.'
         )
         return site.error(f"{code(token.text)} stands outside the string", advice)
+    if site.text.startswith("/*", token.start):
+        return site.error("There are no block comments", "Start each line with `#` or `//`.")
     if token.kind == STRAY:
         shown = code(token.text) if token.text.isascii() and token.text.isprintable() else None
         name = shown or f"The character U+{ord(token.text[0]):04X}"

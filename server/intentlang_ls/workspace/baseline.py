@@ -1,6 +1,7 @@
 """Findings that a project has accepted for now, keyed so that they survive edits around them."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +11,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.tables import Table
 from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
 from intentlang_ls.rules.registry import RULES
-from intentlang_ls.workspace.files import read_text, relative, write_text
+from intentlang_ls.workspace.files import read_bytes, read_text, relative, write_text
 from intentlang_ls.workspace.report import Record
 
 FORMAT_VERSION = 1
@@ -25,6 +26,14 @@ class Key(NamedTuple):
 
 def _key(record: Record, baseline: Path) -> Key:
     return Key(relative(record.place.path, baseline.parent), record.declaration, record.code)
+
+
+def require_replaceable(path: Path) -> None:
+    """In `--write-baseline *.ias` the name was forgotten. A baseline may hold merge conflicts."""
+    content = read_bytes(path).strip() if os.path.lexists(path) else b""
+    if path.suffix == ".ias" or (content and b'"findings":' not in content):
+        problem = "not a baseline, so it is left alone. Name one, such as baseline.json."
+        raise UserError(f"{relative(path)}: {problem}")
 
 
 def write_baseline(path: Path, records: Iterable[Record]) -> list[Record]:

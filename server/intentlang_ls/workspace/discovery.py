@@ -71,7 +71,8 @@ class Discovery:
                 raise UserError(
                     f"{relative(top)}: holds more than the limit of {MAX_FILES:,} "
                     f"{self._suffix} files or {self._max_entries:,} entries. "
-                    "Name a smaller folder, or set `exclude`."
+                    "Set `exclude`, or make a smaller folder the project by giving it an "
+                    "intentlang.toml, and name that."
                 )
             yield found
 

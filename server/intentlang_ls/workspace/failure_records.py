@@ -17,6 +17,8 @@ from intentlang_ls.simulation.trace import Kind, Trace
 FORMAT_VERSION = 1
 Record = dict[str, Any]
 _PLACES = ("skill", "agent", "model")
+# What tells one failure from the same failure on another day.
+_IDENTIFYING = {"time", "timestamp", "@timestamp", "ts", "id", "run", "run_id", "request_id"}
 _LONGEST_TEXT = 2000
 
 
@@ -56,16 +58,21 @@ def simulated_records(trace: Trace, scenario: Scenario, command: str) -> Iterato
 
 
 def real_records(lines: Iterable[Record]) -> Iterator[Record | None]:
-    """None for a line without an error or a place. The same line always gets the same id."""
+    """None for a line without an error or a place.
+
+    A line with a time or an id is known again in any log, and another one after the same lines.
+    """
     repeats: Counter[str] = Counter()
-    time, first = _now(), ""
+    time, first, so_far = _now(), "", sha256()
     for line in lines:
+        content = json.dumps(line, sort_keys=True).encode()
+        so_far.update(content)
         error = line.get("error")
         message = _text(error, "message") if isinstance(error, dict) else _text(line, "error")
         if not message or not _text(line, *_PLACES, "tool"):
             yield None
             continue
-        digest = sha256(json.dumps(line, sort_keys=True).encode()).hexdigest()[:32]
+        digest = (sha256(content) if line.keys() & _IDENTIFYING else so_far).hexdigest()[:32]
         repeats[digest] += 1
         first = first or digest
         error_class, is_guess = classify(message)

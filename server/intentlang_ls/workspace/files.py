@@ -36,8 +36,9 @@ def failure(path: Path, error: OSError) -> UserError:
 def read_bytes(path: Path) -> bytes:
     try:
         # Reading a pipe or a device might never end.
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise UserError(f"{relative(path)}: not a regular file")
+        if not stat.S_ISREG(mode := path.stat().st_mode):
+            problem = "a folder; name a file" if stat.S_ISDIR(mode) else "not a regular file"
+            raise UserError(f"{relative(path)}: {problem}")
         with path.open("rb") as stream:
             return stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:

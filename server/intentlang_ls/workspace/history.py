@@ -39,6 +39,8 @@ class Imported(NamedTuple):
     added: int
     known: int
     skipped: int
+    # Those added whose message fits no class.
+    guessed: int
 
 
 def pattern_json(pattern: AntiPattern) -> dict[str, Any]:
@@ -91,7 +93,8 @@ class History:
         records, known = list(filter(None, lines)), self.read().ids
         fresh = [each for each in records if each["id"] not in known]
         self.add(fresh)
-        return Imported(len(fresh), len(records) - len(fresh), len(lines) - len(records))
+        guessed = sum(each["context"]["class_is_a_guess"] for each in fresh)
+        return Imported(len(fresh), len(records) - len(fresh), len(lines) - len(records), guessed)
 
     def noteworthy(self) -> list[AntiPattern]:
         """For hints, so a history that cannot be read is no error."""

@@ -57,8 +57,11 @@ def read_scenario_file(path: Path, text: str) -> ScenarioFile:
 def addition(source: Path, text: str, values: Mapping[str, Any]) -> str:
     """What to append to `text`, the present scenario file of `source`, to add a scenario."""
     path = scenario_path(source)
-    if identity(other := read_scenario_file(path, text).source) != identity(source):
-        raise UserError(f"{relative(path)}: holds the scenarios of {relative(other)}")
+    present = read_scenario_file(path, text)
+    if identity(present.source) != identity(source):
+        raise UserError(f"{relative(path)}: holds the scenarios of {relative(present.source)}")
+    if any(each.name == values["name"] for each in present.entries):
+        raise UserError(f"{relative(path)}: has a scenario {quoted(values['name'])} already")
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     added = gap + "\n".join(_toml_lines(values)) + "\n"
     added = added.replace("\n", "\r\n") if "\r\n" in text else added

@@ -6,7 +6,7 @@ from intentlang_ls.cli.formats.timeline import render_parts
 from intentlang_ls.cli.scenario_flags import dry_run_of
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import quoted, shorten
-from intentlang_ls.simulation.analysis import Analysis, analyze
+from intentlang_ls.simulation.analysis import Analysis, analyze, out_of_reach
 from intentlang_ls.simulation.bounds import Bounds, describe_bounds
 from intentlang_ls.simulation.mermaid import flowchart
 from intentlang_ls.simulation.report import Heading, Part
@@ -20,6 +20,8 @@ def run(arguments: Namespace) -> Status:
         raise UserError("analyze covers the documented runtime only; use simulate --runs N")
     if not plan.subjects:
         note(f"{arguments.file} has no agent or pipeline to analyse.")
+    for fault in out_of_reach(plan, scenario):
+        note(f"warning: nothing that is analysed here calls {quoted(fault.on)}")
     if arguments.output_format == "mermaid":
         output(flowchart(plan))
     elif arguments.output_format == "json":

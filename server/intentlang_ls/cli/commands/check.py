@@ -10,7 +10,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import counted, listed
 from intentlang_ls.rules.registry import rule_named
 from intentlang_ls.rules.rule import Level
-from intentlang_ls.workspace.baseline import Baseline, write_baseline
+from intentlang_ls.workspace.baseline import Baseline, require_replaceable, write_baseline
 from intentlang_ls.workspace.check import Checked, check
 from intentlang_ls.workspace.files import absolute
 from intentlang_ls.workspace.fix import fix_files
@@ -31,6 +31,10 @@ _RENDERERS = {
 def run(arguments: Namespace) -> Status:
     selection = Selection(_rule_names(arguments.select), _rule_names(arguments.ignore))
     baseline = Baseline(absolute(arguments.baseline)) if arguments.baseline else None
+    if arguments.write_baseline:
+        if arguments.diff:
+            raise UserError("--diff writes nothing, so it cannot go with --write-baseline")
+        require_replaceable(absolute(arguments.write_baseline))
     inputs = Inputs(arguments)
     fixing = arguments.fix or arguments.unsafe_fixes or arguments.diff
     if fixing:

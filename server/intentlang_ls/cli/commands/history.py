@@ -50,4 +50,7 @@ def _import(history: History, arguments: Namespace) -> None:
         added = f"Added {counted(imported.added, 'failure')} to {relative(history.log)}"
         output(added + f"; {imported.known:,} known already" * bool(imported.known) + ".")
     if imported.skipped:
-        note(f"warning: skipped {counted(imported.skipped, 'line')} without {_WANTED}")
+        note(f"warning: skipped {counted(imported.skipped, 'line')}: each must be {_WANTED}")
+    if imported.guessed:
+        messages = counted(imported.guessed, "message")
+        note(f"warning: found no class of error for {messages}, and assumed `unavailable`")
