@@ -12,6 +12,8 @@ from intentlang_ls.cli.arguments import build_parser
 from intentlang_ls.cli.console import Status, complain
 from intentlang_ls.common.errors import UserError
 
+_YOUNG_PASSES_FOR_EACH_FULL_ONE = 10_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Freeing every tree on the way out would take a quarter of a large check.
@@ -21,6 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         arguments = build_parser().parse_args(argv)
+        if arguments.command != "serve":
+            # A command keeps its trees to the end, so passes over old objects free nothing.
+            gc.set_threshold(*gc.get_threshold()[:2], _YOUNG_PASSES_FOR_EACH_FULL_ONE)
         # Each command imports only what it needs, so that `check` starts quickly.
         command = import_module(f"intentlang_ls.cli.commands.{arguments.command}")
         status = Status(command.run(arguments))
