@@ -37,8 +37,12 @@ def balance(text: str, tokens: list[Token]) -> tuple[list[Token], list[ParseErro
                     opened.pop()
             kept.append(token)
         line.tokens[:] = kept
-    unclosed = [_close(text, *block, lines[-1]) for block in reversed(opened)]
-    return [token for line in lines for token in line.tokens], errors + unclosed[:1]
+    if opened:
+        # Only the innermost is reported.
+        last = lines[-1]
+        errors.append(_close(text, *opened.pop(), last))
+        last.tokens[-1:-1] = [Token("}", "", last.tokens[-1].start) for _ in opened]
+    return [token for line in lines for token in line.tokens], errors
 
 
 def _lines(text: str, tokens: list[Token]) -> Iterator[_Line]:
