@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from benchmarks import bad_cases
 from benchmarks.measure import INTENTLANG, Cost, Row, process_cost
@@ -45,10 +46,17 @@ _CASES: dict[str, tuple[Callable[[int], str], dict[str, int]]] = {
 
 
 def _costs(paths: list[Path], command: str, status: int) -> list[Cost]:
-    """Of three runs on each file, in turns, the one with the median time."""
-    run = partial(process_cost, INTENTLANG, *command.split(), status=status)
-    rounds = [[run(path) for path in paths] for _ in range(3)]
-    return [sorted(costs)[1] for costs in zip(*rounds, strict=True)]
+    """Of three rounds, the one with the median ratio of times."""
+    large, small = (
+        partial(process_cost, INTENTLANG, *command.split(), path, status=status) for path in paths
+    )
+
+    def one_round() -> list[Cost]:
+        # A short run can slip between a machine's busy moments, and a long one cannot.
+        before, middle, after = [small() for _ in range(5)], large(), [small() for _ in range(5)]
+        return [middle, Cost(*map(mean, zip(*before, *after, strict=True)))]
+
+    return sorted((one_round() for _ in range(3)), key=lambda costs: costs[0].ms / costs[1].ms)[1]
 
 
 def ten_times_the_size(folder: Path) -> Iterator[Row]:
