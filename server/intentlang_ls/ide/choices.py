@@ -2,7 +2,7 @@
 
 from intentlang_ls.model.program import Program
 from intentlang_ls.simulation.errors import ERRORS, STALLS
-from intentlang_ls.simulation.faults import TARGET_KINDS, model_targets
+from intentlang_ls.simulation.faults import TARGET_KINDS, agent_targets
 from intentlang_ls.simulation.graph import graph_of
 from intentlang_ls.simulation.results import Json
 from intentlang_ls.simulation.scenario import RUNTIMES
@@ -16,21 +16,8 @@ def choices(program: Program, dry_run: DryRun) -> Json:
     vertices, arrows = graph_of(plan)
     shown = {vertex.id: vertex for vertex in vertices[:_MOST_AGENTS]}
     agents = list(plan.agents.values())[:_MOST_AGENTS]
-    targets = [
-        target
-        for agent in agents
-        for target in (
-            *(
-                t
-                for m in agent.models.value
-                for t in model_targets(agent.name, m)
-                if agent.script is None
-            ),
-            *(f"skill:{skill}" for skill in agent.called_skills),
-            *[f"output:{agent.name}"] * bool(agent.regenerations),
-            *[f"compaction:{agent.name}"] * (agent.script is None),
-        )
-    ]
+    targets = [target for agent in agents for target in agent_targets(agent)]
+    targets += [f"compaction:{agent.name}" for agent in agents if agent.script is None]
     kinds = list(TARGET_KINDS)
     return {
         "targets": [

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.simulation.bounds import Bounds, agent_bounds, in_sequence
-from intentlang_ls.simulation.faults import Fault, model_targets
+from intentlang_ls.simulation.faults import Fault, agent_targets
 from intentlang_ls.simulation.plan import Pipeline, Plan
 from intentlang_ls.simulation.probability import Chance, all_succeed, obstacle, success_chance
 from intentlang_ls.simulation.scenario import Scenario
@@ -54,13 +54,9 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
 
 def out_of_reach(plan: Plan, scenario: Scenario) -> list[Fault]:
     """The faults that cannot fire, and so leave a chance of success that looks too good."""
-    targets: set[str] = set()
-    for name, agent in plan.agents.items():
-        targets.update(f"skill:{skill}" for skill in agent.called_skills)
-        for model in agent.models.value if agent.script is None else ():
-            targets.update(model_targets(name, model))
-        if agent.regenerations:
-            targets.add(f"output:{name}")
+    if not scenario.faults:
+        return []
+    targets = {target for agent in plan.agents.values() for target in agent_targets(agent)}
     return [fault for fault in scenario.faults if fault.on not in targets]
 
 

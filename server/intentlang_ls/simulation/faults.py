@@ -1,13 +1,13 @@
 """Faults: what breaks, how, and when."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from intentlang_ls.common.spelling import suggestion
 from intentlang_ls.common.tables import Table
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.agent import provider_of
+from intentlang_ls.model.agent import Agent, provider_of
 from intentlang_ls.simulation.errors import ERRORS, RUNTIME_ERRORS, STALLS, classify
 
 TARGET_KINDS = ("agent", "model", "provider", "skill", "output", "compaction")
@@ -50,6 +50,15 @@ class Fault:
 def model_targets(agent: str, model: str) -> tuple[str, ...]:
     """The targets that hit one model call."""
     return f"model:{model}", f"provider:{provider_of(model)}", f"agent:{agent}"
+
+
+def agent_targets(agent: Agent) -> Iterator[str]:
+    """The targets that can hit an agent's own work in the documented runtime."""
+    for model in agent.models.value if agent.script is None else ():
+        yield from model_targets(agent.name, model)
+    yield from (f"skill:{skill}" for skill in agent.called_skills)
+    if agent.regenerations:
+        yield f"output:{agent.name}"
 
 
 def read_fault(table: Table) -> Fault:

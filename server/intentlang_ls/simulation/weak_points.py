@@ -10,7 +10,7 @@ from operator import or_
 from intentlang_ls.common.graphs import components
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.script import Statement
-from intentlang_ls.simulation.faults import model_targets
+from intentlang_ls.simulation.faults import agent_targets, model_targets
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.scenario import Scenario
 
@@ -95,11 +95,8 @@ class WeakPoints:
 
 
 def _targets(agent: Agent) -> list[str]:
-    models = agent.models.value if agent.script is None else ()
-    return [
-        *(target for model in models for target in model_targets(agent.name, model)[:2]),
-        *(f"skill:{skill}" for skill in agent.called_skills),
-    ]
+    outside = "model:", "provider:", "skill:"
+    return [target for target in agent_targets(agent) if target.startswith(outside)]
 
 
 def _most_calls(script: Iterable[Statement]) -> int:
