@@ -27,7 +27,11 @@ The examples leave out the `package` line and a prompt named `system`. A comment
 
 def example(text: str) -> str:
     """Rules write their examples tightly, and the formatter lays them out."""
-    source = dedent(text).strip()
+    files = re.split(r"\n(?=# \S+\.ias\n)", dedent(text).strip())
+    return "\n".join(map(_laid_out, files))
+
+
+def _laid_out(source: str) -> str:
     try:
         return format_document(
             Document(re.sub(r"\bprompt system\b", 'uses prompt "system"', source))
