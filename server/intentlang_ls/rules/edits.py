@@ -3,10 +3,11 @@
 import re
 from itertools import count
 
+from intentlang_ls.common.text import quoted
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.span import Span
-from intentlang_ls.rules.rule import Edit
+from intentlang_ls.rules.rule import Edit, Fix
 from intentlang_ls.syntax.lexer import is_word
 from intentlang_ls.syntax.table import KEYWORDS
 from intentlang_ls.syntax.tree import Node, string_literal
@@ -92,6 +93,11 @@ def rename(span: Span, node: Node, name: str) -> Edit:
         return Edit(span, literal[1:-1])
     stays_bare = not span.text.startswith('"') and is_word(name) and name not in KEYWORDS
     return Edit(span, name if stays_bare else literal)
+
+
+def replace_name(span: Span, node: Node, name: str) -> Fix:
+    """The fix that goes with "Did you mean ...?"."""
+    return Fix(f"Replace with {quoted(name)}", [rename(span, node, name)])
 
 
 def unused_name(program: Program, kind: str, wanted: str) -> str:

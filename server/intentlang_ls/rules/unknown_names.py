@@ -10,7 +10,7 @@ from intentlang_ls.model.imports import spelling_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.span import Span
 from intentlang_ls.rules.agent_edits import leads_to, new_agent
-from intentlang_ls.rules.edits import add_declaration, insert_after, insert_before, rename
+from intentlang_ls.rules.edits import add_declaration, insert_after, insert_before, replace_name
 from intentlang_ls.rules.rule import Finding, Fix
 from intentlang_ls.syntax.tree import Node, string_literal
 
@@ -62,7 +62,7 @@ def _fixes(
     if match is not None and not (
         user.kind == kind == "agent" and leads_to(program, match, user.name)
     ):
-        yield Fix(f"Replace with {quoted(match)}", [rename(span, node, match)])
+        yield replace_name(span, node, match)
     yield from _import_fixes(program, span, kind, name)
     if name and (text := _skeleton(program, user, kind, name)):
         yield Fix(f"Create the {kind} {quoted(name)}", [add_declaration(user, text)])

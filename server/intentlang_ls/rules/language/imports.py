@@ -5,8 +5,8 @@ from intentlang_ls.common.text import printable, quoted
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.imports import is_registry_package, spelling_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
-from intentlang_ls.syntax.tree import string_literal
+from intentlang_ls.rules.edits import replace_name
+from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
 
 _GOOD = """
     import "./team.ias"
@@ -53,10 +53,9 @@ def _fixes(program: Program, header: Declaration) -> Iterator[Fix]:
     if here := header.file.path:
         others = (each for each in program.neighbours() if each not in program.files)
         # The endings are all alike, and would make any two short paths look close.
-        paths = {spelling_of(here, each.path)[:-4] for each in others if each.path}
+        paths = {spelling_of(here, each.path).removesuffix(".ias") for each in others if each.path}
         if match := nearest(header.name.removesuffix(".ias"), paths):
-            edit = Edit(header.name_span, string_literal(f"{match}.ias"))
-            yield Fix(f"Replace with {quoted(f'{match}.ias')}", [edit])
+            yield replace_name(header.name_span, header.node, f"{match}.ias")
 
 
 @UNRESOLVED_PACKAGE.checks("import")

@@ -6,7 +6,7 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.model.declaration import Declaration, Reference, local_names
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.span import Span
-from intentlang_ls.rules.edits import insert_after, insert_before, rename
+from intentlang_ls.rules.edits import insert_after, insert_before, replace_name
 from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import string_literal
 
@@ -54,7 +54,7 @@ def check_variables(program: Program, prompt: Declaration) -> Iterator[Finding]:
 
 def _replacements(span: Span, use: Reference, match: str | None) -> Iterator[Fix]:
     if match:
-        yield Fix(f"Replace with {quoted(match)}", [rename(span, use.node, match)])
+        yield replace_name(span, use.node, match)
 
 
 @UNDECLARED_SKILL.checks("agent")
