@@ -22,9 +22,10 @@ class _Flags(Table):
         return f"--{key.replace('_', '-')}"
 
     def tables(self, key: str) -> list[Table]:
-        faults = super().tables(key)
-        where = (f"{self.where}: --fault {quoted(each.string('on'))}" for each in faults)
-        return list(map(_FaultFlag, (each.values for each in faults), where))
+        return [
+            _FaultFlag(each.values, f"{self.where}: --fault {quoted(each.string('on'))}")
+            for each in super().tables(key)
+        ]
 
 
 class _FaultFlag(Table):
