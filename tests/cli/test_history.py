@@ -83,7 +83,7 @@ def test_processes_that_append_at_once_lose_nothing(cli, log):
     script = (
         "import sys; from pathlib import Path\n"
         "from intentlang_ls.history.store import History\n"
-        "from intentlang_ls.history.observations import Observation\n"
+        "from intentlang_ls.logs.observations import Observation\n"
         "input()\n"
         "for n in range(25):\n"
         "    call = Observation(agent='a', error='x' * 999, id=f'{sys.argv[1]}.{n}')\n"

@@ -12,10 +12,10 @@ from statistics import NormalDist
 
 import pytest
 
-from intentlang_ls.commands import profile as profile_command
-from intentlang_ls.history import routes
-from intentlang_ls.history.measuring import MAX_NAMES, Measurer, Window, model_name
-from intentlang_ls.history.observations import Observation
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.profiling import profiler as profile_command
+from intentlang_ls.profiling import routes
+from intentlang_ls.profiling.measuring import MAX_NAMES, Measurer, Window, model_name
 from intentlang_ls.scenario.profile import Latency, Price, Tokens
 from tests.fuzz.targets import run
 from tests.support.profiles import log_of, read_back

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from intentlang_ls.history.logs.fields import Field
-from intentlang_ls.history.logs.reader import read_log
-from intentlang_ls.history.logs.skipped import Skipped
+from intentlang_ls.logs.fields import Field
+from intentlang_ls.logs.reader import read_log
+from intentlang_ls.logs.skipped import Skipped
 
 
 @pytest.fixture

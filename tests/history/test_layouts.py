@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.history.logs import entries, scanner
-from intentlang_ls.history.logs.skipped import Skip
+from intentlang_ls.logs import entries, scanner
+from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import export, payload, span
 
 MESSAGES = [f'{n} Überlastet 过载 "spans": [' for n in range(30)]

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from intentlang_ls.history.logs.skipped import Skip
-from intentlang_ls.history.observations import Observation
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import START_S, payload
 
 START = datetime.fromtimestamp(START_S, UTC)

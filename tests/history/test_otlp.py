@@ -3,9 +3,9 @@ from itertools import permutations
 
 import pytest
 
-from intentlang_ls.history.logs import traces
-from intentlang_ls.history.logs.skipped import Skip
-from intentlang_ls.history.observations import Observation
+from intentlang_ls.logs import traces
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import START_S, export, span
 
 OLD = {"system": "openai", "usage__prompt_tokens": 12, "usage__completion_tokens": 3}

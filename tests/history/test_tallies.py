@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from intentlang_ls.history import importing
-from intentlang_ls.history.observations import Observation
 from intentlang_ls.history.store import History
+from intentlang_ls.logs.observations import Observation
 from tests.support.texts import ROOT
 
 LINES = [

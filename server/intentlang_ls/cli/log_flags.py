@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import listed, quoted
-from intentlang_ls.history.logs.fields import PLACE_FIELDS, Field, FieldMap, FixedName
+from intentlang_ls.logs.fields import PLACE_FIELDS, Field, FieldMap, FixedName
 
 
 def add_log_flags(parser: ArgumentParser) -> None:

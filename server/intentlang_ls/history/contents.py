@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from intentlang_ls.common.masking import MASK
-from intentlang_ls.history.json_lines import JsonObject
 from intentlang_ls.history.patterns import AntiPattern, FailureKind, PatternCounter
 from intentlang_ls.history.records import FORMAT_VERSION, NO_RUN, key_of, record_id
+from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import Target, TargetKind

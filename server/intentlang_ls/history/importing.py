@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.history.json_lines import JsonObject
-from intentlang_ls.history.observations import Observation
 from intentlang_ls.history.records import (
     NO_RUN,
     Record,
@@ -19,6 +17,8 @@ from intentlang_ls.history.records import (
     record_id,
     tally,
 )
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.observations import Observation
 from intentlang_ls.scenario.classifier import classify
 
 # An import stores so many failures with their time and message, and only tallies the rest.

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from uuid import uuid4
 
 from intentlang_ls.common.masking import mask_secrets
-from intentlang_ls.history.json_lines import JsonObject
-from intentlang_ls.history.observations import Observation
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.observations import Observation
 from intentlang_ls.reports.event_wording import word
 from intentlang_ls.scenario.classifier import Classification
 from intentlang_ls.scenario.errors import ALL_ERRORS

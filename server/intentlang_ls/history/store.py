@@ -10,11 +10,11 @@ from intentlang_ls.common.config.value_types import Integer, OneOf
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.history.contents import Contents
 from intentlang_ls.history.importing import Imported, KnownIds, NewFailures
-from intentlang_ls.history.json_lines import JsonObject, append_objects, read_objects
 from intentlang_ls.history.location import LOG, history_root
-from intentlang_ls.history.observations import Observation
 from intentlang_ls.history.patterns import NOTEWORTHY_CONFIDENCE, AntiPattern
 from intentlang_ls.history.records import Record, fit_to_store
+from intentlang_ls.logs.json_lines import JsonObject, append_objects, read_objects
+from intentlang_ls.logs.observations import Observation
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import TargetType
 from intentlang_ls.workspace.files import read_text, write_text

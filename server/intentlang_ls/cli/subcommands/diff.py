@@ -7,20 +7,20 @@ from pathlib import Path
 from intentlang_ls.cli.arguments import add_output_format
 from intentlang_ls.cli.console import Status, note, output, output_json, paint, status_of
 from intentlang_ls.cli.progress import progress_bar
-from intentlang_ls.commands.diff.compare import compare
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import printable, quoted, shorten
-from intentlang_ls.reports.checkout import Checkout
-from intentlang_ls.reports.diff import DiffReport
-from intentlang_ls.reports.diff_formats import (
+from intentlang_ls.diff.compare import compare
+from intentlang_ls.diff.differences import DiffReport
+from intentlang_ls.diff.formats import (
     details,
     json_rows,
     render_github,
     render_markdown,
     spell_place,
 )
-from intentlang_ls.reports.diff_wording import sentence, summary
+from intentlang_ls.diff.wording import sentence, summary
+from intentlang_ls.reports.checkout import Checkout
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.git import Git
 from intentlang_ls.workspace.git_revision import GitRevision

@@ -12,14 +12,14 @@ from intentlang_ls.cli.console import Painter, Status, note, output, output_json
 from intentlang_ls.cli.formats.junit import JunitCase, junit_document
 from intentlang_ls.cli.formats.timeline import render_parts
 from intentlang_ls.cli.scenario_files import find_scenario_files, read_scenario_file
-from intentlang_ls.commands.drill import DrillOptions, run_drill
 from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.signals import ending_signals_raised
 from intentlang_ls.common.text import printable
+from intentlang_ls.drill.report import side_by_side
+from intentlang_ls.drill.results import DrillReport, DrillStatus
+from intentlang_ls.drill.runner import DrillOptions, run_drill
 from intentlang_ls.drill.runtimes import last_lines
-from intentlang_ls.reports.drill import side_by_side
-from intentlang_ls.reports.drill_types import DrillReport, DrillStatus
 from intentlang_ls.reports.json_data import to_json
 
 # The words after `--` are the runtime's, and are never parsed as ours.

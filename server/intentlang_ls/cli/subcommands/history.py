@@ -13,10 +13,10 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import counted, shorten
 from intentlang_ls.history.importing import Imported
-from intentlang_ls.history.logs.reader import read_log
-from intentlang_ls.history.logs.skipped import Skipped
 from intentlang_ls.history.patterns import AntiPattern
 from intentlang_ls.history.store import History, pattern_json
+from intentlang_ls.logs.reader import read_log
+from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.reports.layout import Grid, Row
 from intentlang_ls.workspace.settings import SettingsFinder
 

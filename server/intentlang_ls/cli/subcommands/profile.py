@@ -9,13 +9,13 @@ from intentlang_ls.cli.arguments import add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json
 from intentlang_ls.cli.log_flags import add_log_flags, fields_of
 from intentlang_ls.cli.progress import progress_bar
-from intentlang_ls.commands.profile import measure, names_in, priced_draft
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute, identity, relative
 from intentlang_ls.common.text import counted, quoted
-from intentlang_ls.history.measuring import Window
-from intentlang_ls.reports.measurements import ProgramNames
-from intentlang_ls.reports.profile_toml import profile_toml
+from intentlang_ls.profiling.measurements import ProgramNames
+from intentlang_ls.profiling.measuring import Window
+from intentlang_ls.profiling.profiler import measure, names_in, priced_draft
+from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.scenario.profile import AMOUNT, profile_schema
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.files import Content, read_file

@@ -8,14 +8,14 @@ from intentlang_ls.cli.console import Status, complain, note, output, output_jso
 from intentlang_ls.cli.formats.timeline import render_parts
 from intentlang_ls.cli.inputs import show_diff
 from intentlang_ls.cli.progress import progress_bar
-from intentlang_ls.commands.tune.tuner import MOST_COMBINATIONS, MOST_EXPLORED, Tuner
 from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import listed
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.tuning import tuning_parts
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
-from intentlang_ls.simulation.candidates import Priority, SearchResult
+from intentlang_ls.tune.candidates import Priority, SearchResult
+from intentlang_ls.tune.report import tuning_parts
+from intentlang_ls.tune.tuner import MOST_COMBINATIONS, MOST_EXPLORED, Tuner
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.writer import Rewrite, write_all
 

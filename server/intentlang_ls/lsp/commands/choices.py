@@ -1,14 +1,14 @@
 """The commands that tell a dry-run form what it can offer."""
 
 from intentlang_ls.commands.outline import names_by_kind, profiles_near, renames
-from intentlang_ls.commands.profile import names_in, priced_draft
 from intentlang_ls.common.config.value_types import ListOf, MapOf, Text
 from intentlang_ls.lsp.commands.call import CommandCall
+from intentlang_ls.profiling.profiler import names_in, priced_draft
+from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.reports.choices import choices
 from intentlang_ls.reports.editor_types import Outline
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
-from intentlang_ls.reports.profile_toml import profile_toml
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 from intentlang_ls.workspace.subjects import program_for
 

@@ -20,10 +20,10 @@ from intentlang_ls.reports.dry_run_layout import dry_run_parts, result_parts
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.layout import Footnote, Heading, Part
 from intentlang_ls.reports.objective import objective_parts
-from intentlang_ls.reports.tuning import tuning_parts
 from intentlang_ls.reports.types import Comparison
 from intentlang_ls.scenario.scenario import Runtime
 from intentlang_ls.simulation.standard_cases import standard_cases
+from intentlang_ls.tune.report import tuning_parts
 
 _OWN_KEYS = "compare", "expect", "name"
 

@@ -7,7 +7,6 @@ from lsprotocol import types
 
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.save import with_expectations
-from intentlang_ls.commands.tune.tuner import Tuner
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.config.value_types import Integer, ListOf, OneOf, Text
 from intentlang_ls.common.errors import UserError
@@ -22,8 +21,9 @@ from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.scenario.saving import scenario_text
-from intentlang_ls.simulation.candidates import Priority
 from intentlang_ls.simulation.judgement import require_prices
+from intentlang_ls.tune.candidates import Priority
+from intentlang_ls.tune.tuner import Tuner
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.files import Content
 from intentlang_ls.workspace.overlay import Overlay

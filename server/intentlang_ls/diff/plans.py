@@ -1,0 +1,128 @@
+"""Compares the subjects of two programs, in the base program and under each environment."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.common.paths import relative
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.diff.differences import Change, DiffReport, Edge, Edit
+from intentlang_ls.diff.edits import declarations, edits_between, edits_of
+from intentlang_ls.diff.grouping import group
+from intentlang_ls.diff.measures import Comparison, Resilience, reach
+from intentlang_ls.diff.sides import root_of
+from intentlang_ls.model.program import Program
+from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.simulation.analysis.subjects import analyze
+from intentlang_ls.simulation.plan import Plan
+from intentlang_ls.simulation.planner import build_plan
+from intentlang_ls.simulation.standard_cases import call_cases, standard_cases
+
+
+class PlanComparison:
+    """Adds to a report what differs for some subjects, given as their old names by their new."""
+
+    def __init__(
+        self, old: Program, new: Program, subjects: Mapping[Subject, Subject], report: DiffReport
+    ) -> None:
+        self._old, self._new = old, new
+        self._subjects = subjects
+        self._report = report
+        # What the base program has said already, an environment does not repeat.
+        self._in_base: set[object] = set()
+
+    def run(self, progress: Progress) -> None:
+        """An environment that one side lacks is compared with the base program there."""
+        names = {*self._old.names("environment"), *self._new.names("environment")}
+        for environment in "", *sorted(names):
+            old = build_plan(self._old, list(self._subjects.values()), environment)
+            new = build_plan(self._new, list(self._subjects), environment)
+            self._compare(old, new, environment, progress)
+
+    def _compare(self, old: Plan, new: Plan, environment: str, progress: Progress) -> None:
+        def leads_to(subject: Subject) -> list[Subject]:
+            return [*reach(new, subject), *reach(old, subject)]
+
+        edits = self._edits(old, new)
+        callers = defaultdict(list)
+        for subject in reachable(self._subjects, leads_to):
+            for each in leads_to(subject):
+                callers[each].append(subject)
+        affected = set(reachable(edits, callers.__getitem__))
+        subjects = tuple(each for each in self._subjects if each in affected)
+        if not subjects:
+            return
+        before = self._measure(old, tuple(self._subjects[each] for each in subjects), progress)
+        after = self._measure(new, subjects, progress)
+        changes = [
+            replace(change, environment=environment)
+            for pair in zip(before, after, strict=True)
+            for change in Comparison(*pair).changes()
+            if self._is_news(_essence(change), environment)
+        ]
+        for is_regression in True, False:
+            alike = [each for each in changes if each.is_regression is is_regression]
+            self._report.items += group(alike, edits, leads_to)
+        was, now = dict.fromkeys(self._edges(old)), dict.fromkeys(self._edges(new))
+        for edges, others, found in (
+            (was, now, self._report.removed_edges),
+            (now, was, self._report.added_edges),
+        ):
+            found += [
+                edge._replace(environment=environment)
+                for edge in edges
+                if edge not in others and self._is_news((edge, edge in now), environment)
+            ]
+
+    def _edits(self, old: Plan, new: Plan) -> dict[Subject, list[Edit]]:
+        edits = edits_between(old, new)
+        if renamed := {name: was for name, was in self._subjects.items() if name != was}:
+            before, after = declarations(old), declarations(new)
+            for name, was in renamed.items():
+                if own := edits_of(name, before[was], after[name]):
+                    edits[name] = own
+        return edits
+
+    def _is_news(self, fact: object, environment: str) -> bool:
+        if environment:
+            return fact not in self._in_base
+        self._in_base.add(fact)
+        return True
+
+    def _measure(
+        self, plan: Plan, subjects: tuple[Subject, ...], progress: Progress
+    ) -> list[Resilience]:
+        plan = replace(plan, subjects=subjects)
+        cases, of_calls = defaultdict(list), defaultdict(list)
+        try:
+            for case in standard_cases(plan, Scenario(), progress):
+                cases[case.scenario.subject].append(case)
+            for case in call_cases(plan, progress):
+                of_calls[case.scenario.subject].append(case)
+        except UserError:
+            name = relative(root_of(self._new))
+            self._report.problems.append(f"{name}: the standard cases are too long to run")
+        return [
+            Resilience(plan, each, cases[each.subject], of_calls[each.subject])
+            for each in analyze(plan, Scenario())
+        ]
+
+    def _edges(self, plan: Plan) -> Iterator[Edge]:
+        def edge(start: Subject, via: str, end: str) -> Edge:
+            return Edge(root_of(self._new), "", start, via, Subject("agent", end))
+
+        for name, pipeline in plan.pipelines.items():
+            yield from (edge(Subject("pipeline", name), "step", each) for each in pipeline.agents)
+        for name, agent in plan.agents.items():
+            yield from (edge(Subject("agent", name), "delegate", x) for x in agent.hand_overs)
+            if agent.falls_back_to:
+                yield edge(Subject("agent", name), "fallback", agent.falls_back_to)
+
+
+def _essence(change: Change) -> object:
+    """A loss of the same targets, or of a bound, is the same news whatever there was before."""
+    if change.is_regression and not change.case:
+        return change.subject, change.measure, change.targets
+    return change

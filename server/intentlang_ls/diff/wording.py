@@ -1,0 +1,148 @@
+"""The sentences of `diff`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from intentlang_ls.common.durations import format_duration
+from intentlang_ls.common.text import counted, listed, quoted, shorten
+from intentlang_ls.diff.differences import Answer, Change, DiffReport, Edit, Item, Measure, Value
+from intentlang_ls.model.agent import provider_of
+from intentlang_ls.reports.numbers import money, percent
+
+_MOST_NAMES = 5
+_ANSWERS: dict[Value, str] = {
+    Answer.FULL: "a full answer",
+    Answer.DEGRADED: "only a degraded answer",
+    Answer.NONE: "no answer",
+}
+_WEAK_POINTS = {
+    Measure.SINGLE_POINTS_OF_FAILURE: "single points of failure",
+    Measure.FATAL_HANGS: "fatal hangs",
+    Measure.DEGRADING_OUTAGES: "degrading outages",
+}
+_FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "success_rate": ("success rate", percent),
+    "full_rate": ("full answers", percent),
+    "p95_ms": ("p95", lambda ms: format_duration(round(ms))),
+    "mean_cost": ("mean cost", money),
+}
+
+
+def summary(report: DiffReport, base: str) -> str:
+    regressions, others = len(report.regressions), len(report.others)
+    if not report.items and not report.problems:
+        return f"No change to resilience since {base}."
+    found = counted(regressions, "regression") if regressions else "No regression"
+    rest = f" and {counted(others, 'other change')}" if others else ""
+    gaps = ", but the comparison is incomplete" if report.problems else ""
+    return f"{found}{rest} since {base}{gaps}."
+
+
+def sentence(item: Item) -> str:
+    first = item.first
+    name = f"{first.subject.kind.capitalize()} {quoted(first.subject.name)}"
+    if first.environment:
+        name += f" in environment {quoted(first.environment)}"
+    if first.measure in (Measure.ERRORS, Measure.EXISTS, Measure.COMPARED):
+        return f"{name} {first.detail.rstrip('.')}."
+    if first.measure is Measure.SCENARIO:
+        figures = ", ".join(_figures(first))
+        return f"{name} {first.detail.rstrip('.')}{f' ({figures})' if figures else ''}."
+    if first.is_regression:
+        return f"{name} now {', and '.join(_losses(item.changes))}."
+    return f"{name}: {'; '.join(_differences(item.changes))}."
+
+
+def cause(edit: Edit) -> str:
+    owner = f"{edit.owner.kind} {quoted(edit.owner.name)}"
+    if edit.before is None and edit.after is None:
+        return f"{owner}: {edit.attribute} changed"
+    if edit.before is None:
+        return f"{owner}: {edit.attribute} {shorten(str(edit.after))} added"
+    if edit.after is None:
+        return f"{owner}: {edit.attribute} {shorten(edit.before)} removed"
+    return f"{owner}: {edit.attribute} {shorten(edit.before)} → {shorten(edit.after)}"
+
+
+def _losses(changes: Sequence[Change]) -> Iterator[str]:
+    def targets(measure: Measure, answer: Answer | None = None) -> list[str]:
+        cases = [each for each in changes if each.measure is Measure.CASE and each.after is answer]
+        own = [each for each in changes if each.measure is measure]
+        return list(dict.fromkeys(target for each in own + cases for target in each.targets))
+
+    for answer, down, hanging in (
+        (
+            Answer.NONE,
+            targets(Measure.SINGLE_POINTS_OF_FAILURE, Answer.NONE),
+            targets(Measure.FATAL_HANGS),
+        ),
+        (Answer.DEGRADED, targets(Measure.DEGRADING_OUTAGES, Answer.DEGRADED), []),
+    ):
+        cases = [each.case for each in changes if each.after is answer and not each.targets]
+        if conditions := list(_conditions(down, hanging, cases)):
+            yield f"gives {_ANSWERS[answer]} {', or '.join(conditions)}"
+    if any(each.measure in (Measure.MAX_ATTEMPTS, Measure.MAX_ELAPSED_MS) for each in changes):
+        yield "can loop, so that its attempts and time have no bound"
+
+
+def _conditions(down: list[str], hanging: list[str], cases: list[str]) -> Iterator[str]:
+    if "healthy" in cases:
+        yield "even when everything is healthy"
+        return
+    down, hanging = _widest(down), _widest(hanging)
+    for verb, targets in (
+        ("is down or hangs", [each for each in down if each in hanging]),
+        ("is down", [each for each in down if each not in hanging]),
+        ("hangs", [each for each in hanging if each not in down]),
+    ):
+        if targets:
+            yield f"when {_some(targets, 'or')} {verb}"
+    if down:  # The other lasting faults only say the same again.
+        cases = [each for each in cases if each.startswith("one transient error")]
+    if cases:
+        yield f"on {_some(cases, 'or')}"
+
+
+def _widest(targets: list[str]) -> list[str]:
+    """Returns the providers first, and leaves out the models that their outage includes."""
+
+    def is_included(target: str) -> bool:
+        kind, _, name = target.partition(":")
+        return kind == "model" and f"provider:{provider_of(name)}" in targets
+
+    kept = (each for each in targets if not is_included(each))
+    return sorted(kept, key=lambda each: not each.startswith("provider:"))
+
+
+def _differences(changes: Sequence[Change]) -> Iterator[str]:
+    for change in changes:
+        before, after = change.before, change.after
+        if isinstance(before, tuple) and isinstance(after, tuple):
+            signed = [f"+{each}" for each in after if each not in before]
+            signed += [f"-{each}" for each in before if each not in after]
+            yield f"{_WEAK_POINTS[change.measure]} {_some(signed, 'and')}"
+        elif change.measure is Measure.MAX_ATTEMPTS:
+            yield f"most attempts {_bound(before, str)} → {_bound(after, str)}"
+        elif change.measure is Measure.MAX_ELAPSED_MS:
+            times = (_bound(each, format_duration) for each in (before, after))
+            yield f"longest time {' → '.join(times)}"
+    for answer, words in _ANSWERS.items():
+        if cases := [each.case for each in changes if each.after is answer]:
+            yield f"now {words} on {_some(cases, 'or')}"
+
+
+def _bound(value: Value, spell: Callable[[int], str]) -> str:
+    return spell(value) if isinstance(value, int) else "unbounded"
+
+
+def _figures(change: Change) -> Iterator[str]:
+    for key, *values in change.figures:
+        title, spell = _FIGURES[key]
+        spelt = ("unknown" if each is None else spell(each) for each in values)
+        yield f"{title} {' → '.join(dict.fromkeys(spelt))}"
+
+
+def _some(names: Iterable[str], conjunction: str) -> str:
+    shown = list(map(shorten, names))
+    if len(shown) > _MOST_NAMES + 1:
+        shown[_MOST_NAMES:] = [f"{len(shown) - _MOST_NAMES:,} more"]
+    return listed(shown, conjunction)

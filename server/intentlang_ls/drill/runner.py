@@ -1,0 +1,142 @@
+"""Plays the scenarios of some files against a real runtime."""
+
+import os
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+from intentlang_ls.commands.dry_run import DryRun
+from intentlang_ls.commands.test import prepare_test
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.drill.callers import Callers
+from intentlang_ls.drill.comparison import Ending, Observed
+from intentlang_ls.drill.environment import drill_environment
+from intentlang_ls.drill.play import Play
+from intentlang_ls.drill.prediction import Prediction, predict, why_unplayable
+from intentlang_ls.drill.report import drill_report, skipped_report
+from intentlang_ls.drill.results import DrillReport
+from intentlang_ls.drill.runtimes import OneShotRuntime, RealRuntime, ServerRuntime
+from intentlang_ls.drill.stand_in import StandIn
+from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.program import Program
+from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
+from intentlang_ls.workspace.file_set import load_programs
+from intentlang_ls.workspace.subjects import program_for
+
+# Without `--timeout`, a scenario may take twice its dry run's time and this much more.
+_SPARE_S = 30
+# A short `--timeout` is meant for the scenarios, and leaves a server this long to start.
+_LEAST_START_S = 10
+
+
+@dataclass(frozen=True)
+class DrillOptions:
+    """How to start and ask the runtime."""
+
+    command: Sequence[str]
+    # With one, the command is a server.
+    url: str | None = None
+    timeout_s: float | None = None
+    allows_skills: bool = False
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    path: Path
+    entry: ScenarioEntry
+    dry_run: DryRun
+    callers: Callers
+    # The variables that its program reads secrets from.
+    secrets: list[str]
+    # The reason why it is skipped, if it is.
+    obstacle: str | None
+
+
+def run_drill(
+    files: Sequence[ScenarioFile], options: DrillOptions
+) -> Generator[DrillReport, None, None]:
+    """Yields a report as each scenario ends. Nothing starts unless all of them are valid."""
+    scenarios = _prepare(files, options)
+    secrets = {name for each in scenarios for name in each.secrets}
+    with StandIn() as stand_in, closing(_runtime(options, stand_in, secrets)) as runtime:
+        for each in scenarios:
+            if each.obstacle:
+                yield skipped_report(each.path, each.entry, each.obstacle)
+            else:
+                plan, scenario = each.dry_run.plan, each.dry_run.scenario
+                prediction = predict(plan, scenario)
+                observed = _observe(each, prediction, stand_in, runtime, options)
+                yield drill_report(each.path, each.entry, plan, scenario, prediction, observed)
+
+
+def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prepared]:
+    sources, prepared, problems = load_programs([each.source for each in files]), [], []
+    for file in files:
+        for entry in file.entries:
+            try:
+                dry_run = prepare_test(sources, file, entry).dry_run
+                plan, scenario = dry_run.plan, dry_run.scenario
+                program = program_for(sources, sources.add(file.source), scenario.subject)
+                prompts = {x: _prompt_of(program, x, scenario.environment) for x in plan.agents}
+                callers = Callers(plan, prompts)
+                obstacle = why_unplayable(
+                    plan, scenario, callers, allows_skills=options.allows_skills
+                )
+                secrets = [text_of(each.node.last("env")) for each in program.all("secret")]
+                prepared.append(_Prepared(file.path, entry, dry_run, callers, secrets, obstacle))
+            except UserError as error:
+                problems += error.messages
+    if problems:
+        raise UserError(*problems)
+    return prepared
+
+
+def _prompt_of(program: Program, agent: str, environment: str) -> str:
+    declaration = program.resolve("agent", agent)
+    attribute = declaration.node.last("prompt") if declaration else None
+    if overlay := program.resolve("environment", environment):
+        overrides = reversed(program.overlays(overlay).get(agent, []))
+        attribute = next((x for x in overrides if x.values[0].text == "prompt"), attribute)
+    prompt = program.resolve("prompt", text_of(attribute))
+    return text_of(prompt.node.last("content")) if prompt else ""
+
+
+def _runtime(options: DrillOptions, stand_in: StandIn, secrets: set[str]) -> RealRuntime:
+    environment = drill_environment(os.environ, stand_in, secrets)
+    if options.url is None:
+        return OneShotRuntime(options.command, environment)
+    return ServerRuntime(options.command, environment, options.url)
+
+
+def _observe(
+    prepared: _Prepared,
+    prediction: Prediction,
+    stand_in: StandIn,
+    runtime: RealRuntime,
+    options: DrillOptions,
+) -> Observed:
+    scenario = prepared.dry_run.scenario
+    runtime.get_ready(scenario, max(options.timeout_s or _SPARE_S, _LEAST_START_S))
+    play = stand_in.play = Play(prepared.dry_run.plan, scenario, prepared.callers)
+    until = monotonic() + (options.timeout_s or 2 * prediction.elapsed_ms / 1000 + _SPARE_S)
+    overdue, endings, status = None, [], ""
+
+    def is_time_up() -> bool:
+        nonlocal overdue
+        overdue = play.overdue()
+        return bool(overdue) or play.is_flooded or monotonic() > until
+
+    try:
+        for _ in range(scenario.requests):
+            ending, status = runtime.ask(scenario, is_time_up)
+            endings.append(ending)
+            if ending not in (Ending.SUCCESS, Ending.FAILURE):
+                break
+    finally:
+        stand_in.play = None
+        play.finish()
+    return Observed(
+        endings, play.calls, play.now_ms, overdue, play.turned_down, status, runtime.take_output()
+    )

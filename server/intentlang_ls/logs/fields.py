@@ -1,0 +1,111 @@
+"""The values of a call that `--field` can point to, and how each is read from an entry."""
+
+from collections.abc import Callable, Iterable, Mapping
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
+
+from intentlang_ls.logs import values
+from intentlang_ls.logs.json_lines import JsonObject
+
+
+class Field(StrEnum):
+    """What stands before the equals sign of `--field`."""
+
+    ERROR = auto()
+    AGENT = auto()
+    MODEL = auto()
+    PROVIDER = auto()
+    SKILL = auto()
+    REQUEST = auto()
+    TIME = auto()
+    LATENCY_S = auto()
+    LATENCY_MS = auto()
+    INPUT_TOKENS = auto()
+    OUTPUT_TOKENS = auto()
+
+    @property
+    def attribute(self) -> str:
+        """The attribute of `Observation` that this field fills."""
+        return Field.LATENCY_MS.value if self is Field.LATENCY_S else self.value
+
+
+class FixedName(NamedTuple):
+    """A name that holds for the whole of a log, which does not say it itself."""
+
+    name: str
+
+
+PLACE_FIELDS = (Field.AGENT, Field.MODEL, Field.PROVIDER, Field.SKILL)
+# Where each value stands in an entry, as keys that are joined by dots.
+FieldMap = Mapping[Field, str | FixedName]
+
+
+def keys_in(fields: FieldMap) -> dict[Field, str]:
+    return {field: key for field, key in fields.items() if isinstance(key, str)}
+
+
+class ValueType(NamedTuple):
+    """How a field's value is read, and what a message calls such a value."""
+
+    read: Callable[[object], object]
+    name: str
+
+
+_NAME, _COUNT = ValueType(values.as_text, "a name"), ValueType(values.as_count, "a number")
+VALUE_TYPES = {
+    Field.ERROR: ValueType(values.as_error, "a message"),
+    Field.AGENT: _NAME,
+    Field.MODEL: _NAME,
+    Field.PROVIDER: _NAME,
+    Field.SKILL: _NAME,
+    Field.REQUEST: ValueType(values.as_id, "an id"),
+    Field.TIME: ValueType(values.as_time, "a time in ISO 8601 or since 1970"),
+    Field.LATENCY_S: ValueType(values.seconds_as_ms, "a number"),
+    Field.LATENCY_MS: ValueType(values.as_number, "a number"),
+    Field.INPUT_TOKENS: _COUNT,
+    Field.OUTPUT_TOKENS: _COUNT,
+}
+
+
+def value_at(value: object, path: str) -> object:
+    """Follows keys and list indexes that are joined by dots. A key may hold dots itself."""
+    if isinstance(value, list):
+        index, dot, rest = path.partition(".")
+        item = next((item for number, item in enumerate(value) if str(number) == index), None)
+        return value_at(item, rest) if dot else item
+    if not isinstance(value, dict):
+        return None
+    if path in value:
+        return value[path]
+    end = 0
+    while (end := path.find(".", end + 1)) > 0:
+        if path[:end] in value:
+            return value_at(value[path[:end]], path[end + 1 :])
+    return None
+
+
+class FieldReader:
+    """Reads each field from the first of its usual keys that has it, unless `--field` names one."""
+
+    def __init__(self, usual_keys: Mapping[Field, Iterable[str]], fields: FieldMap) -> None:
+        chosen = {field.attribute for field in fields}
+        keys = {field: keys for field, keys in usual_keys.items() if field.attribute not in chosen}
+        keys |= {field: [key] for field, key in keys_in(fields).items()}
+        self._fixed: dict[str, object] = {
+            field.attribute: each.name
+            for field, each in fields.items()
+            if isinstance(each, FixedName)
+        }
+        self._sources = [
+            (key, field.attribute, VALUE_TYPES[field].read) for field in keys for key in keys[field]
+        ]
+
+    def read(self, entry: JsonObject) -> dict[str, Any]:
+        """Returns the values that the entry has, by their attribute of `Observation`."""
+        found = self._fixed.copy()
+        for key, attribute, read in self._sources:
+            if attribute not in found:
+                value = value_at(entry, key) if "." in key else entry.get(key)
+                if value is not None and (value := read(value)) is not None:
+                    found[attribute] = value
+        return found

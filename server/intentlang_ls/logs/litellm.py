@@ -1,0 +1,62 @@
+"""Reads LiteLLM's standard logging payload."""
+
+from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.values import (
+    as_object,
+    as_text,
+    as_time,
+    milliseconds_between,
+    with_error_type,
+)
+
+_KEYS = {
+    # A client of the router asks for the group, and `model` is the deployment that served it.
+    Field.MODEL: ["model_group", "model"],
+    Field.AGENT: ["agent"],
+    Field.PROVIDER: ["custom_llm_provider", "error_information.llm_provider"],
+    Field.SKILL: ["metadata.mcp_tool_call_metadata.name"],
+    # The retries and fallbacks of one request share it.
+    Field.REQUEST: ["trace_id"],
+    Field.TIME: ["startTime"],
+    Field.INPUT_TOKENS: ["prompt_tokens"],
+    Field.OUTPUT_TOKENS: ["completion_tokens"],
+}
+
+
+def is_payload(entry: JsonObject) -> bool:
+    if "error" in entry:
+        return False
+    is_timed = "startTime" in entry and entry.get("status") in ("success", "failure")
+    return is_timed or "error_str" in entry
+
+
+class PayloadReader:
+    """Reads one call from each payload."""
+
+    def __init__(self, fields: FieldMap) -> None:
+        self._fields = FieldReader(_KEYS, fields)
+
+    def read(self, payload: JsonObject) -> Observation | Skip:
+        if payload.get("cache_hit") is True:
+            return Skip.CACHED
+        # Of a stream, `response_time` holds only the time until the first token.
+        start, end = as_time(payload.get("startTime")), as_time(payload.get("endTime"))
+        call = Observation(
+            latency_ms=milliseconds_between(start, end),
+            error=_error(payload),
+        )._replace(**self._fields.read(payload))
+        if call.has_place:
+            return call
+        return Skip.NO_PLACE if call.error else Skip.NO_CALL
+
+
+def _error(payload: JsonObject) -> str | None:
+    status, details = payload.get("status"), as_object(payload.get("error_information"))
+    message = as_text(payload.get("error_str")) or as_text(details.get("error_message"))
+    if status == "success" or (status != "failure" and not message):
+        return None
+    message = message or f"status {details.get('error_code') or status}"
+    return with_error_type(as_text(details.get("error_class")), message)

@@ -1,0 +1,106 @@
+"""Notes which keys a log has, to tell the user why it was not understood."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from intentlang_ls.common.spelling import did_you_mean
+from intentlang_ls.common.text import code, listed, quoted, shorten
+from intentlang_ls.logs.fields import VALUE_TYPES, Field, FieldMap, keys_in, value_at
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.values import as_error
+
+_MAX_KEYS, _MAX_SHOWN_KEYS, _MAX_DEPTH = 1000, 40, 5
+_ERROR_KEY = re.compile(r"(.*[._])?(err|error|exception)(_?(message|msg|str|text))?", re.IGNORECASE)
+
+
+class Survey:
+    """A survey looks at entries only while it has an open question about the log."""
+
+    def __init__(self, fields: FieldMap) -> None:
+        self.has_call = False
+        self._fields = keys_in(fields)
+        # The fields of which no entry has had a good value yet, with a bad one if there was any.
+        self._unmet: dict[Field, object] = dict.fromkeys(self._fields)
+        # For each key, whether its name says that it holds an error.
+        self._keys: dict[str, bool] = {}
+        self._has_errors_in_place = Field.ERROR in fields
+        self._stray_error_key: str | None = None
+
+    def note(self, entry: JsonObject, *, has_known_format: bool) -> None:
+        for field in list(self._unmet):
+            value = value_at(entry, self._fields[field])
+            if value is not None and _fits(field, value):
+                del self._unmet[field]
+            elif value not in (None, ""):
+                self._unmet[field] = value
+        if not self._has_errors_in_place:
+            self._has_errors_in_place = has_known_format or bool(as_error(entry.get("error")))
+        if self._unmet or not self.has_call or not self._has_errors_in_place:
+            self._note_keys(entry, "", _MAX_DEPTH)
+
+    def _note_keys(self, table: JsonObject, prefix: str, depth: int) -> None:
+        for name, value in table.items():
+            key = prefix + name
+            if key not in self._keys and len(self._keys) < _MAX_KEYS:
+                self._keys[key] = bool(_ERROR_KEY.fullmatch(name))
+            if self._keys.get(key) and isinstance(value, str | dict) and as_error(value):
+                self._stray_error_key = self._stray_error_key or key
+            if isinstance(value, dict) and depth:
+                self._note_keys(value, f"{key}.", depth - 1)
+
+    def problems(self) -> Iterator[str]:
+        """Yields each reason to distrust what was read, once the whole log has been."""
+        if not self._keys and not self.has_call:
+            yield "holds no calls. A log is JSON Lines, a JSON list or an OTLP export, in UTF-8"
+            return
+        if mistakes := [*filter(None, map(self._mistake, self._unmet))]:
+            yield from mistakes
+        elif not self.has_call:
+            yield (
+                "no entry is a call of an agent, model or skill. "
+                f"Its keys are {self._listed_keys}. "
+                f"Say which is which, as in `{self._suggested_flags}`, "
+                "or give one name for the whole log, as in `--field agent==NAME`"
+            )
+        elif self._stray_error_key and not self._has_errors_in_place:
+            yield (
+                f"no entry has an `error`, but some have {code(self._stray_error_key)}. "
+                f"So that those count as failures, add {code(self._error_flag)}"
+            )
+
+    def _mistake(self, field: Field) -> str | None:
+        key, bad_value = self._fields[field], self._unmet[field]
+        flag = f"--field {field}={shorten(key)}"
+        if bad_value is not None:
+            return f"{flag}: {shorten(json.dumps(bad_value))} is not {VALUE_TYPES[field].name}"
+        if key in self._keys:
+            return None
+        return f"{flag}: no entry has {quoted(key)}. {did_you_mean(key, self._keys)}"
+
+    @property
+    def _listed_keys(self) -> str:
+        keys = sorted(self._keys, key=lambda key: key.count("."))
+        more = ["more"] if len(keys) > _MAX_SHOWN_KEYS else []
+        return listed([*map(code, keys[:_MAX_SHOWN_KEYS]), *more], "and")
+
+    @property
+    def _error_flag(self) -> str:
+        return f"--field error={shorten(self._stray_error_key or 'KEY')}"
+
+    @property
+    def _suggested_flags(self) -> str:
+        flags = [
+            f"--field {field}={shorten(key)}"
+            for field in (Field.AGENT, Field.MODEL, Field.SKILL)
+            if field not in self._keys and (key := self._likeliest_key(field))
+        ] or ["--field model=KEY"]
+        return " ".join(flags if self._has_errors_in_place else [*flags, self._error_flag])
+
+    def _likeliest_key(self, field: Field) -> str | None:
+        keys = (key for key in self._keys if field in key.rpartition(".")[2].lower())
+        return min(keys, key=len, default=None)
+
+
+def _fits(field: Field, value: object) -> bool:
+    return field is Field.ERROR or VALUE_TYPES[field].read(value) is not None

@@ -1,0 +1,1 @@
+"""Measures a profile from logs, or drafts a starter from a program."""

@@ -1,0 +1,171 @@
+"""Sums up the calls in logs, in memory that does not grow with their number."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.text import counted, printable
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.model.agent import PROVIDERS, model_id, provider_of
+from intentlang_ls.profiling.measurements import CallStatistics, Measurements
+from intentlang_ls.profiling.routes import RouteCounter
+from intentlang_ls.scenario.classifier import classify
+from intentlang_ls.scenario.targets import Target, TargetKind
+
+MAX_NAMES = 2000
+# No call is this long or this large, and a profile could not hold much more.
+_LARGEST_FIGURE = 10**9
+# LiteLLM names a provider's other endpoints as providers of their own.
+_PROVIDER_ALIASES = {
+    "ollama_chat": "ollama",
+    "text-completion-openai": "openai",
+    "anthropic_text": "anthropic",
+}
+
+# An outage repeats one message many times.
+_classify = lru_cache(maxsize=128)(classify)
+
+
+class Window(NamedTuple):
+    """The span of time to measure, which includes its start and not its end."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.since or self.until)
+
+    def holds(self, time: datetime) -> bool:
+        return not ((self.since and time < self.since) or (self.until and time >= self.until))
+
+
+def _provider_name(provider: str) -> str:
+    return _PROVIDER_ALIASES.get(provider.lower(), provider.lower())
+
+
+def model_name(model: str, provider: str | None) -> str:
+    """Returns the name by which a program means this provider's model."""
+    prefix, slash, rest = model.partition("/")
+    if slash and prefix in _PROVIDER_ALIASES:
+        return model_id(f"{_PROVIDER_ALIASES[prefix]}/{rest}")
+    provider = _provider_name(provider or provider_of(model))
+    has_prefix = slash and prefix.lower() in (*PROVIDERS, provider)
+    is_plain = has_prefix or provider == provider_of(model)
+    return model_id(model if is_plain else f"{provider}/{model}")
+
+
+@lru_cache(maxsize=MAX_NAMES)
+def named_target(kind: TargetKind, name: str, provider: str | None = None) -> Target:
+    """Returns the target of a table. Characters that a terminal would act on are spelt out."""
+    return Target(kind, printable(model_name(name, provider) if kind is TargetKind.MODEL else name))
+
+
+class Measurer:
+    """Takes the calls of one log after another."""
+
+    def __init__(self, window: Window, delegates_by_router: Mapping[str, Sequence[str]]) -> None:
+        self._window = window
+        self._routes = RouteCounter(delegates_by_router)
+        self._result = Measurements()
+        self._untimed = 0
+        self._impossible = 0
+
+    def add_log(self, name: str, calls: Iterable[Observation]) -> None:
+        has_answer = has_failure = False
+        for call in calls:
+            target = _called(call)
+            if call.error is None:
+                has_answer = True
+                self._result.answering_kinds.add(target.kind)
+            else:
+                has_failure = True
+            if self._is_in_window(call):
+                self._add(target, call, name)
+        self._result.logs.append(name)
+        if has_failure and not has_answer:
+            self._result.logs_of_failures.append(name)
+
+    def finish(self) -> Measurements:
+        self._result.routes = self._routes.finish()
+        left_out = (
+            (self._untimed, "call", "without a time, which the window needs"),
+            (self._impossible, "figure", f"below 0 or above {_LARGEST_FIGURE:,}"),
+        )
+        self._result.skipped += (
+            f"{counted(count, noun)} {reason}" for count, noun, reason in left_out if count
+        )
+        return self._result
+
+    def _is_in_window(self, call: Observation) -> bool:
+        if not self._window.is_bounded:
+            return True
+        if call.time is None:
+            self._untimed += 1
+            return False
+        if not self._window.holds(call.time):
+            self._result.outside_window += 1
+            return False
+        return True
+
+    def _add(self, target: Target, call: Observation, log: str) -> None:
+        result = self._result
+        result.measured += 1
+        if call.time:
+            result.first = min(result.first or call.time, call.time)
+            result.last = max(result.last or call.time, call.time)
+        self._routes.add(call)
+        tables = result.agent_entries if target.kind is TargetKind.AGENT else result.calls
+        statistics = _statistics_of(tables, target, log)
+        statistics.count += 1
+        if call.error is not None:
+            error, is_guess = _classify(call.error, is_tool=target.kind is TargetKind.SKILL)
+            statistics.errors[error] += 1
+            statistics.guessed += is_guess
+        elif (latency_ms := self._possible(call.latency_ms)) is not None:
+            statistics.latency_ms.add(round(latency_ms))
+        sized = [statistics]
+        if call.agent and target.kind in (TargetKind.MODEL, TargetKind.PROVIDER):
+            of_agent = _statistics_of(result.calls, named_target(TargetKind.AGENT, call.agent), log)
+            of_agent.count += 1
+            sized.append(of_agent)
+        if call.error is None:
+            self._add_tokens(call, sized)
+
+    def _add_tokens(self, call: Observation, tables: list[CallStatistics]) -> None:
+        sent, received = self._possible(call.input_tokens), self._possible(call.output_tokens)
+        for statistics in tables:
+            if sent is not None:
+                statistics.input_tokens.add(sent)
+            if received is not None:
+                statistics.output_tokens.add(received)
+
+    def _possible(self, figure: float | None) -> float | None:
+        if figure is None or 0 <= figure <= _LARGEST_FIGURE:
+            return figure
+        self._impossible += 1
+        return None
+
+
+def _called(call: Observation) -> Target:
+    if call.skill:
+        return named_target(TargetKind.SKILL, call.skill)
+    if call.model:
+        return named_target(TargetKind.MODEL, call.model, call.provider)
+    if call.provider:
+        return named_target(TargetKind.PROVIDER, _provider_name(call.provider))
+    assert call.agent, "The reader yields no call without a place."
+    return named_target(TargetKind.AGENT, call.agent)
+
+
+def _statistics_of(
+    tables: dict[Target, CallStatistics], target: Target, log: str
+) -> CallStatistics:
+    if (statistics := tables.get(target)) is None:
+        if len(tables) == MAX_NAMES:
+            problem = f"more than the limit of {MAX_NAMES:,} models, skills and agents"
+            raise UserError(f"{log}: {problem}; does the key for the {target.kind} hold an id?")
+        statistics = tables[target] = CallStatistics()
+    return statistics

@@ -1,0 +1,101 @@
+"""Drafts a profile from logs, from the names in a program, or from both."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.paths import identity, relative
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.common.text import counted, listed, printable
+from intentlang_ls.logs.fields import FieldMap
+from intentlang_ls.logs.reader import read_log
+from intentlang_ls.logs.skipped import Skipped
+from intentlang_ls.model.agent import Agent, provider_of
+from intentlang_ls.model.program import Program
+from intentlang_ls.profiling.draft import ProfileDraft, draft_profile
+from intentlang_ls.profiling.measurements import Measurements, ProgramNames
+from intentlang_ls.profiling.measuring import Measurer, Window, named_target
+from intentlang_ls.profiling.prices import list_prices
+from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.workspace.files import failure
+
+
+def names_in(files: Sequence[str], programs: Iterable[Program]) -> ProgramNames:
+    """Raises `UserError` where the programs call nothing that a profile could describe."""
+    names = ProgramNames(list(files))
+    for program in programs:
+        names.is_partial |= not program.is_complete or any(each.damaged for each in program.members)
+        for declaration in program.all("agent"):
+            for environment in None, *program.environments_of(declaration.name):
+                _add_names(names, program.agent_of(declaration, environment))
+    if not names.targets:
+        raise UserError(f"{listed(files, 'and')}: no agent calls a model or a skill")
+    return names
+
+
+def _add_names(names: ProgramNames, agent: Agent) -> None:
+    # An agent with `on input` calls no model, whichever it names.
+    for model in agent.models.value if agent.script is None else ():
+        names.targets.add(named_target(TargetKind.MODEL, model))
+        names.targets.add(Target(TargetKind.PROVIDER, provider_of(model)))
+    names.targets.update(named_target(TargetKind.SKILL, each) for each in agent.called_skills)
+    if agent.is_router:
+        delegates = dict.fromkeys(map(printable, agent.hand_overs))
+        names.delegates_by_router[printable(agent.name)] = list(delegates)
+
+
+def measure(
+    logs: Sequence[Path],
+    fields: FieldMap,
+    window: Window,
+    names: ProgramNames | None,
+    progress: Progress,
+) -> Measurements:
+    """Reads each log once, however often it is named. Raises `UserError` where no call is left."""
+    sizes = {path: _size(path) for path in {identity(each): each for each in logs}.values()}
+    measurer = Measurer(window, names.delegates_by_router if names else {})
+    done, total = 0, sum(sizes.values())
+    skipped_parts = []
+
+    def advance(done_in_log: int, _size_of_log: int) -> None:
+        progress(done + done_in_log, total)
+
+    for path, size in sizes.items():
+        skipped = Skipped()
+        measurer.add_log(relative(path), read_log(path, fields, skipped, advance))
+        done += size
+        if skipped.total():
+            skipped_parts.append(f"in {relative(path)}: {skipped.summary}")
+    measurements = measurer.finish()
+    measurements.skipped += skipped_parts
+    if not measurements.measured:
+        raise _nothing_to_measure(measurements)
+    return measurements
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError as error:
+        raise failure(path, error) from None
+
+
+def _nothing_to_measure(measurements: Measurements) -> UserError:
+    reasons = [f"skipped {each}" for each in measurements.skipped]
+    if measurements.outside_window:
+        reasons.insert(0, f"{counted(measurements.outside_window, 'call')} fell outside the window")
+    problem = f"{listed(measurements.logs, 'and')}: no call to measure"
+    return UserError("; ".join([problem, *reasons]))
+
+
+def priced_draft(
+    measurements: Measurements | None, names: ProgramNames | None, skill_price: float | None = None
+) -> ProfileDraft:
+    """Without measurements, the draft is a starter."""
+    calls = measurements.calls if measurements else {}
+    input_tokens = {}
+    for target in calls.keys() | (names.targets if names else set()):
+        if target.kind is TargetKind.MODEL:
+            is_sized = target in calls and calls[target].input_tokens.count
+            input_tokens[target.name] = calls[target].input_tokens.value if is_sized else 0
+    return draft_profile(measurements, names, list_prices(input_tokens), skill_price)

@@ -1,0 +1,95 @@
+"""The candidates of a search, and which of them is the best."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from math import inf
+
+from intentlang_ls.tune.changes import ChangeSet
+from intentlang_ls.tune.trials import Score
+
+
+class Priority(StrEnum):
+    """What counts first among the candidates that pass."""
+
+    CHANGES = auto()
+    COST = auto()
+    P95 = auto()
+
+
+def choose_yardstick(todays: Sequence[Score]) -> int:
+    """A staged outage says little of a usual request, so scenarios of many requests come first."""
+    numbers = range(len(todays))
+    return max(
+        numbers, key=lambda n: (todays[n].requests > 1, not todays[n].passes, todays[n].requests)
+    )
+
+
+@dataclass
+class Candidate:
+    """Some changes, and how the program fares with them in each scenario of the file."""
+
+    changes: ChangeSet
+    # None stands for a scenario that was not run, because another had failed.
+    scores: list[Score | None]
+    worst_case_ms: float
+    # The number of the scenario whose cost and p95 candidates are compared by.
+    yardstick: int
+    # Whether it passes again on seeds that the search did not use. None until that is tried.
+    is_confirmed: bool | None = None
+
+    @property
+    def passes(self) -> bool:
+        return all(each and each.passes for each in self.scores)
+
+    @property
+    def distance(self) -> float:
+        return sum(each.distance for each in self.scores if each)
+
+    @property
+    def mean_cost(self) -> float | None:
+        score = self.scores[self.yardstick]
+        return score.mean_cost if score else None
+
+    @property
+    def p95_ms(self) -> int | None:
+        score = self.scores[self.yardstick]
+        return score.p95_ms if score and score.requests else None
+
+    def rank(self, priority: Priority) -> tuple[float, ...]:
+        """A lower rank is better. Those that fail come last, the nearest to passing first."""
+        if not self.passes or self.is_confirmed is False:
+            return 1, self.distance, self.changes.size
+        figures = {
+            Priority.CHANGES: self.changes.size,
+            Priority.COST: inf if self.mean_cost is None else self.mean_cost,
+            Priority.P95: self.p95_ms or 0,
+        }
+        return 0, figures[priority], *figures.values(), self.worst_case_ms
+
+
+@dataclass
+class SearchResult:
+    """All that a search has found so far."""
+
+    current: Candidate
+    priority: Priority
+    candidates: list[Candidate] = field(default_factory=list)
+    # How many may not be written, by the reason.
+    left_out: Counter[str] = field(default_factory=Counter)
+    # How many were still waiting when the search ended.
+    untried: int = 0
+
+    @property
+    def ranked(self) -> list[Candidate]:
+        return sorted(self.candidates, key=lambda each: each.rank(self.priority))
+
+    @property
+    def best(self) -> Candidate | None:
+        """The best that passes, unless today's program passes and it gains nothing on that."""
+        for each in self.ranked[:1]:
+            own, todays = each.rank(self.priority)[:2], self.current.rank(self.priority)[:2]
+            if each.passes and each.is_confirmed is not False and own < todays:
+                return each
+        return None

@@ -1,0 +1,112 @@
+"""What the free search tries next: for each suspect agent, the changes that may help it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from math import ceil, exp
+
+from intentlang_ls.commands.dry_run import DryRun
+from intentlang_ls.common.graphs import reachable
+from intentlang_ls.model.agent import Agent, is_backup_name, model_id, provider_of
+from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.program import Program
+from intentlang_ls.rules.agent_edits import leads_to
+from intentlang_ls.scenario.name_checks import known_names
+from intentlang_ls.tune.changes import Change, Knob
+from intentlang_ls.tune.trials import Score
+
+Move = tuple[Change, ...]
+
+_MOST_FALLBACKS = 4
+_MOST_FURTHER_MODELS = 3
+# About one call in a thousand is slower than this many standard deviations above the median.
+_SLOW = 3.1
+
+
+def suspects(dry_run: DryRun, score: Score) -> list[str]:
+    """Returns the agents that a failing scenario reaches, from where its failures begin."""
+    plan, callers = dry_run.plan, defaultdict(list)
+    for name, agent in plan.agents.items():
+        for successor in agent.successors:
+            callers[successor].append(name)
+    blamed = [name for name, _ in score.blame if name in plan.agents]
+    faults = {fault.on for fault in dry_run.scenario.faults}
+    hit = [name for name, agent in plan.agents.items() if faults.intersection(agent.targets())]
+    upstream = reachable(blamed or hit, callers.__getitem__)
+    return list(dict.fromkeys([*upstream, *hit, *plan.agents]))
+
+
+def moves_for(
+    program: Program, name: str, dry_run: DryRun, subjects: Collection[str]
+) -> Iterator[Move]:
+    """`subjects` are the agents that scenarios ask, which no gateway can be put in front of."""
+    agent = program.agent(name, program.resolve("environment", dry_run.scenario.environment))
+    assert agent
+    for count in _retry_counts(agent):
+        removal = [Change(name, Knob.FALLBACK, None)] if agent.falls_back_to else []
+        yield Change(name, Knob.ON_ERROR, "retry"), Change(name, Knob.MAX_RETRIES, count), *removal
+    yield from ((Change(name, Knob.TIMEOUT, ms),) for ms in _timeouts(agent, dry_run))
+    for model in _further_models(program, agent, dry_run):
+        yield (Change(name, Knob.MODELS, (*agent.models.value, model)),)
+    for backup in _fallbacks(program, agent):
+        removal = [Change(name, Knob.MAX_RETRIES, None)] if agent.max_retries.value else []
+        yield Change(name, Knob.ON_ERROR, "fallback"), Change(name, Knob.FALLBACK, backup), *removal
+        if agent.retries and name not in subjects:
+            yield (Change(name, Knob.GATEWAY, backup),)
+
+
+def _retry_counts(agent: Agent) -> list[int]:
+    now = agent.retries
+    counts = [now + 1, now + 2, 2 * now + 3, now - 1, now // 2]
+    return [count for count in dict.fromkeys(counts) if count > 0]
+
+
+def _timeouts(agent: Agent, dry_run: DryRun) -> list[int]:
+    """Beside a longer and a shorter one, it tries what the slow calls of an attempt need."""
+    endpoints = dry_run.simulator.endpoints
+    calls = [*endpoints.models(agent.name)[:1], *map(endpoints.skill, agent.called_skills)]
+    if not calls:
+        return []
+    delay = max((fault.delay for each in calls for _, fault in each.faults), default=0)
+    needed = delay + sum(each.latency * exp(_SLOW * each.sigma) for each in calls)
+    now = agent.timeout.value
+    return list(dict.fromkeys(ceil(ms / 1000) * 1000 for ms in (2 * now, needed + 1, now / 2)))
+
+
+def _further_models(program: Program, agent: Agent, dry_run: DryRun) -> Sequence[str]:
+    """A profile's models are on offer, or without one the program's. Other providers come first."""
+    if agent.script is not None:
+        return []
+    spellings = {model_id(each): each for each in sorted(known_names(program, "model"))}
+    on_offer = dry_run.plan.profile.model if dry_run.plan.profile else spellings
+    own = agent.models.value
+    further = [spellings.get(each, each) for each in on_offer if each not in map(model_id, own)]
+    further.sort(key=lambda each: provider_of(each) in map(provider_of, own))
+    return further[:_MOST_FURTHER_MODELS]
+
+
+def _fallbacks(program: Program, agent: Agent) -> list[str]:
+    """Returns the agents that look most like stand-ins for this one."""
+    others = [program.agent_of(each) for each in program.all("agent") if each.name != agent.name]
+    backups = {each.fallback.value for each in (agent, *others)}
+    prompt = text_of(agent.declaration.node.last("prompt"))
+
+    def unlikeliness(other: Agent) -> tuple[bool, ...]:
+        is_backup = other.name in backups or is_backup_name(other.name)
+        is_alike = text_of(other.declaration.node.last("prompt")) == prompt
+        is_elsewhere = set(map(provider_of, other.models.value)) != set(
+            map(provider_of, agent.models.value)
+        )
+        return (
+            other.name != agent.fallback.value,
+            not is_backup,
+            bool(other.hand_overs),
+            not is_elsewhere,
+            not is_alike,
+        )
+
+    usable = (
+        each
+        for each in others
+        if each.name != agent.falls_back_to and not leads_to(program, each.name, agent.name)
+    )
+    return [each.name for each in sorted(usable, key=unlikeliness)[:_MOST_FALLBACKS]]

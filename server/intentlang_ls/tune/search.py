@@ -1,0 +1,243 @@
+"""Tries candidates on all cores: the given combinations, or what the failures suggest.
+
+The free search is best-first. It starts with the single moves for the agents where failures begin,
+and builds on each candidate that comes nearer to passing. Candidates run in rounds of a fixed size,
+so the result is the same on any number of cores.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from heapq import heappop, heappush
+from itertools import count, islice
+from math import inf
+from typing import NamedTuple
+
+from intentlang_ls.commands.dry_run import DryRun
+from intentlang_ls.common.cores import usable_cores
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.parallel import Workers
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.simulation.analysis.subjects import analyze
+from intentlang_ls.simulation.judgement import FIGURES
+from intentlang_ls.tune.candidates import Candidate, Priority, SearchResult, choose_yardstick
+from intentlang_ls.tune.changes import ChangeSet
+from intentlang_ls.tune.moves import Move, moves_for, suspects
+from intentlang_ls.tune.trials import Trial, run_trials, score
+from intentlang_ls.tune.workbench import Workbench
+
+_ROUND = 16
+# A candidate is built on where it is at most this far from passing, beside the one it came from.
+_PROGRESS = 0.9
+_REQUESTS_WORTH_SHARING = 1000
+
+
+class _Planned(NamedTuple):
+    """A candidate that is ready to run. It has trials for the scenarios that its changes reach."""
+
+    changes: ChangeSet
+    trials: dict[int, Trial]
+    worst_case_ms: float
+
+
+class _Lead(NamedTuple):
+    """Some changes that wait in the free search. The least comes first."""
+
+    distance: float
+    # It grows with the number of changes, and with the way from where the failures begin.
+    reluctance: int
+    number: int
+    changes: ChangeSet
+
+
+class Search:
+    """One search. `result` is whole at any moment, so an interrupted search has one too."""
+
+    def __init__(
+        self, bench: Workbench, priority: Priority, limit: int, progress: Progress
+    ) -> None:
+        self._bench = bench
+        self._limit = limit
+        self._progress = progress
+        self._candidates: list[Candidate] = []
+        self._seen = {ChangeSet()}
+        self._workers: Workers | None = None
+        scores = [score(_trial(each), self._pulse) for each in bench.today]
+        if problems := [each.problem for each in scores if each.problem]:
+            raise UserError(*problems)
+        self._failing = [number for number, each in enumerate(scores) if not each.passes]
+        bench.guiding = self._failing or bench.guiding
+        self.result = SearchResult(
+            Candidate(
+                ChangeSet(), list(scores), _worst_case(bench.today), choose_yardstick(scores)
+            ),
+            priority,
+            self._candidates,
+        )
+
+    def try_all(self, combinations: Iterable[ChangeSet]) -> None:
+        fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
+        self._limit = max(len(fresh), 1)
+        with self._sharing():
+            self._try(fresh)
+        self._confirm()
+
+    def explore(self) -> None:
+        result, numbers = self.result, count()
+        if result.current.passes and result.priority is Priority.CHANGES:
+            return
+        leads: list[_Lead] = []
+        self._add_leads(leads, result.current, numbers)
+        with self._sharing():
+            while leads and (room := self._limit - len(result.candidates)) > 0:
+                taken = [heappop(leads) for _ in range(min(_ROUND, room, len(leads)))]
+                origins = {each.changes: each.distance for each in taken}
+                for candidate in self._try(list(origins)):
+                    if (
+                        not candidate.passes
+                        and candidate.distance <= _PROGRESS * origins[candidate.changes]
+                    ):
+                        self._add_leads(leads, candidate, numbers)
+                self._confirm()
+                if (best := result.best) and result.priority is Priority.CHANGES:
+                    # Only fewer changes can still win, and some of the best's own may be needless.
+                    for part in filter(
+                        self._is_new, map(best.changes.without, sorted(best.changes.agents))
+                    ):
+                        leads.append(_Lead(0, part.size, next(numbers), part))
+                    leads = sorted(each for each in leads if each.changes.size < best.changes.size)
+        result.untried = len(leads)
+
+    def _add_leads(self, leads: list[_Lead], origin: Candidate, numbers: Iterator[int]) -> None:
+        bench, judged = self._bench, [(n, each) for n, each in enumerate(origin.scores) if each]
+        guides = [(n, each) for n, each in judged if not each.passes] or judged
+        subjects = {each.scenario.agent for each in bench.today}
+        moves: list[tuple[int, Move]] = []
+        existing = set(bench.program.names("agent"))
+        with bench.changed(origin.changes):
+            for number, result in guides:
+                dry_run = bench.dry_run(number)
+                # A gateway that the search has added is not there to be changed.
+                names = (each for each in suspects(dry_run, result) if each in existing)
+                for suspicion, name in enumerate(islice(names, self._limit)):
+                    moves += (
+                        (suspicion, each)
+                        for each in moves_for(bench.program, name, dry_run, subjects)
+                    )
+        for suspicion, move in sorted(moves, key=lambda each: each[0]):
+            if self._is_new(changes := bench.effective(origin.changes.plus(move))):
+                heappush(
+                    leads, _Lead(origin.distance, suspicion + changes.size, next(numbers), changes)
+                )
+
+    def _is_new(self, changes: ChangeSet) -> bool:
+        is_new = changes not in self._seen
+        self._seen.add(changes)
+        return is_new
+
+    def _sharing(self) -> ExitStack:
+        stack, cores = ExitStack(), usable_cores()
+        if (
+            cores > 1
+            and sum(each.scenario.expected_requests for each in self._bench.today)
+            > _REQUESTS_WORTH_SHARING
+        ):
+            self._workers = stack.enter_context(Workers(cores))
+        return stack
+
+    def _try(self, batch: Sequence[ChangeSet]) -> list[Candidate]:
+        waiting: deque[_Planned] = deque()
+
+        def trials() -> Iterator[list[Trial]]:
+            for changes in batch:
+                try:
+                    waiting.append(self._plan(changes))
+                except UserError as error:
+                    self.result.left_out[error.messages[0]] += 1
+                else:
+                    yield list(waiting[-1].trials.values())
+
+        if self._workers:
+            outcomes = self._workers.map(run_trials, trials(), self._pulse)
+        else:
+            outcomes = (run_trials(each, self._pulse) for each in trials())
+        start = len(self._candidates)
+        for outcome in outcomes:
+            planned = waiting.popleft()
+            own = dict(zip(planned.trials, outcome, strict=True))
+            scores = [
+                own.get(number, today) for number, today in enumerate(self.result.current.scores)
+            ]
+            self._candidates.append(
+                Candidate(
+                    planned.changes, scores, planned.worst_case_ms, self.result.current.yardstick
+                )
+            )
+        return self._candidates[start:]
+
+    def _plan(self, changes: ChangeSet) -> _Planned:
+        """Small scenarios go first since they cost nothing, then those that fail today."""
+        dry_runs, trials = list(self._bench.today), {}
+        reached = [n for n, each in enumerate(dry_runs) if changes.agents & each.plan.agents.keys()]
+        with self._bench.changed(changes):
+            self._bench.neighbours.require_passing(changes, self._pulse, large=False)
+            for number in reached:
+                dry_runs[number] = self._bench.dry_run(number)
+                trial = _trial(dry_runs[number])
+                trials[number] = trial._replace(
+                    is_always_run=not trial.is_large or number in self._failing
+                )
+        order = sorted(
+            trials,
+            key=lambda n: (not trials[n].is_always_run, trials[n].scenario.expected_requests),
+        )
+        return _Planned(
+            changes, {number: trials[number] for number in order}, _worst_case(dry_runs)
+        )
+
+    def _confirm(self) -> None:
+        """Of many candidates, one passes by luck. So the best must pass on fresh seeds too."""
+        while (best := self.result.best) and best.is_confirmed is None:
+            if self._is_left_out(best):
+                continue
+            trials = self._plan(best.changes).trials.values()
+            again = (
+                each._replace(
+                    scenario=replace(each.scenario, seed=each.scenario.seed + each.scenario.runs)
+                )
+                for each in trials
+                if each.scenario.has_chance and not _is_replay(each.scenario)
+            )
+            best.is_confirmed = all(score(each, self._pulse).passes for each in again)
+
+    def _is_left_out(self, best: Candidate) -> bool:
+        """The large scenarios of other files cost too much to run for every candidate."""
+        try:
+            with self._bench.changed(best.changes):
+                self._bench.neighbours.require_passing(best.changes, self._pulse, large=True)
+        except UserError as error:
+            self._candidates.remove(best)
+            self.result.left_out[error.messages[0]] += 1
+            return True
+        return False
+
+    def _pulse(self, done: int = 0, total: int = 1) -> None:
+        self._progress(min(len(self._candidates), self._limit), self._limit)
+
+
+def _trial(dry_run: DryRun) -> Trial:
+    assert isinstance(dry_run.scenario, StoredScenario)
+    return Trial(dry_run.plan, dry_run.scenario)
+
+
+def _is_replay(scenario: StoredScenario) -> bool:
+    """One seeded run that expects exact figures is a replay, which no other seed repeats."""
+    has_objective = any(getattr(scenario.expect, name) is not None for name in FIGURES)
+    return not scenario.is_forecast and not (has_objective and scenario.requests > 1)
+
+
+def _worst_case(dry_runs: Iterable[DryRun]) -> float:
+    found = (analysis.bounds for each in dry_runs for analysis in analyze(each.plan, each.scenario))
+    return max(each.elapsed_ms if each else inf for each in found)
