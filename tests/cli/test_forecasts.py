@@ -192,7 +192,7 @@ def test_a_failing_request_of_traffic_opens_as_a_trace(simulate):
 
 
 def test_the_limit_on_events_is_for_each_request(run, monkeypatch):
-    monkeypatch.setattr("intentlang_ls.simulation.runtime.state.MAX_EVENTS", 100)
+    monkeypatch.setattr("intentlang_ls.simulation.engine.state.MAX_EVENTS", 100)
     down, flags = OPENAI + "down = 1", "--agent a --traffic 9/s,9s"
     assert run(down, flags, program=HEADER + retries("a", 9)).status == 0
     status, _, err = run(down, flags, program=HEADER + retries("a", 50))

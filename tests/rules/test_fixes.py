@@ -6,7 +6,7 @@ import pytest
 from intentlang_ls.commands.fix import apply_fixes, fix_files
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
-from intentlang_ls.simulation.runtime.simulator import simulate
+from intentlang_ls.simulation.engine.simulator import simulate
 from tests.rules.test_examples import program_of
 from tests.support.damage import damaged
 from tests.support.programs import dry_run

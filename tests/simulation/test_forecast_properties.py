@@ -9,7 +9,7 @@ import pytest
 
 from intentlang_ls.common.progress import no_progress
 from intentlang_ls.reports.analysis import analysis_reports
-from intentlang_ls.simulation.runtime.simulator import simulate
+from intentlang_ls.simulation.engine.simulator import simulate
 from tests.support.forecasts import about, under
 from tests.support.programs import SKILLS, dry_run, random_program, random_scenario
 from tests.support.texts import agent, load

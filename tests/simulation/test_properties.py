@@ -10,7 +10,7 @@ import pytest
 from intentlang_ls.common.progress import no_progress
 from intentlang_ls.reports.analysis import analysis_reports as analyze
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.simulation.runtime.simulator import simulate
+from intentlang_ls.simulation.engine.simulator import simulate
 from tests.support.programs import (
     SKILLS,
     dry_run,

@@ -4,7 +4,7 @@ import pytest
 
 from intentlang_ls.scenario.classifier import classify
 from intentlang_ls.scenario.faults import FaultType
-from intentlang_ls.simulation.runtime.simulator import simulate
+from intentlang_ls.simulation.engine.simulator import simulate
 from tests.support.programs import dry_run
 from tests.support.texts import HEADER, agent, falls_back, retries, skill
 

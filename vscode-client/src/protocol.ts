@@ -176,12 +176,6 @@ export interface CasesReport {
   notes: string[];
 }
 
-/** One scenario under both runtimes. */
-export interface Comparison {
-  documented: TraceReport | SampleReport;
-  guarded: TraceReport | SampleReport;
-}
-
 /** What `analyze` says of one agent or pipeline. */
 export interface AnalysisReport {
   kind: string;

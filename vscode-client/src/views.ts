@@ -40,7 +40,8 @@ export async function viewOf(
     const answer = await server.run("simulate", scenario, token, onProgress);
     if ("documented" in answer) {
       view.result = answer[runtime as Runtime];
-      view.comparison = { documented: brief(answer.documented), guarded: brief(answer.guarded) };
+      const sides = Object.entries(answer).map(([name, result]) => [name, brief(result)]);
+      view.comparison = Object.fromEntries(sides) as Record<Runtime, Result>;
     } else if (!("cases" in answer)) {
       view.result = answer;
     }

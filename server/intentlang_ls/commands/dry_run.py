@@ -20,10 +20,10 @@ from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
 from intentlang_ls.scenario.name_checks import unknown_names
 from intentlang_ls.scenario.profile import Profile, read_profile
 from intentlang_ls.scenario.profile_fit import unused_table_notes
-from intentlang_ls.scenario.scenario import Runtime, Scenario
+from intentlang_ls.scenario.scenario import RuntimeName, Scenario
+from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import all_subjects, build_plan
-from intentlang_ls.simulation.runtime.simulator import Simulator
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample, traced_run
 from intentlang_ls.simulation.standard_cases import standard_cases
@@ -83,10 +83,10 @@ class DryRun:
         return self.result(progress)
 
     def comparison(self, progress: Progress) -> Comparison:
-        def under(runtime: Runtime) -> TraceReport | SampleReport:
+        def under(runtime: RuntimeName) -> TraceReport | SampleReport:
             return replace(self, scenario=replace(self.scenario, runtime=runtime)).result(progress)
 
-        return Comparison(documented=under(Runtime.DOCUMENTED), guarded=under(Runtime.GUARDED))
+        return {name: under(name) for name in RuntimeName}
 
 
 def prepare(

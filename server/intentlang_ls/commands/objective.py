@@ -10,7 +10,7 @@ from intentlang_ls.reports.editor_types import ObjectiveReport
 from intentlang_ls.reports.objective import objective_report
 from intentlang_ls.reports.types import SampleReport, TraceReport
 from intentlang_ls.scenario.expectations import Expectations
-from intentlang_ls.scenario.scenario import Runtime
+from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.simulation.judgement import judge
 
 
@@ -30,8 +30,8 @@ def judged_run(dry_run: DryRun, expected: Expectations, progress: Progress) -> J
 
 def under_each_runtime(
     dry_run: DryRun, expected: Expectations, progress: Progress
-) -> dict[Runtime, JudgedRun]:
-    def under(runtime: Runtime) -> DryRun:
+) -> dict[RuntimeName, JudgedRun]:
+    def under(runtime: RuntimeName) -> DryRun:
         return replace(dry_run, scenario=replace(dry_run.scenario, runtime=runtime))
 
-    return {runtime: judged_run(under(runtime), expected, progress) for runtime in Runtime}
+    return {runtime: judged_run(under(runtime), expected, progress) for runtime in RuntimeName}

@@ -11,8 +11,8 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.endpoints import Endpoints
+from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.plan import AgentPlan, Plan
-from intentlang_ls.simulation.runtime.providers import Providers
 from intentlang_ls.simulation.steering import route_of
 
 # A runtime may give a call up this long before or after an agent's `timeout`.

@@ -13,10 +13,10 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.scenario.targets import TargetKind
 from intentlang_ls.simulation import events
+from intentlang_ls.simulation.engine.simulator import simulate
 from intentlang_ls.simulation.events import Event
 from intentlang_ls.simulation.outcomes import Interruption
 from intentlang_ls.simulation.plan import AgentPlan, Plan
-from intentlang_ls.simulation.runtime.simulator import simulate
 
 # These events are the reason for the call or the answer that follows them.
 _DECISIONS = (

@@ -4,7 +4,7 @@ from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.types import Choices, RouteChoice, TargetChoice
 from intentlang_ls.scenario.faults import errors_for
-from intentlang_ls.scenario.scenario import Runtime
+from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.plan import Plan
 
@@ -24,7 +24,7 @@ def choices(plan: Plan, environments: list[str], linker: Linker) -> Choices:
             for target in dict.fromkeys(targets)
             if target.kind is kind
         ],
-        runtimes=list(Runtime),
+        runtimes=list(RuntimeName),
         environments=environments,
         routes=[
             RouteChoice(agent=agent.name, delegates=list(dict.fromkeys(agent.hand_overs)))

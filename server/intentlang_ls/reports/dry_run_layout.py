@@ -5,7 +5,7 @@ from itertools import groupby
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import quoted, shorten
-from intentlang_ls.reports.basis import AGENTSPEC_TODAY, BASIS, RUNTIMES
+from intentlang_ls.reports.basis import AGENTSPEC_TODAY, BASIS
 from intentlang_ls.reports.layout import (
     MARKS,
     Footnote,
@@ -21,7 +21,6 @@ from intentlang_ls.reports.sample_layout import sample_details, sample_figures
 from intentlang_ls.reports.types import (
     CaseReport,
     CasesReport,
-    Comparison,
     DryRunReport,
     EventReport,
     SampleReport,
@@ -29,6 +28,8 @@ from intentlang_ls.reports.types import (
     Tone,
     TraceReport,
 )
+from intentlang_ls.scenario.scenario import RuntimeName
+from intentlang_ls.simulation.runtimes import RUNTIMES
 
 # Spells a link so that the reader's medium can open it.
 SpellLink = Callable[[SourceLink], str]
@@ -43,14 +44,13 @@ def dry_run_parts(report: DryRunReport, spell: SpellLink) -> Iterator[Part]:
 
 def result_parts(report: DryRunReport, spell: SpellLink) -> Iterator[Part]:
     match report:
-        case Comparison():
-            sides = {"documented": report.documented, "guarded": report.guarded}
-            for runtime, side in sides.items():
-                yield Heading(f"The {runtime} runtime")
-                yield Sentence(RUNTIMES[runtime])
+        case dict():
+            for name, side in report.items():
+                yield Heading(f"The {name} runtime")
+                yield Sentence(RUNTIMES[RuntimeName(name)].description)
                 yield from result_parts(side, spell)
             yield Heading("Side by side")
-            yield _figures_grid(sides)
+            yield _figures_grid(report)
             yield Sentence(AGENTSPEC_TODAY)
             return
         case CasesReport():

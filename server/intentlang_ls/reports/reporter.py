@@ -15,15 +15,15 @@ from intentlang_ls.reports.types import AnswerCounts, CasesReport, SampleReport,
 from intentlang_ls.reports.verdicts import run_tone, run_verdict, sample_tone, sample_verdict
 from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars
-from intentlang_ls.scenario.scenario import Runtime, Scenario
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.intervals import wilson_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult
+from intentlang_ls.simulation.runtimes import RUNTIMES
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.standard_cases import StandardCase
 
-_GUARDED = "IntentLang does not promise the guarded runtime's classification, recovery or breakers."
 _TYPICAL = (
     "These cases take the profile's median latencies, and none of its errors or limits. "
     "For a forecast, add `runs` or `traffic`."
@@ -45,8 +45,8 @@ class Reporter:
         self.notes = [*notes, *forecast.assumptions(endpoints)] if plan.profile else [*notes]
         if scenario.traffic and not any(each.limits for each in endpoints.dependencies()):
             self.notes.append(_NO_LIMITS)
-        if scenario.runtime is Runtime.GUARDED:
-            self.notes.append(_GUARDED)
+        if caveat := RUNTIMES[scenario.runtime].caveat:
+            self.notes.append(caveat)
 
     def trace(self, run: RunResult) -> TraceReport:
         is_whole_run = not self._scenario.traffic and not self._scenario.trace

@@ -237,13 +237,8 @@ class CasesReport:
     notes: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """One scenario under both runtimes."""
-
-    documented: TraceReport | SampleReport
-    guarded: TraceReport | SampleReport
-
+# One scenario under several runtimes, by their names.
+Comparison = dict[str, TraceReport | SampleReport]
 
 DryRunReport = TraceReport | SampleReport | CasesReport | Comparison
 

@@ -32,7 +32,7 @@ from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 from intentlang_ls.scenario.traffic import Traffic, TrafficType
 
 
-class Runtime(StrEnum):
+class RuntimeName(StrEnum):
     """Whose behaviour a dry run models: the manual's, or that with a harness's guards."""
 
     DOCUMENTED = auto()
@@ -83,8 +83,10 @@ class Scenario(Table):
 
     agent: str = key(Name("agent"), "", doc="The agent to send the request to.")
     pipeline: str = key(Name("pipeline"), "", doc="The pipeline to run.")
-    runtime: Runtime = key(
-        OneOf(list(Runtime)), Runtime.DOCUMENTED, doc="The runtime to model: documented or guarded."
+    runtime: RuntimeName = key(
+        OneOf(list(RuntimeName)),
+        RuntimeName.DOCUMENTED,
+        doc="The runtime to model: documented or guarded.",
     )
     environment: str = key(Name("environment"), "", doc="The environment whose overrides apply.")
     input: str = key(

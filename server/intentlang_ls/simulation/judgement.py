@@ -12,11 +12,11 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Checks, Mismatch
 from intentlang_ls.simulation.intervals import Interval, count_to_decide, wilson_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult, calls_of
-from intentlang_ls.simulation.runtime.simulator import Simulator
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample
 from intentlang_ls.simulation.steering import undecided_conditions

@@ -9,10 +9,10 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.scenario import Scenario
+from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Checks, Mismatch
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
-from intentlang_ls.simulation.runtime.simulator import Simulator
 from intentlang_ls.simulation.sample import Breach, Sample
 
 # The first runs show how long the rest will take, and whether other processes are worth starting.

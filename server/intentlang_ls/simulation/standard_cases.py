@@ -14,11 +14,11 @@ from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.profile import typical
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.engine.simulator import simulate
+from intentlang_ls.simulation.engine.state import TooManyEvents
 from intentlang_ls.simulation.events import CallStarted
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult
-from intentlang_ls.simulation.runtime.simulator import simulate
-from intentlang_ls.simulation.runtime.state import TooManyEvents
 from intentlang_ls.simulation.steering import alternatives
 
 # The cases of all agents together stay linear in their number, even along one long chain.

@@ -11,10 +11,10 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.money import dollars
+from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.judgement import Judgement, judge_sample
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.runtime.simulator import Simulator
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample
 

@@ -14,7 +14,7 @@ from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.mermaid import flowchart
-from intentlang_ls.scenario.scenario import Runtime
+from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.simulation.analysis.subjects import out_of_reach
 
 _SAMPLING_KEYS = ("runs", "seed", "traffic", "trace")
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Status:
     dry_run = dry_run_of(arguments)
     plan, scenario = dry_run.plan, dry_run.scenario
-    if scenario.runtime is not Runtime.DOCUMENTED:
+    if scenario.runtime is not RuntimeName.DOCUMENTED:
         raise UserError("analyze covers the documented runtime only; use simulate --runs N")
     for key in filter(scenario.origin.has, _SAMPLING_KEYS):
         note(f"warning: analyze samples nothing, so --{key} has no effect; use simulate")

@@ -20,8 +20,6 @@ from intentlang_ls.reports.dry_run_layout import dry_run_parts, result_parts
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.layout import Footnote, Heading, Part
 from intentlang_ls.reports.objective import objective_parts
-from intentlang_ls.reports.types import Comparison
-from intentlang_ls.scenario.scenario import Runtime
 from intentlang_ls.simulation.standard_cases import standard_cases
 from intentlang_ls.tune.report import tuning_parts
 
@@ -51,8 +49,7 @@ async def open_report(call: CommandCall) -> None:
     def lay_out(progress: Progress) -> Iterator[Part]:
         if compares:
             sides = under_each_runtime(dry_run, expected, progress)
-            documented, guarded = sides[Runtime.DOCUMENTED].result, sides[Runtime.GUARDED].result
-            yield from result_parts(Comparison(documented=documented, guarded=guarded), spell)
+            yield from result_parts({name: side.result for name, side in sides.items()}, spell)
             for runtime, (_, objective) in sides.items():
                 if objective:
                     yield Heading(f"The objective under the {runtime} runtime")

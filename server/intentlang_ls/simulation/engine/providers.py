@@ -7,10 +7,10 @@ from statistics import NormalDist
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoint, SharedLimit, WeightedRoute
+from intentlang_ls.simulation.engine.draws import draw
+from intentlang_ls.simulation.engine.pools import Pool
 from intentlang_ls.simulation.outcomes import Response
 from intentlang_ls.simulation.plan import Located
-from intentlang_ls.simulation.runtime.draws import draw
-from intentlang_ls.simulation.runtime.pools import Pool
 
 _standard_normal = NormalDist().inv_cdf
 

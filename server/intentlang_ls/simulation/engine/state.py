@@ -7,11 +7,11 @@ from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
+from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.events import Detail, Event
 from intentlang_ls.simulation.outcomes import Failure, Reply, Response, Setback
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 from intentlang_ls.simulation.results import Charge, RequestResult
-from intentlang_ls.simulation.runtime.providers import Providers
 from intentlang_ls.simulation.series import Series
 
 

@@ -1,8 +1,6 @@
 """Runs routines on SimPy's virtual clock, in a fixed order within each instant.
 
-A routine is a generator. It yields a number of milliseconds to wait, `BEGIN` before it starts
-anything, or another routine to get that one's result. Nesting through `drive` keeps a long chain of
-fallbacks off the call stack.
+`drive` nests routines itself, which keeps a long chain of fallbacks off the call stack.
 
 At each instant, things first end, then failed layers are cancelled, and then things begin. Within
 each phase, the steps of a layer go in order of name.
@@ -17,20 +15,12 @@ from simpy.core import SimTime
 from simpy.events import NORMAL, EventPriority
 
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.state import Run
 from intentlang_ls.simulation.outcomes import Interruption, Reply
-from intentlang_ls.simulation.runtime.state import Run
 
 T = TypeVar("T")
-Routine = Generator[Any, Any, T]
 Process = Generator[simpy.Event, Any, T]
-BEGIN = None
-
-
-class Interrupted(Exception):
-    """Is thrown into a routine that is stopped from outside, so that it closes what it opened."""
-
-    def __init__(self, interruption: Interruption) -> None:
-        self.interruption = interruption
 
 
 class OrderedTimeout(simpy.Timeout):

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.simulation import events
+from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.state import AttemptFailed
 from intentlang_ls.simulation.events import RecoveryEnding, Remedy
 from intentlang_ls.simulation.outcomes import Failure
-from intentlang_ls.simulation.runtime.attempt import Invocation
-from intentlang_ls.simulation.runtime.clock import BEGIN, Interrupted, Routine
-from intentlang_ls.simulation.runtime.state import AttemptFailed
 
 # For each error its remedies in order, with how often each may be used in one attempt.
 REMEDIES = {

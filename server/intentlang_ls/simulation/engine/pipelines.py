@@ -4,19 +4,12 @@ import simpy
 
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.simulation import events
+from intentlang_ls.simulation.engine.clock import Lane, OrderedClock, Process, drive
+from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.state import Chain, Request
+from intentlang_ls.simulation.engine.strategies import invoke
 from intentlang_ls.simulation.outcomes import Interruption, Reply
 from intentlang_ls.simulation.plan import PipelinePlan, StepPlan
-from intentlang_ls.simulation.runtime.clock import (
-    BEGIN,
-    Interrupted,
-    Lane,
-    OrderedClock,
-    Process,
-    Routine,
-    drive,
-)
-from intentlang_ls.simulation.runtime.state import Chain, Request
-from intentlang_ls.simulation.runtime.strategies import invoke
 
 
 class PipelineRun:

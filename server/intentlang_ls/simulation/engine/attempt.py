@@ -7,10 +7,10 @@ from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.endpoints import Endpoint
+from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
 from intentlang_ls.simulation.plan import AgentPlan, Location, StatementPlan
-from intentlang_ls.simulation.runtime.clock import BEGIN, Interrupted, Routine
-from intentlang_ls.simulation.runtime.state import AttemptFailed, Chain
 from intentlang_ls.simulation.steering import is_canned, unfold
 
 # Asks another agent on the same chain, for a reason.

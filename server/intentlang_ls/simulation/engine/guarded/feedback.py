@@ -1,10 +1,10 @@
 """Tool feedback: the model is told of its own mistake, and tries the skill again."""
 
+from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.routines import BEGIN, Routine
+from intentlang_ls.simulation.engine.state import AttemptFailed
 from intentlang_ls.simulation.events import ToolErrorFedBack
 from intentlang_ls.simulation.plan import Location
-from intentlang_ls.simulation.runtime.attempt import Invocation
-from intentlang_ls.simulation.runtime.clock import BEGIN, Routine
-from intentlang_ls.simulation.runtime.state import AttemptFailed
 
 _FED_BACK = ("tool_error", "invalid_arguments")
 

@@ -1,16 +1,13 @@
 """What `on_error` does: an agent's attempts, and what follows when they fail."""
 
 from intentlang_ls.scenario.expectations import Outcome
-from intentlang_ls.scenario.scenario import Runtime
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
+from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
-from intentlang_ls.simulation.runtime.attempt import Invocation
-from intentlang_ls.simulation.runtime.clock import BEGIN, Interrupted, Routine
-from intentlang_ls.simulation.runtime.guarded.invocation import GuardedInvocation
-from intentlang_ls.simulation.runtime.state import AttemptFailed, Chain
-
-_INVOCATIONS = {Runtime.DOCUMENTED: Invocation, Runtime.GUARDED: GuardedInvocation}
+from intentlang_ls.simulation.runtimes import RUNTIMES
 
 
 def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
@@ -20,7 +17,7 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
         chain.emit(agent, events.Looped(cause))
         chain.request.note_setback(name, Target(TargetKind.AGENT, name), "loop")
         return Reply(Outcome.FAILURE, None, Failure("loop"))
-    invocation = _INVOCATIONS[chain.run.scenario.runtime](chain, agent, invoke)
+    invocation = RUNTIMES[chain.run.scenario.runtime].invocation(chain, agent, invoke)
     chain.waiting.add(name)
     number = 1
     reply = yield from _attempt(invocation, number, None)

@@ -12,14 +12,14 @@ from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.traffic import Traffic
 from intentlang_ls.simulation.endpoints import Endpoints
+from intentlang_ls.simulation.engine.clock import OrderedClock, Process, drive
+from intentlang_ls.simulation.engine.pipelines import PipelineRun
+from intentlang_ls.simulation.engine.state import Chain, Request, Run
+from intentlang_ls.simulation.engine.strategies import invoke
 from intentlang_ls.simulation.events import Event, RequestAborted, RequestSent
 from intentlang_ls.simulation.outcomes import Reply
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestResult, RunResult
-from intentlang_ls.simulation.runtime.clock import OrderedClock, Process, drive
-from intentlang_ls.simulation.runtime.pipelines import PipelineRun
-from intentlang_ls.simulation.runtime.state import Chain, Request, Run
-from intentlang_ls.simulation.runtime.strategies import invoke
 
 # It is told of each request as that ends, and may raise to stop the run.
 Observer = Callable[[RequestResult], None]

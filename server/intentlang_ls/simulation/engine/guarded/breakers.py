@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from intentlang_ls.scenario.breaker_limits import BreakerLimits, breaker_setting
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.engine.state import AttemptFailed
 from intentlang_ls.simulation.events import BreakerOpened, Detail
 from intentlang_ls.simulation.outcomes import Failure
-from intentlang_ls.simulation.runtime.state import AttemptFailed
 
 
 class _Streak(NamedTuple):
