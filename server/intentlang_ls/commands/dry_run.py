@@ -14,7 +14,9 @@ from intentlang_ls.history.store import History
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.reports.reporter import Reporter
-from intentlang_ls.reports.types import CasesReport, Comparison, SampleReport, TraceReport
+from intentlang_ls.reports.types.comparisons import Comparison
+from intentlang_ls.reports.types.forecasts import SampleReport
+from intentlang_ls.reports.types.runs import CasesReport, TraceReport
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
 from intentlang_ls.scenario.name_checks import unknown_names

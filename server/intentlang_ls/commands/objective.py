@@ -6,9 +6,10 @@ from typing import NamedTuple
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.reports.editor_types import ObjectiveReport
 from intentlang_ls.reports.objective import objective_report
-from intentlang_ls.reports.types import SampleReport, TraceReport
+from intentlang_ls.reports.types.forecasts import SampleReport
+from intentlang_ls.reports.types.objectives import ObjectiveReport
+from intentlang_ls.reports.types.runs import TraceReport
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.simulation.judgement import judge

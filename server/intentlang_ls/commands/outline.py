@@ -7,7 +7,7 @@ from pathlib import Path
 from intentlang_ls.common.paths import relative
 from intentlang_ls.model.agent import model_id, provider_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.reports.editor_types import Rename
+from intentlang_ls.reports.types.forms import Rename
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 from intentlang_ls.workspace.file_system import FileSystem

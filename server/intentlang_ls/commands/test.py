@@ -7,7 +7,7 @@ from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.reports.judgements import mismatch_reports, warnings
-from intentlang_ls.reports.types import ScenarioReport, ScenarioStatus
+from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.simulation.judgement import judge

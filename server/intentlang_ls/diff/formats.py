@@ -9,7 +9,8 @@ from intentlang_ls.diff.wording import cause, sentence, summary
 from intentlang_ls.reports.checkout import Checkout
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.mermaid import Change, flowchart
-from intentlang_ls.reports.types import Graph, GraphEdge, GraphNode, SourceLink
+from intentlang_ls.reports.types.graphs import Graph, GraphEdge, GraphNode
+from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.reports.workflow_commands import annotation
 from intentlang_ls.scenario.scenario import Subject
 

@@ -13,7 +13,7 @@ from intentlang_ls.diff.differences import Change, DiffReport, Edit, Item, Measu
 from intentlang_ls.diff.edits import edits_between
 from intentlang_ls.diff.sides import Side, Sides, root_of
 from intentlang_ls.reports.judgements import describe_mismatch
-from intentlang_ls.reports.types import ScenarioReport, ScenarioStatus
+from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.scenario.scenario import Subject
 

@@ -14,7 +14,7 @@ from intentlang_ls.drill.results import CallReport, Course, DrillReport, DrillSt
 from intentlang_ls.drill.timing import early_starts, wrong_deadlines
 from intentlang_ls.model.agent import is_provider_guessed
 from intentlang_ls.reports.layout import Grid, Row
-from intentlang_ls.reports.types import Tone
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.files import ScenarioEntry
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation import events

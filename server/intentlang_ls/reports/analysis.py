@@ -7,7 +7,7 @@ from intentlang_ls.reports.bounds import describe_bounds
 from intentlang_ls.reports.forecast import has_prices, unpriced
 from intentlang_ls.reports.layout import Grid, Heading, Part, Row
 from intentlang_ls.reports.numbers import money
-from intentlang_ls.reports.types import AnalysisReport
+from intentlang_ls.reports.types.analysis import AnalysisReport
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.analysis.bounds import Bounds

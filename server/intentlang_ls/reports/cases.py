@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from intentlang_ls.common.config.keys import write_table
 from intentlang_ls.common.text import shorten
-from intentlang_ls.reports.types import CaseReport, Tone
+from intentlang_ls.reports.types.runs import CaseReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.reports.verdicts import run_tone, run_verdict
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import TargetKind

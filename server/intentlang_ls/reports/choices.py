@@ -2,7 +2,7 @@
 
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.links import Linker
-from intentlang_ls.reports.types import Choices, RouteChoice, TargetChoice
+from intentlang_ls.reports.types.forms import Choices, RouteChoice, TargetChoice
 from intentlang_ls.scenario.faults import errors_for
 from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.scenario.targets import Target, TargetKind

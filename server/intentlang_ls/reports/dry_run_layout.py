@@ -18,16 +18,11 @@ from intentlang_ls.reports.layout import (
 )
 from intentlang_ls.reports.numbers import money
 from intentlang_ls.reports.sample_layout import sample_details, sample_figures
-from intentlang_ls.reports.types import (
-    CaseReport,
-    CasesReport,
-    DryRunReport,
-    EventReport,
-    SampleReport,
-    SourceLink,
-    Tone,
-    TraceReport,
-)
+from intentlang_ls.reports.types.comparisons import DryRunReport
+from intentlang_ls.reports.types.forecasts import SampleReport
+from intentlang_ls.reports.types.links import SourceLink
+from intentlang_ls.reports.types.runs import CaseReport, CasesReport, EventReport, TraceReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.simulation.runtimes import RUNTIMES
 

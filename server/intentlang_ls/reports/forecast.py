@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import listed, shorten
-from intentlang_ls.reports.types import BudgetReport, CauseReport, CostReport, SliceReport
+from intentlang_ls.reports.types.forecasts import BudgetReport, CauseReport, CostReport, SliceReport
 from intentlang_ls.scenario.money import dollars, nanodollars
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target, TargetKind
 from intentlang_ls.simulation.endpoints import Endpoints

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from intentlang_ls.reports.links import Linker
-from intentlang_ls.reports.types import Graph, GraphEdge, GraphNode
+from intentlang_ls.reports.types.graphs import Graph, GraphEdge, GraphNode
 from intentlang_ls.simulation.plan import AgentPlan, PipelinePlan, Plan, StepPlan
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from intentlang_ls.common.distribution import Distribution
-from intentlang_ls.reports.types import HistogramBin
+from intentlang_ls.reports.types.forecasts import HistogramBin
 from intentlang_ls.simulation.sample import Sample
 
 _MOST_BINS = 16

@@ -8,7 +8,7 @@ from intentlang_ls.common.config.value_types import Duration
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import code, counted, shorten
 from intentlang_ls.reports.numbers import money, percent
-from intentlang_ls.reports.types import MismatchReport
+from intentlang_ls.reports.types.scenarios import MismatchReport
 from intentlang_ls.scenario.expectations import Expectations, Outcome
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.judgement import SHARES_IN_TIME, Judgement

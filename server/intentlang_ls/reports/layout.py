@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from intentlang_ls.reports.types import EventReport, Tone
+from intentlang_ls.reports.types.runs import EventReport
+from intentlang_ls.reports.types.tones import Tone
 
 # Every colour comes with a mark.
 MARKS = {Tone.GOOD: "✓", Tone.BAD: "✗", Tone.TURN: "↻", Tone.DEGRADED: "◐", Tone.PLAIN: "·"}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from intentlang_ls.common.paths import relative
-from intentlang_ls.reports.types import SourceLink
+from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.simulation.plan import Location
 
 

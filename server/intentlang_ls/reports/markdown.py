@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from intentlang_ls.common.text import markdown_text
 from intentlang_ls.reports.layout import Footnote, Heading, Part, Sentence, SequenceDiagram
 from intentlang_ls.reports.mermaid import sequence_diagram
-from intentlang_ls.reports.types import Tone
+from intentlang_ls.reports.types.tones import Tone
 
 
 def render_markdown(title: str, parts: Iterable[Part]) -> str:

@@ -7,7 +7,8 @@ from enum import Enum
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, shorten
-from intentlang_ls.reports.types import EventReport, Graph, GraphEdge
+from intentlang_ls.reports.types.graphs import Graph, GraphEdge
+from intentlang_ls.reports.types.runs import EventReport
 
 # Mermaid refuses diagrams of more than 500 edges or 50,000 characters. The note needs some room.
 _MOST_EDGES = 500

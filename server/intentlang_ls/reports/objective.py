@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.text import listed
-from intentlang_ls.reports.editor_types import CheckReport, ObjectiveReport
 from intentlang_ls.reports.judgements import mismatch_report, missed_fault_report, warnings
 from intentlang_ls.reports.layout import MARKS, Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import percent
-from intentlang_ls.reports.types import Tone
+from intentlang_ls.reports.types.objectives import CheckReport, ObjectiveReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.judgement import FIGURES, Judgement

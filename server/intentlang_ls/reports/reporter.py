@@ -11,7 +11,8 @@ from intentlang_ls.reports.cases import case_report
 from intentlang_ls.reports.histogram import histogram, percentiles
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.trace import event_reports
-from intentlang_ls.reports.types import AnswerCounts, CasesReport, SampleReport, TraceReport
+from intentlang_ls.reports.types.forecasts import AnswerCounts, SampleReport
+from intentlang_ls.reports.types.runs import CasesReport, TraceReport
 from intentlang_ls.reports.verdicts import run_tone, run_verdict, sample_tone, sample_verdict
 from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars

@@ -7,7 +7,8 @@ from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, quoted, shorten
 from intentlang_ls.reports.layout import Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import money, percent
-from intentlang_ls.reports.types import CauseReport, SampleReport, SliceReport, Tone
+from intentlang_ls.reports.types.forecasts import CauseReport, SampleReport, SliceReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
 
 _BAR_WIDTH = 40

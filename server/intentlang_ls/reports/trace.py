@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from intentlang_ls.reports.event_wording import Wording, word
 from intentlang_ls.reports.links import Linker
-from intentlang_ls.reports.types import EventReport, Tone
+from intentlang_ls.reports.types.runs import EventReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.simulation.events import AttemptEnded, Event, RetryScheduled

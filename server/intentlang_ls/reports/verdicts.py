@@ -3,7 +3,7 @@
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, listed, quoted
 from intentlang_ls.reports.numbers import percent
-from intentlang_ls.reports.types import Tone
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.simulation.intervals import wilson_interval
 from intentlang_ls.simulation.results import RequestResult, RunResult

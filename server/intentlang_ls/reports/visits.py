@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from intentlang_ls.reports.graph import agent_id, edges_into, step_id
-from intentlang_ls.reports.types import Fate, GraphEdge, Visit
+from intentlang_ls.reports.types.graphs import GraphEdge
+from intentlang_ls.reports.types.runs import Fate, Visit
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.events import Event

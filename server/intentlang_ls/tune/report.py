@@ -10,9 +10,10 @@ from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.judgements import describe_mismatch, mismatch_report, missed_fault_report
 from intentlang_ls.reports.layout import MARKS, Footnote, Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import money, percent
-from intentlang_ls.reports.types import CandidateReport, ScoreReport, Tone, TuningReport
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.tune.candidates import Candidate, Priority, SearchResult
 from intentlang_ls.tune.changes import Change, Knob
+from intentlang_ls.tune.report_types import CandidateReport, ScoreReport, TuningReport
 from intentlang_ls.tune.trials import Score
 
 _MOST_SHOWN = 8

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.reports.types import TuningReport
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.tune.candidates import Priority, SearchResult
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.report import tuning_report
+from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.search import Search
 from intentlang_ls.tune.variations import Names, combinations
 from intentlang_ls.tune.workbench import Workbench

@@ -13,7 +13,8 @@ from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layout import MARKS
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.sample_layout import cause_name, causes_grid, sample_summary
-from intentlang_ls.reports.types import ScenarioReport, ScenarioStatus, Tone
+from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
+from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.reports.workflow_commands import annotation
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.simulation.judgement import FIGURES

@@ -9,7 +9,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable
 from intentlang_ls.reports.dry_run_layout import SpellLink
 from intentlang_ls.reports.layout import Footnote, Grid, Heading, Part, Sentence
-from intentlang_ls.reports.types import Tone
+from intentlang_ls.reports.types.tones import Tone
 
 _STYLES = {
     Tone.GOOD: "success",

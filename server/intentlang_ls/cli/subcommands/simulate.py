@@ -21,7 +21,7 @@ from intentlang_ls.history.store import History
 from intentlang_ls.reports.dry_run_layout import dry_run_parts
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.markdown import render_markdown
-from intentlang_ls.reports.types import DryRunReport
+from intentlang_ls.reports.types.comparisons import DryRunReport
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import example_run
 from intentlang_ls.workspace.settings import SettingsFinder

@@ -18,7 +18,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import quoted
 from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.types import ScenarioReport, ScenarioStatus
+from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.files import ScenarioFile, scenario_file_schema
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.sources import SourceStore

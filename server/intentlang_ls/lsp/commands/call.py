@@ -17,7 +17,7 @@ from intentlang_ls.lsp.background import in_background
 from intentlang_ls.lsp.documents import path_of
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.model.source import SourceFile
-from intentlang_ls.reports.editor_types import FieldMistake
+from intentlang_ls.reports.types.forms import FieldMistake
 from intentlang_ls.scenario.expectations import Expectations, ExpectationsType
 from intentlang_ls.scenario.faults import FaultType
 from intentlang_ls.scenario.files import ScenarioFile, StoredScenario

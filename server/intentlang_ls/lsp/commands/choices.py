@@ -6,9 +6,9 @@ from intentlang_ls.lsp.commands.call import CommandCall
 from intentlang_ls.profiling.profiler import names_in, priced_draft
 from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.reports.choices import choices
-from intentlang_ls.reports.editor_types import Outline
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
+from intentlang_ls.reports.types.forms import Outline
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 from intentlang_ls.workspace.subjects import program_for
 

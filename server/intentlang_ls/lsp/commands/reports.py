@@ -11,7 +11,7 @@ from intentlang_ls.lsp.session import Session
 from intentlang_ls.reports.dry_run_layout import SpellLink
 from intentlang_ls.reports.layout import Part
 from intentlang_ls.reports.markdown import render_markdown
-from intentlang_ls.reports.types import SourceLink
+from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.workspace.files import write_text
 
 

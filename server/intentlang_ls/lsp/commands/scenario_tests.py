@@ -9,7 +9,7 @@ from intentlang_ls.common.paths import absolute
 from intentlang_ls.lsp.commands.call import CommandCall
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.types import ScenarioListing
+from intentlang_ls.reports.types.scenarios import ScenarioListing
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.workspace.subjects import program_for
 

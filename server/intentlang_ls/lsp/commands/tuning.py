@@ -16,13 +16,13 @@ from intentlang_ls.lsp.commands.call import CommandCall
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.lsp.text_edits import replacing_edits
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.types import TuningReport
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.scenario.saving import scenario_text
 from intentlang_ls.simulation.judgement import require_prices
 from intentlang_ls.tune.candidates import Priority
+from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.tuner import Tuner
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.files import Content

@@ -1,27 +1,35 @@
-"""The reports that only an editor's dry-run view asks for. Their fields are JSON's keys."""
+"""What an editor's dry-run form asks for."""
 
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True, kw_only=True)
-class CheckReport:
-    """One part of an objective, in words. `actual` is empty where it only says that it holds."""
-
-    key: str
-    title: str
-    expected: str
-    actual: str
-    holds: bool
+from intentlang_ls.reports.types.graphs import Graph
 
 
 @dataclass(frozen=True, kw_only=True)
-class ObjectiveReport:
-    """Whether a dry run meets its `expect`, as a test would judge it."""
+class TargetChoice:
+    """A target, and the errors that a fault on it can have."""
 
-    passes: bool
-    verdict: str
-    checks: list[CheckReport]
-    warnings: list[str]
+    on: str
+    errors: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouteChoice:
+    """A router and its delegates, of which the first is the default."""
+
+    agent: str
+    delegates: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """What a dry-run form can offer for one agent or pipeline."""
+
+    targets: list[TargetChoice]
+    runtimes: list[str]
+    environments: list[str]
+    routes: list[RouteChoice]
+    graph: Graph
 
 
 @dataclass(frozen=True, kw_only=True)

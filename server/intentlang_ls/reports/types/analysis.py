@@ -1,0 +1,23 @@
+"""The report of `analyze`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysisReport:
+    """What `analyze` says of one agent or pipeline."""
+
+    kind: str
+    name: str
+    max_attempts: int | None
+    max_elapsed_ms: int | None
+    max_tokens: int | None
+    single_points_of_failure: list[str]
+    fatal_hangs: list[str]
+    success_probability: float | None
+    success_probability_reason: str | None
+    full_probability: float | None
+    degrading_outages: list[str]
+    # In US dollars without the `unpriced` targets, or None where nothing has a price.
+    max_cost: float | None
+    unpriced: list[str]

@@ -1,0 +1,101 @@
+"""The report of many runs, or of traffic."""
+
+from dataclasses import dataclass
+
+from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.tones import Tone
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistogramBin:
+    """The requests that took from `from_ms` up to `until_ms`, and those without a full answer."""
+
+    from_ms: int
+    until_ms: int
+    runs: int
+    failures: int
+    degraded: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerCounts:
+    """How many requests got a full answer, a degraded one, or none."""
+
+    full: int
+    degraded: int
+    unanswered: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class BudgetReport:
+    """How many requests an agent's `budget daily` pays for, by that agent's own calls."""
+
+    agent: str
+    dollars: float
+    requests: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostReport:
+    """US dollars for a request, without the calls of the `unpriced` targets."""
+
+    mean: float
+    p95: float
+    max: float
+    unpriced: list[str]
+    budgets: list[BudgetReport]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CauseReport:
+    """The requests without a full answer whose first error was this one. The share is of all."""
+
+    target: str | None
+    error: str
+    share: float
+    requests: int
+    agents: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceReport:
+    """The requests that arrived in a slice of time, and the calls that began or were refused."""
+
+    from_ms: int
+    until_ms: int
+    requests: int
+    outcomes: dict[str, int]
+    degraded: int
+    calls: int
+    refused: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleReport:
+    """Many runs, or traffic. Every share and percentile counts requests."""
+
+    runs: int
+    requests: int
+    success_rate: float
+    success_interval: list[float]
+    verdict: str
+    tone: Tone
+    percentiles_ms: dict[str, int]
+    outcomes: dict[str, float]
+    errors: dict[str, float]
+    served_by: dict[str, float]
+    histogram: list[HistogramBin]
+    failing_seed: int | None
+    # With traffic, the number of a request without an answer in that seed's run.
+    failing_request: int | None = optional()
+    full_rate: float
+    degraded_rate: float
+    counts: AnswerCounts
+    answered_percentiles_ms: dict[str, int] | None
+    calls: dict[str, float]
+    cost: CostReport | None
+    causes: list[CauseReport]
+    series: list[SliceReport] | None = optional()
+    runtime: str
+    missed_faults: list[str]
+    notes: list[str]

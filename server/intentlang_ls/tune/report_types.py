@@ -1,0 +1,59 @@
+"""The report of `tune`. Its fields are public JSON keys."""
+
+from dataclasses import dataclass
+
+from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.scenarios import (
+    MismatchReport,
+)
+from intentlang_ls.reports.types.tones import Tone
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreReport:
+    """A candidate in one scenario. `passes` is null where it was not run, as another had failed."""
+
+    name: str
+    passes: bool | None
+    # It says why, where the scenario cannot run with these changes.
+    message: str | None = optional()
+    # Whether it was stopped early as hopeless, so that its figures are rough.
+    dropped: bool | None = optional()
+    requests: int | None = optional()
+    success_rate: float | None = optional()
+    full_rate: float | None = optional()
+    p95_ms: int | None = optional()
+    mean_cost: float | None = optional()
+    mismatches: list[MismatchReport] | None = optional()
+
+
+@dataclass(frozen=True, kw_only=True)
+class CandidateReport:
+    """Some changes by `AGENT.ATTRIBUTE`, where null removes one, and how the program then fares."""
+
+    changes: dict[str, str | int | list[str] | None]
+    summary: str
+    passes: bool
+    # Whether it passes again on fresh seeds, or None where that was not tried.
+    confirmed: bool | None
+    # This is "degraded" where it passes with more degraded answers than today's program.
+    tone: Tone
+    mean_cost: float | None
+    p95_ms: int | None
+    worst_case_ms: int | None
+    scenarios: list[ScoreReport]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningReport:
+    """What `tune` found. The candidates are ranked, and `left_out` counts others by the reason."""
+
+    current: CandidateReport
+    best: CandidateReport | None
+    candidates: list[CandidateReport]
+    # The name of the scenario whose cost and p95 the candidates are compared by.
+    yardstick: str
+    left_out: dict[str, int]
+    untried: int
+    verdict: str
+    notes: list[str]
