@@ -55,3 +55,19 @@ def test_no_workspace_folder_is_the_working_folder(rpc, tmp_path):
     message = rpc.sent("window/showMessage")[0]["message"]
     assert "team/inner/intentlang.toml" in message and tmp_path.name not in message
     assert not Path(psutil.Process(rpc.process.pid).cwd()).is_relative_to(team)
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [("one/app", "two/lib"), ("one/app", "two/app")],
+    ids=["different names", "the same name"],
+)
+def test_a_message_names_a_file_from_its_own_workspace_folder(rpc, tmp_path, folders):
+    first, second = (write_files(tmp_path / each, {"a.ias": HEADER}) for each in folders)
+    name = folders[1] if first.name == second.name else second.name
+    (second / "intentlang.toml").write_text("exlude = []")
+    rpc.initialize(first, second)
+    rpc.until(lambda: rpc.sent("window/showMessage"))
+    assert rpc.sent("window/showMessage")[0]["message"].startswith(f"{name}/intentlang.toml:")
+    refusal = rpc.command("listScenarios", uri=(second / "gone.sim.toml").as_uri())
+    assert refusal["error"]["message"].startswith(f"{name}/gone.sim.toml: ")

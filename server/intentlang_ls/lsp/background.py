@@ -37,7 +37,7 @@ async def in_background(
             return work(progress)
         return None
 
-    result = asyncio.get_running_loop().run_in_executor(None, run)
+    result = asyncio.ensure_future(asyncio.to_thread(run))
     reporter = asyncio.create_task(_report_progress(session, token, lambda: percent, result.cancel))
     try:
         return cast(T, await result)

@@ -11,6 +11,7 @@ import logging
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
+from contextvars import copy_context
 from enum import Enum
 from typing import Any, BinaryIO
 
@@ -80,7 +81,8 @@ class Connection(LanguageServerProtocol):
                 self._loop.call_soon_threadsafe(self.backlog.finish)
                 self._loop.call_soon_threadsafe(on_end)
 
-        threading.Thread(target=read, daemon=True).start()
+        # Each handler inherits the context of this thread, and with it the base of paths.
+        threading.Thread(target=copy_context().run, args=[read], daemon=True).start()
 
     def get_message_type(self, method: str) -> type[Any] | None:
         """Leaves `initialize` as plain JSON, which `Client` reads without ever failing."""

@@ -4,7 +4,9 @@ import asyncio
 import logging
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, NoReturn
 
@@ -14,6 +16,7 @@ from pygls.lsp.server import LanguageServer
 
 from intentlang_ls import __version__
 from intentlang_ls.common.garbage import collect_if_quick
+from intentlang_ls.common.paths import paths_based_on
 from intentlang_ls.lsp import features
 from intentlang_ls.lsp.capabilities import server_capabilities
 from intentlang_ls.lsp.client import Client, lookup
@@ -21,6 +24,7 @@ from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.dispatch import handler_of
 from intentlang_ls.lsp.report_folder import remove_reports
 from intentlang_ls.lsp.session import HANDLERS, OPTIONS, Session
+from intentlang_ls.workspace.folder_base import FolderBase
 
 _CLIENT_CHECK_S = 1
 
@@ -37,7 +41,24 @@ def serve(client_process: int | None) -> None:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # A dry run's thread gives way to typing after this many seconds.
     sys.setswitchinterval(0.0005)
-    asyncio.run(Server(client_process).run())
+    path_base = FolderBase(without_folders=_leave_working_directory())
+    with paths_based_on(path_base):
+        asyncio.run(Server(client_process, path_base).run())
+
+
+def _leave_working_directory() -> Path:
+    """Moves to the top of the file system, and returns the directory that was left.
+
+    Editors start a server in the workspace, and Windows lets nobody move or delete the working
+    directory of a process.
+    """
+    try:
+        left = Path.cwd()
+    except FileNotFoundError:
+        left = Path(os.sep)
+    with suppress(OSError):
+        os.chdir(left.anchor)
+    return left
 
 
 class Server(LanguageServer):
@@ -45,7 +66,7 @@ class Server(LanguageServer):
 
     protocol: Connection
 
-    def __init__(self, client_process: int | None) -> None:
+    def __init__(self, client_process: int | None, path_base: FolderBase) -> None:
         super().__init__(
             "intentlang-ls",
             __version__,
@@ -53,6 +74,7 @@ class Server(LanguageServer):
             converter_factory=converters.get_converter,
         )
         self.process_id = client_process
+        self._path_base = path_base
         self.protocol.register(types.INITIALIZE, self._initialize)
         self.protocol.register(types.SHUTDOWN, self._shut_down)
         self.protocol.register(types.EXIT, lambda _: self._exit())
@@ -69,7 +91,7 @@ class Server(LanguageServer):
         self._exit()
 
     def _initialize(self, params: Any) -> types.InitializeResult:
-        session = Session(self.protocol, Client(params))
+        session = Session(self.protocol, Client(params), self._path_base)
         session.set_folders(_workspace_folders(params))
         session.workspace.indexer.rescan()
         for method in HANDLERS:

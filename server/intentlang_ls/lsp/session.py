@@ -1,9 +1,7 @@
 """The state that the handlers share, and the decorator that registers them."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +17,7 @@ from intentlang_ls.lsp.positions import Positions
 from intentlang_ls.lsp.scenario_buffers import ScenarioBuffers
 from intentlang_ls.lsp.scenario_diagnostics import ScenarioDiagnostics
 from intentlang_ls.rules.rule import Edit
+from intentlang_ls.workspace.folder_base import FolderBase
 from intentlang_ls.workspace.live import LiveWorkspace
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -55,7 +54,8 @@ def handles_scenarios(method: str) -> Callable[[Handler], Handler]:
 class Session:
     """Everything that the server knows of one editor, from `initialize` to the end."""
 
-    def __init__(self, connection: Connection, client: Client) -> None:
+    def __init__(self, connection: Connection, client: Client, path_base: FolderBase) -> None:
+        self._path_base = path_base
         self.connection = connection
         self.client = client
         self.workspace = LiveWorkspace()
@@ -70,17 +70,10 @@ class Session:
         self.disk = DiskWatcher(client, self.workspace, self.scenarios, self.diagnostics)
 
     def set_folders(self, uris: list[str]) -> None:
-        """Sets the workspace's folders, and moves the working folder to just above them.
-
-        Windows lets nobody move or delete a process's working folder. Messages name files from
-        there, so they start with the name of the workspace.
-        """
+        """Sets the workspace's folders. Those of a virtual workspace have no path."""
         self.documents.folder_uris = uris
         folders = self.workspace.membership.folders = list(filter(None, map(path_of, uris)))
-        around_first = (each for each in folders if folders[0].is_relative_to(each))
-        if outermost := min(around_first, default=None):
-            with suppress(OSError, ValueError):
-                os.chdir(outermost.parent)
+        self._path_base.set_folders(folders)
 
     def show_file(self, path: Path, fallback: str) -> None:
         """Opens a file in the editor. If the editor cannot, the user gets the `fallback` text."""
