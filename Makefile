@@ -3,10 +3,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --ignore tests/editors --numprocesses auto --dist worksteal
 CLIENT := vscode-client
 SECONDS := 600
 
-.PHONY: demo drill test test-server test-client test-editors vsix screenshots docs bench fuzz lock
+.PHONY: demo drill lint test test-quick test-server test-client test-editors vsix screenshots docs bench fuzz lock
 
 demo: $(VENV)/.runtime
 	$(BIN)/intentlang check --strict examples
@@ -22,12 +23,17 @@ drill: $(VENV)/.dev
 
 test: test-server test-client test-editors
 
-test-server: $(VENV)/.dev
+lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest --ignore tests/editors
+
+test-quick: lint
+	$(PYTEST) -m "not slow"
+
+test-server: lint
+	$(PYTEST)
 
 test-client: $(VENV)/.dev
 	@$(call with_node,$(CLIENT)/node_modules/.package-lock.json,cd $(CLIENT) && npm test)

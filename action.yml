@@ -27,7 +27,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.13"
         # Later steps of the workflow keep their own Python. The price is that on a self-hosted

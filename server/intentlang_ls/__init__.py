@@ -1,3 +1,3 @@
 """Language server, linter and outage dry runs for IntentLang."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

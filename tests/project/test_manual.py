@@ -17,7 +17,7 @@ from tests.support.git import commit
 from tests.support.profiles import log_of
 from tests.support.texts import EXAMPLE, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "vscode-client" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), ROOT / "vscode-client" / "README.md", *ROOT.glob("docs/*.md")])
 # These are the files that the pages leave to the reader.
 SPANS = log_of(
     {"model": model, "latency_ms": 800, "input_tokens": 100, "output_tokens": 10}
