@@ -37,7 +37,8 @@ DESK = "".join(
 
 def under(profile, text, **values):
     run = dry_run(text, **values)
-    return replace(run, plan=replace(run.plan, profile=read_profile(Path("p.toml"), profile)))
+    plan = replace(run.written_plan, profile=read_profile(Path("p.toml"), profile))
+    return replace(run, written_plan=plan)
 
 
 def forecast(profile, text, **values):

@@ -22,10 +22,12 @@ from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
 from intentlang_ls.scenario.name_checks import unknown_names
 from intentlang_ls.scenario.profile import Profile, read_profile
 from intentlang_ls.scenario.profile_fit import unused_table_notes
-from intentlang_ls.scenario.scenario import RuntimeName, Scenario
+from intentlang_ls.scenario.runtime_names import RuntimeName
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import all_subjects, build_plan
+from intentlang_ls.simulation.runtimes import RUNTIMES, Runtime
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample, traced_run
 from intentlang_ls.simulation.standard_cases import standard_cases
@@ -38,10 +40,19 @@ class DryRun:
     """A scenario that is ready to run, in any thread."""
 
     scenario: Scenario
-    plan: Plan
+    # The program as it is written. `plan` is what the scenario's runtime makes of it.
+    written_plan: Plan
     # The folder of the file that is run, or None for a buffer that was never saved.
     folder: Path | None
     notes: tuple[str, ...] = ()
+
+    @property
+    def runtime(self) -> Runtime:
+        return RUNTIMES[self.scenario.runtime]
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.runtime.plan_from(self.written_plan)
 
     @cached_property
     def simulator(self) -> Simulator:
@@ -84,18 +95,21 @@ class DryRun:
             return self.cases(progress)
         return self.result(progress)
 
-    def comparison(self, progress: Progress) -> Comparison:
-        def under(runtime: RuntimeName) -> TraceReport | SampleReport:
-            return replace(self, scenario=replace(self.scenario, runtime=runtime)).result(progress)
+    def under_each_runtime(self) -> dict[RuntimeName, "DryRun"]:
+        return {
+            name: replace(self, scenario=replace(self.scenario, runtime=name)) for name in RUNTIMES
+        }
 
-        return {name: under(name) for name in RuntimeName}
+    def comparison(self, progress: Progress) -> Comparison:
+        return {name: each.result(progress) for name, each in self.under_each_runtime().items()}
 
 
 def prepare(
     sources: SourceStore, file: SourceFile, scenario: Scenario, base: Path | None = None
 ) -> DryRun:
-    """Raises `UserError` where the program has errors, or lacks what the scenario names.
+    """Plans a scenario on the program of `file`.
 
+    Raises `UserError` where the program has errors, or lacks what the scenario names.
     The path of the profile starts from `base`, which by default is the folder of `file`.
     """
     program = program_for(sources, file, scenario.subject)
@@ -133,7 +147,7 @@ def _refusal(scenario: Scenario, problem: str) -> InvalidInput:
 
 
 def _program_errors(sources: SourceStore, program: Program) -> str | None:
-    """Cycles of agents do not count, so that the user can watch the loop."""
+    """Describes the errors that stop a run. A cycle is none, so that users can watch the loop."""
     errors = [
         each.finding
         for file in reversed(program.files)

@@ -1,6 +1,5 @@
 """A dry run that is judged against an objective, under one runtime or under each."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from intentlang_ls.commands.dry_run import DryRun
@@ -11,7 +10,7 @@ from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.objectives import ObjectiveReport
 from intentlang_ls.reports.types.runs import TraceReport
 from intentlang_ls.scenario.expectations import Expectations
-from intentlang_ls.scenario.scenario import RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.judgement import judge
 
 
@@ -32,7 +31,5 @@ def judged_run(dry_run: DryRun, expected: Expectations, progress: Progress) -> J
 def under_each_runtime(
     dry_run: DryRun, expected: Expectations, progress: Progress
 ) -> dict[RuntimeName, JudgedRun]:
-    def under(runtime: RuntimeName) -> DryRun:
-        return replace(dry_run, scenario=replace(dry_run.scenario, runtime=runtime))
-
-    return {runtime: judged_run(under(runtime), expected, progress) for runtime in RuntimeName}
+    dry_runs = dry_run.under_each_runtime()
+    return {name: judged_run(each, expected, progress) for name, each in dry_runs.items()}

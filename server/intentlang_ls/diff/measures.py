@@ -41,13 +41,15 @@ class Resilience:
     """What one subject withstands in one revision."""
 
     plan: Plan
-    analysis: Analysis
+    subject: Subject
+    # None under a runtime that cannot be calculated.
+    analysis: Analysis | None
     cases: list[StandardCase]
     call_cases: list[StandardCase]
 
     @property
     def place(self) -> Place:
-        kind, name = self.analysis.subject
+        kind, name = self.subject
         declared = self.plan.pipelines[name] if kind == "pipeline" else self.plan.agents[name]
         return place_of(declared.location)
 
@@ -55,7 +57,7 @@ class Resilience:
     def users(self) -> Mapping[Target, set[str]]:
         """The agents in the subject's reach that call each target."""
         agents, users = self.plan.agents, defaultdict(set)
-        starts = self.plan.entry_agents(self.analysis.subject)
+        starts = self.plan.entry_agents(self.subject)
         for name in reachable(starts, lambda name: agents[name].successors):
             for target in agents[name].targets():
                 users[target].add(name)
@@ -95,10 +97,22 @@ class Comparison:
 
     def __init__(self, old: Resilience, new: Resilience) -> None:
         self._old, self._new = old, new
-        self._change = Change(new.place, new.analysis.subject, Measure.CASE, None, None)
+        self._change = Change(new.place, new.subject, Measure.CASE, None, None)
 
     def changes(self) -> Iterator[Change]:
         old, new = self._old.analysis, self._new.analysis
+        if old and new:
+            yield from self._weak_point_changes(old, new)
+        if self._old.cases and self._new.cases:
+            changes = list(self._cases())
+            yield from changes
+            said = {each.case for each in changes}
+            for role in self._new.calls_by_role:
+                yield from (each for each in self._call_losses(role) if each.case not in said)
+        if old and new:
+            yield from self._bound_changes(old, new)
+
+    def _weak_point_changes(self, old: Analysis, new: Analysis) -> Iterator[Change]:
         fatal = old.single_points_of_failure
         yield from self._weak_points(
             Measure.SINGLE_POINTS_OF_FAILURE, fatal, new.single_points_of_failure
@@ -114,12 +128,8 @@ class Comparison:
                 new.degrading_outages,
                 no_longer_fatal,
             )
-        if self._old.cases and self._new.cases:
-            changes = list(self._cases())
-            yield from changes
-            said = {each.case for each in changes}
-            for role in self._new.calls_by_role:
-                yield from (each for each in self._call_losses(role) if each.case not in said)
+
+    def _bound_changes(self, old: Analysis, new: Analysis) -> Iterator[Change]:
         for measure, bound in _BOUNDS.items():
             before, after = (bound(x.bounds) if x.bounds else None for x in (old, new))
             if before != after:

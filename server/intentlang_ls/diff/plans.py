@@ -14,10 +14,12 @@ from intentlang_ls.diff.grouping import group
 from intentlang_ls.diff.measures import Comparison, Resilience, reach
 from intentlang_ls.diff.sides import root_of
 from intentlang_ls.model.program import Program
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import build_plan
+from intentlang_ls.simulation.runtimes import RUNTIMES
 from intentlang_ls.simulation.standard_cases import call_cases, standard_cases
 
 
@@ -25,11 +27,17 @@ class PlanComparison:
     """Adds to a report what differs for some subjects, given as their old names by their new."""
 
     def __init__(
-        self, old: Program, new: Program, subjects: Mapping[Subject, Subject], report: DiffReport
+        self,
+        old: Program,
+        new: Program,
+        subjects: Mapping[Subject, Subject],
+        report: DiffReport,
+        runtime: RuntimeName = DEFAULT_RUNTIME,
     ) -> None:
         self._old, self._new = old, new
         self._subjects = subjects
         self._report = report
+        self._runtime = RUNTIMES[runtime]
         # What the base program has said already, an environment does not repeat.
         self._in_base: set[object] = set()
 
@@ -94,19 +102,22 @@ class PlanComparison:
     def _measure(
         self, plan: Plan, subjects: tuple[Subject, ...], progress: Progress
     ) -> list[Resilience]:
-        plan = replace(plan, subjects=subjects)
+        plan = self._runtime.plan_from(replace(plan, subjects=subjects))
+        scenario = Scenario(runtime=self._runtime.name)
         cases, of_calls = defaultdict(list), defaultdict(list)
         try:
-            for case in standard_cases(plan, Scenario(), progress):
+            for case in standard_cases(plan, scenario, progress):
                 cases[case.scenario.subject].append(case)
-            for case in call_cases(plan, progress):
+            for case in call_cases(plan, scenario, progress):
                 of_calls[case.scenario.subject].append(case)
         except UserError:
             name = relative(root_of(self._new))
             self._report.problems.append(f"{name}: the standard cases are too long to run")
+        analyses = analyze(plan, scenario) if self._runtime.is_calculable else []
+        by_subject = {each.subject: each for each in analyses}
         return [
-            Resilience(plan, each, cases[each.subject], of_calls[each.subject])
-            for each in analyze(plan, Scenario())
+            Resilience(plan, each, by_subject.get(each), cases[each], of_calls[each])
+            for each in subjects
         ]
 
     def _edges(self, plan: Plan) -> Iterator[Edge]:

@@ -171,7 +171,7 @@ class ScenarioComparison:
     ) -> list[Edit]:
         if not isinstance(old, ScenarioTest) or not isinstance(new, ScenarioTest):
             return []
-        before, after = old.dry_run.plan, new.dry_run.plan
+        before, after = old.dry_run.written_plan, new.dry_run.written_plan
         causes = [edit for edits in edits_between(before, after).values() for edit in edits]
         if before.profile != after.profile:
             causes.append(_file_edit("profile", kept.profile or kept.file.path, "content"))
@@ -188,10 +188,10 @@ class ScenarioComparison:
         """A kinder profile could hide what the change does to the program."""
         if not isinstance(old, ScenarioTest) or not isinstance(new, ScenarioTest):
             return False
-        before, after = old.dry_run.plan, new.dry_run.plan
+        before, after = old.dry_run.written_plan, new.dry_run.written_plan
         if before.profile == after.profile or not edits_between(before, after):
             return False
-        dry_run = replace(new.dry_run, plan=replace(after, profile=before.profile))
+        dry_run = replace(new.dry_run, written_plan=replace(after, profile=before.profile))
         return replace(new, dry_run=dry_run).run(progress).status is ScenarioStatus.FAILED
 
     def _file(self, item: Item, stored: _Stored) -> None:

@@ -1,20 +1,28 @@
 """What attributes and agents mean, in Markdown."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
-from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import arrow_path, counted, listed, markdown_text, quoted, shorten
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.attribute import Attribute
+from intentlang_ls.model.behaviour import AgentBehaviour
 from intentlang_ls.model.declaration import Declaration, text_of
 from intentlang_ls.model.pipeline import layers
 from intentlang_ls.model.program import Program
 from intentlang_ls.reports.bounds import describe_bounds
-from intentlang_ls.simulation.analysis.worst_case import worst_case
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
+
+if TYPE_CHECKING:
+    from intentlang_ls.simulation.analysis.live import LiveAnalysis
 
 _MOST_LISTED = 8
+
+
+class _Fact(NamedTuple):
+    title: str
+    text: str
 
 
 def describe_attribute(row: Attribute) -> str:
@@ -31,21 +39,29 @@ def describe_attribute(row: Attribute) -> str:
     return "\n\n".join(filter(None, [row.doc, " ".join(facts)]))
 
 
-def fallback_chain(program: Program, agent: Agent) -> list[str]:
-    """Whom the request goes to after this agent; cut short where it is long or comes round."""
+def live_analysis(program: Program, runtime: RuntimeName) -> "LiveAnalysis":
+    """Loads the simulator on first use, so that the server's first diagnostics do not wait."""
+    from intentlang_ls.simulation.analysis.live import LiveAnalysis
+
+    return LiveAnalysis(program, runtime)
+
+
+def fallback_chain(live: "LiveAnalysis", agent: Agent) -> list[str]:
+    """Returns the fallbacks that follow this agent, cut short where they are many or loop."""
     chain: list[str] = []
-    current: Agent | None = agent
+    current = live.behaviour(agent)
     while current and current.falls_back_to:
         if len(chain) == _MOST_LISTED - 2:
             return [*chain, "…"]
         chain.append(current.falls_back_to)
         if chain[-1] in (agent.name, *chain[:-1]):
             return [*chain[:-1], f"{chain[-1]} (loop)"]
-        current = program.agent(chain[-1], agent.environment)
+        fallback = live.program.agent(chain[-1], agent.environment)
+        current = live.behaviour(fallback) if fallback else None
     return chain
 
 
-def _on_failure(agent: Agent) -> str:
+def _on_failure(agent: AgentBehaviour) -> str:
     if agent.retries:
         return (
             f"it retries up to {counted(agent.retries, 'time')}, and then the caller gets the error"
@@ -57,64 +73,67 @@ def _on_failure(agent: Agent) -> str:
     return f"the caller gets the error at once{remark}"
 
 
-def _some(items: list[str]) -> str:
+def _short_list(items: Collection[object]) -> str:
     more = [f"and {len(items) - _MOST_LISTED:,} more"] if len(items) > _MOST_LISTED else []
-    return ", ".join([*map(shorten, items[:_MOST_LISTED]), *more]) or "none"
+    return (
+        ", ".join([*(shorten(str(each)) for each in islice(items, _MOST_LISTED)), *more]) or "none"
+    )
 
 
-def _analysis(program: Program, kind: str, name: str) -> Iterator[tuple[str, str]]:
-    # The server starts without the simulator, which only this part of a hover needs.
-    from intentlang_ls.scenario.scenario import Scenario, Subject
-    from intentlang_ls.simulation.analysis.subjects import analyze
-    from intentlang_ls.simulation.planner import build_plan
-
-    with suppress(UserError):  # It may lead to an agent that is missing or has no model.
-        (found,) = analyze(build_plan(program, [Subject(kind, name)]), Scenario())
-        yield "Worst case", describe_bounds(found.bounds, with_tokens=True)
-        yield "Single points of failure", _some(list(map(str, found.single_points_of_failure)))
+def _analysis_facts(live: "LiveAnalysis", declaration: Declaration) -> Iterator[_Fact]:
+    if found := live.analysis(declaration):
+        yield _Fact("Worst case", describe_bounds(found.bounds, with_tokens=True))
+        yield _Fact("Single points of failure", _short_list(found.single_points_of_failure))
         if found.degrading_outages:
-            yield "Only a degraded answer without", _some(list(map(str, found.degrading_outages)))
+            yield _Fact("Only a degraded answer without", _short_list(found.degrading_outages))
 
 
-def _environment_changes(program: Program, agent: Agent) -> Iterator[tuple[str, str]]:
-    base = worst_case(program, agent.name)
-    own = program.environments_of(agent.name)
-    environments = sorted({*own, *base.environments}, key=program.sort_key)
-    for environment in islice(environments, _MOST_LISTED):
+def _environment_facts(live: "LiveAnalysis", agent: Agent) -> Iterator[_Fact]:
+    program, base, usual = live.program, live.worst_case(agent.name), live.behaviour(agent)
+    environments = {*program.environments_of(agent.name), *(base.environments if base else ())}
+    for environment in islice(sorted(environments, key=program.sort_key), _MOST_LISTED):
         overrides = program.overlays(environment).get(agent.name, [])
         changes = [", ".join(f"{n.tokens[0].text} {quoted(text_of(n))}" for n in overrides)]
-        overlaid = program.agent_of(agent.declaration, environment)
-        if _on_failure(overlaid) != _on_failure(agent):
+        overlaid = live.behaviour(program.agent_of(agent.declaration, environment))
+        if usual and overlaid and _on_failure(overlaid) != _on_failure(usual):
             changes.append(f"when it fails, {_on_failure(overlaid)}")
-        if (bounds := worst_case(program, agent.name, environment).bounds) != base.bounds:
-            changes.append(f"worst case {describe_bounds(bounds)}")
+        worst = live.worst_case(agent.name, environment)
+        if base and worst and worst.bounds != base.bounds:
+            changes.append(f"worst case {describe_bounds(worst.bounds)}")
         if any(changes):
-            yield f"In {quoted(environment.name)}", "; ".join(filter(None, changes))
+            yield _Fact(f"In {quoted(environment.name)}", "; ".join(filter(None, changes)))
 
 
-def describe_declaration(program: Program, declaration: Declaration) -> str:
-    kind, name, node = declaration.kind, declaration.name, declaration.node
-    summary = text_of(node.last("description", "content"))[:300]
-    facts: list[tuple[str, str]] = []
+def _describe_agent(live: "LiveAnalysis", declaration: Declaration) -> tuple[str, list[_Fact]]:
+    agent = live.program.agent_of(declaration)
+    behaviour, facts = live.behaviour(agent), []
+    if behaviour is None:
+        return "", []
+    if chain := fallback_chain(live, agent):
+        facts.append(_Fact("Chain", arrow_path([agent.name, *chain])))
+    if behaviour.hand_overs:
+        facts.append(_Fact("Hands over to", _short_list(dict.fromkeys(behaviour.hand_overs))))
+    if live.program.resolve("agent", agent.name) is declaration:
+        facts += [*_analysis_facts(live, declaration), *_environment_facts(live, agent)]
+    return f"When it fails, {_on_failure(behaviour)}.", facts
+
+
+def _describe_pipeline(live: "LiveAnalysis", declaration: Declaration) -> tuple[str, list[_Fact]]:
+    steps = [", ".join(step.name for step in layer) for layer in layers(declaration)]
+    facts = [_Fact("Steps", arrow_path(steps) or "none"), *_analysis_facts(live, declaration)]
+    return "The first step that fails cancels the others.", facts
+
+
+def describe_declaration(
+    program: Program, declaration: Declaration, runtime: RuntimeName = DEFAULT_RUNTIME
+) -> str:
+    kind, name = declaration.kind, declaration.name
     if kind == "agent":
-        agent = program.agent_of(declaration)
-        summary = f"When it fails, {_on_failure(agent)}."
-        if chain := fallback_chain(program, agent):
-            facts.append(("Chain", arrow_path([name, *chain])))
-        if agent.hand_overs:
-            facts.append(("Hands over to", _some(list(dict.fromkeys(agent.hand_overs)))))
-        if program.resolve(kind, name) is declaration:
-            facts += [
-                *_analysis(program, kind, name),
-                *_environment_changes(program, agent),
-            ]
+        summary, facts = _describe_agent(live_analysis(program, runtime), declaration)
     elif kind == "pipeline":
-        summary = "The first step that fails cancels the others."
-        steps = [", ".join(step.name for step in layer) for layer in layers(declaration)]
-        facts = [
-            ("Steps", arrow_path(steps) or "none"),
-            *_analysis(program, kind, name),
-        ]
+        summary, facts = _describe_pipeline(live_analysis(program, runtime), declaration)
+    else:
+        summary, facts = text_of(declaration.node.last("description", "content"))[:300], []
     bullets = "\n".join(f"- {markdown_text(title)}: {markdown_text(text)}" for title, text in facts)
     title = f"**{kind} {markdown_text(quoted(name))}**"
     prose = markdown_text(" ".join(summary.split()))

@@ -4,33 +4,39 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from intentlang_ls.common.text import arrow_path
-from intentlang_ls.ide.describe import fallback_chain
+from intentlang_ls.ide.describe import fallback_chain, live_analysis
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.model.span import Span
 from intentlang_ls.reports.bounds import describe_bounds
-from intentlang_ls.simulation.analysis.worst_case import worst_case
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.syntax.document import Range
 
 
 class Hint(NamedTuple):
     """A short text that the editor shows after a span."""
 
-    # It stands at the end of this.
     after: Span
     text: str
 
 
 def hints(
-    program: Program, file: SourceFile, lines: Range, *, worst_cases: bool, chains: bool
+    program: Program,
+    file: SourceFile,
+    lines: Range,
+    *,
+    worst_cases: bool,
+    chains: bool,
+    runtime: RuntimeName = DEFAULT_RUNTIME,
 ) -> Iterator[Hint]:
+    live = live_analysis(program, runtime)
     for chunk in file.document.chunks_in(lines):
         for declaration in file.declarations_in(chunk):
             if program.resolve("agent", declaration.name) is not declaration:
                 continue
             agent = program.agent_of(declaration)
-            if worst_cases and agent.on_error.node:
-                bounds = worst_case(program, agent.name).bounds
+            if worst_cases and agent.on_error.node and (worst := live.worst_case(agent.name)):
+                bounds = worst.bounds
                 yield Hint(agent.on_error.span, describe_bounds(bounds) if bounds else "may loop")
-            if chains and (rest := fallback_chain(program, agent)[1:]):
+            if chains and (rest := fallback_chain(live, agent)[1:]):
                 yield Hint(agent.fallback.span, f"→ {arrow_path(rest)}")

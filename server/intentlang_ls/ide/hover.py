@@ -7,11 +7,13 @@ from intentlang_ls.ide.names import Occurrence, definitions, occurrence_at
 from intentlang_ls.model.declaration import LOCAL_KINDS
 from intentlang_ls.model.schema import overridden_attribute
 from intentlang_ls.model.span import Span
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 
 
-def hover(cursor: Cursor) -> tuple[Span, str] | None:
+def hover(cursor: Cursor, runtime: RuntimeName = DEFAULT_RUNTIME) -> tuple[Span, str] | None:
     """Returns the span under the cursor and its description in Markdown, if it has one."""
-    if (occurrence := occurrence_at(cursor)) and (text := _describe_name(cursor, occurrence)):
+    occurrence = occurrence_at(cursor)
+    if occurrence and (text := _describe_name(cursor, occurrence, runtime)):
         return occurrence.span, text
     path = cursor.ancestry()
     if not path:
@@ -22,12 +24,12 @@ def hover(cursor: Cursor) -> tuple[Span, str] | None:
         row = overridden_attribute(path[-2].node.tokens[0].text, node.tokens[0].text)
     if not token or not row or not row.spelling or token.text in ("{", "}"):
         return None
-    if "\n" in token.text:  # the reader of a long prompt wants nothing in the way
+    if "\n" in token.text:  # The reader of a long prompt wants nothing in the way.
         return None
     return cursor.span(token.start, token.end), f"**`{row.spelling}`**\n\n{describe_attribute(row)}"
 
 
-def _describe_name(cursor: Cursor, occurrence: Occurrence) -> str:
+def _describe_name(cursor: Cursor, occurrence: Occurrence, runtime: RuntimeName) -> str:
     found = definitions(cursor.project, occurrence)
     if not found:
         return ""
@@ -35,4 +37,4 @@ def _describe_name(cursor: Cursor, occurrence: Occurrence) -> str:
     if kind in LOCAL_KINDS:
         return f"**{kind} {markdown_text(quoted(name))}** of {markdown_text(owner.label)}"
     program = next(each for each in cursor.programs if owner in each.members)
-    return describe_declaration(program, owner)
+    return describe_declaration(program, owner, runtime)

@@ -4,7 +4,7 @@ from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.types.forms import Choices, RouteChoice, TargetChoice
 from intentlang_ls.scenario.faults import errors_for
-from intentlang_ls.scenario.scenario import RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.plan import Plan
 

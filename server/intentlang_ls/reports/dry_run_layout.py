@@ -23,7 +23,7 @@ from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.reports.types.runs import CaseReport, CasesReport, EventReport, TraceReport
 from intentlang_ls.reports.types.tones import Tone
-from intentlang_ls.scenario.scenario import RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.runtimes import RUNTIMES
 
 # Spells a link so that the reader's medium can open it.

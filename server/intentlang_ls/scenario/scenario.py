@@ -7,7 +7,6 @@ names, rename and both editors' forms follow from these rows.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -25,18 +24,13 @@ from intentlang_ls.common.config.value_types import (
     OneOf,
     Text,
 )
+from intentlang_ls.common.text import listed
 from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF, Backoff
 from intentlang_ls.scenario.faults import Fault, FaultType
 from intentlang_ls.scenario.limits import MAX_FAULTS, MAX_REQUESTS, MAX_RUNS, MAX_TRAFFIC
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.traffic import Traffic, TrafficType
-
-
-class RuntimeName(StrEnum):
-    """Whose behaviour a dry run models: the manual's, or that with a harness's guards."""
-
-    DOCUMENTED = auto()
-    GUARDED = auto()
 
 
 class Subject(NamedTuple):
@@ -85,8 +79,8 @@ class Scenario(Table):
     pipeline: str = key(Name("pipeline"), "", doc="The pipeline to run.")
     runtime: RuntimeName = key(
         OneOf(list(RuntimeName)),
-        RuntimeName.DOCUMENTED,
-        doc="The runtime to model: documented or guarded.",
+        DEFAULT_RUNTIME,
+        doc=f"The runtime to model: {listed(RuntimeName)}.",
     )
     environment: str = key(Name("environment"), "", doc="The environment whose overrides apply.")
     input: str = key(

@@ -1,7 +1,7 @@
 """What a dry run needs of a program, as frozen plain values with their locations.
 
 No edit changes a plan, so a thread may run it while the user types. It can be pickled for another
-process, and copied with one attribute changed.
+process, and a runtime may make a changed copy of it.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.behaviour import AgentBehaviour
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
 from intentlang_ls.scenario.profile import Profile
@@ -91,7 +92,7 @@ class AgentPlan(AgentBehaviour):
         return self.models.value if self.script is None else ()
 
     def targets(self) -> Iterator[Target]:
-        """Yields the targets that can hit this agent's own work in the documented runtime."""
+        """Yields the targets that can hit this agent's own work, apart from its compactions."""
         for model in self.called_models:
             yield from model_call_targets(self.name, model)
         yield from (Target(TargetKind.SKILL, skill) for skill in self.called_skills)
@@ -138,6 +139,11 @@ class Plan:
         """Returns the agents that a request to this subject is sent to."""
         return self.pipelines[subject.name].agents if subject.kind == "pipeline" else [subject.name]
 
-    def with_agent(self, agent: AgentPlan) -> "Plan":
-        """Returns a copy in which this agent takes the place of the one with its name."""
-        return replace(self, agents={**self.agents, agent.name: agent})
+    def pruned(self) -> "Plan":
+        """Returns a copy without the agents and skills that no subject leads to."""
+        starts = [name for subject in self.subjects for name in self.entry_agents(subject)]
+        reached = reachable(starts, lambda name: self.agents[name].successors)
+        agents = {name: self.agents[name] for name in reached}
+        skills = (skill for agent in agents.values() for skill in agent.called_skills)
+        timeouts = {skill: self.tool_timeouts[skill] for skill in skills}
+        return replace(self, agents=agents, tool_timeouts=timeouts)

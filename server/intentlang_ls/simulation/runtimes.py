@@ -1,21 +1,17 @@
 """The runtimes: whose behaviour a dry run models. Each is one `Runtime` in `RUNTIMES`.
 
-A runtime departs from the manual in two ways. It rewrites the plan, where it ignores or overrides
-an attribute, and the analysis then follows by itself. It supplies an `Invocation`, where it does
-something that no attribute can say, and then only sampling tells what happens.
+A runtime departs from the manual in two ways. It rewrites the plan where it ignores or overrides an
+attribute, and the analysis then follows by itself. It supplies an `Invocation` where it does
+something that no attribute can say.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from intentlang_ls.scenario.scenario import RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.engine.attempt import Invocation
 from intentlang_ls.simulation.engine.guarded.invocation import GuardedInvocation
 from intentlang_ls.simulation.plan import Plan
-
-
-def _as_written(plan: Plan) -> Plan:
-    return plan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,14 +23,15 @@ class Runtime:
     description: str
     # A note for every report of a run under it.
     caveat: str | None = None
-    # Turns the plan that is written into the plan that this runtime follows.
-    rewrite: Callable[[Plan], Plan] = _as_written
+    # Turns the plan that is written into the one that this runtime follows.
+    rewrite: Callable[[Plan], Plan] | None = None
     invocation: type[Invocation] = Invocation
+    # Whether `analysis/` is true of it, which knows only the plan and the plain `Invocation`.
+    is_calculable: bool
 
-    @property
-    def is_calculable(self) -> bool:
-        """Whether `analysis` holds for it, which knows the plan and the plain `Invocation` only."""
-        return self.invocation is Invocation
+    def plan_from(self, written: Plan) -> Plan:
+        """Returns the plan that this runtime follows, without what it never reaches."""
+        return self.rewrite(written).pruned() if self.rewrite else written
 
 
 RUNTIMES = {
@@ -44,6 +41,7 @@ RUNTIMES = {
             name=RuntimeName.DOCUMENTED,
             description="What IntentLang's manual promises: every error is retried or falls back, "
             "as the agent says.",
+            is_calculable=True,
         ),
         Runtime(
             name=RuntimeName.GUARDED,
@@ -52,6 +50,7 @@ RUNTIMES = {
             caveat="IntentLang does not promise the guarded runtime's classification, recovery or "
             "breakers.",
             invocation=GuardedInvocation,
+            is_calculable=False,
         ),
     )
 }

@@ -48,7 +48,7 @@ def standard_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[S
     return cases
 
 
-def call_cases(plan: Plan, progress: Progress) -> list[StandardCase]:
+def call_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[StandardCase]:
     """Returns cases for each call that a subject or its delegates make, on any route or branch.
 
     The call is healthy, meets one transient error, or for an agent a lasting outage. The standard
@@ -57,7 +57,7 @@ def call_cases(plan: Plan, progress: Progress) -> list[StandardCase]:
     runner, cases = _CaseRunner(plan, progress), []
     for number, subject in enumerate(plan.subjects):
         runner.subjects_done = number
-        for steered, run in runner.call_cases(Scenario().sent_to(subject)):
+        for steered, run in runner.call_cases(scenario.sent_to(subject)):
             cases.append(StandardCase(steered, run and replace(run, events=[])))
     return cases
 

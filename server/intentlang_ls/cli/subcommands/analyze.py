@@ -7,15 +7,15 @@ from intentlang_ls.cli.console import Status, note, output, output_json, paint
 from intentlang_ls.cli.formats.timeline import render_parts
 from intentlang_ls.cli.scenario_flags import add_scenario_flags, dry_run_of
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.text import quoted
+from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.reports.analysis import analysis_parts, analysis_reports
 from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.mermaid import flowchart
-from intentlang_ls.scenario.scenario import RuntimeName
 from intentlang_ls.simulation.analysis.subjects import out_of_reach
+from intentlang_ls.simulation.runtimes import RUNTIMES
 
 _SAMPLING_KEYS = ("runs", "seed", "traffic", "trace")
 
@@ -28,8 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Status:
     dry_run = dry_run_of(arguments)
     plan, scenario = dry_run.plan, dry_run.scenario
-    if scenario.runtime is not RuntimeName.DOCUMENTED:
-        raise UserError("analyze covers the documented runtime only; use simulate --runs N")
+    if not dry_run.runtime.is_calculable:
+        names = [name for name, each in RUNTIMES.items() if each.is_calculable]
+        raise UserError(f"analyze covers the {listed(names)} runtime only; use simulate --runs N")
     for key in filter(scenario.origin.has, _SAMPLING_KEYS):
         note(f"warning: analyze samples nothing, so --{key} has no effect; use simulate")
     if not plan.subjects:

@@ -30,7 +30,7 @@ from intentlang_ls.workspace.settings import SettingsFinder
 def add_arguments(parser: ArgumentParser) -> None:
     add_scenario_flags(parser)
     add_output_format(parser, ["text", "markdown", "json"])
-    add_switch(parser, "--compare", "run both runtimes side by side")
+    add_switch(parser, "--compare", "run all runtimes side by side")
     add_switch(parser, "--record", "add the run's failures to the history")
     parser.add_argument("--save", metavar="NAME", help="append the run to the scenario file")
     parser.add_argument(
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Status:
     keeps = arguments.record or arguments.save is not None
     if arguments.compare and keeps:
-        raise UserError("--compare makes two runs, so it cannot go with --save or --record")
+        raise UserError("--compare makes several runs, so it cannot go with --save or --record")
     if arguments.expect and arguments.save is None:
         raise UserError(
             "--expect is the objective of a stored scenario: add --save NAME, then run `test`"
