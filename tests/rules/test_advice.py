@@ -2,7 +2,7 @@
 
 import pytest
 
-from intentlang_ls.commands.fix import fix_files
+from intentlang_ls.commands.fix import fix_until_settled
 from tests.support.texts import HEADER, agent, falls_back, findings, load, retries
 
 USES = 'uses skill "pay"'
@@ -46,7 +46,7 @@ def test_dropped_guardrails_are_one_finding_and_one_fix():
     (message,) = messages("fallback-drops-guardrail", primary + agent("b"))
     assert 'the guardrails "g" and "h"' in message
     sources, files = load(HEADER + primary + agent("b"))
-    fix_files(sources, list(files.values()), unsafe=True)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
     assert findings(sources, files) == []
 
 

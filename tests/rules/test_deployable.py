@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from intentlang_ls.commands.fix import fix_files
+from intentlang_ls.commands.fix import fix_until_settled
 from tests.support.texts import HEADER, agent, findings, load
 
 PACKAGE = 'package "p" version "1" lang "3.0"\n'
@@ -27,7 +27,7 @@ def codes(sources, files):
 def test_an_imported_file_gets_the_package_line_of_its_root(before, after):
     sources, files = load({"main.ias": HEADER + 'import "./lib"\n', "lib.ias": before})
     assert codes(sources, files) == [("lib.ias", "missing-attribute")]
-    fix_files(sources, list(files.values()), unsafe=True)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
     assert files["lib.ias"].document.text == after
     assert codes(sources, files) == []
 
@@ -63,7 +63,7 @@ def test_a_buffer_follows_the_mark_of_its_saved_file(tmp_path):
 def test_lines_that_end_with_cr_alone_are_mended(text):
     sources, files = load({"main.ias": text})
     assert codes(sources, files)[0] == ("main.ias", "file-encoding")
-    fix_files(sources, list(files.values()), unsafe=False)
+    fix_until_settled(sources, list(files.values()), unsafe=False)
     assert files["main.ias"].document.text == PROGRAM
 
 
@@ -77,7 +77,7 @@ def test_crlf_and_a_cr_in_a_string_are_fine(text):
 )
 def test_a_cr_that_serves_as_a_space_is_left_alone(text):
     sources, files = load({"main.ias": text})
-    fix_files(sources, list(files.values()), unsafe=False)
+    fix_until_settled(sources, list(files.values()), unsafe=False)
     assert files["main.ias"].document.text == text
 
 
@@ -112,7 +112,7 @@ def teams(*folders, spelling='"./team"'):
 def test_each_clashing_import_gets_a_spelling_of_its_own():
     sources, files = load(teams("a", "b/x", "c/x"))
     assert codes(sources, files) == [(f"{n}/x/index.ias", "import-spelling-clash") for n in "bc"]
-    fix_files(sources, list(files.values()), unsafe=False)
+    fix_until_settled(sources, list(files.values()), unsafe=False)
     spellings = [files[f"{name}/index.ias"].imports[0].name for name in ("a", "b/x", "c/x")]
     assert spellings == ["./team", "../x/team", "../../c/x/team"]
     assert codes(sources, files) == []
@@ -122,7 +122,7 @@ def test_a_respelling_never_names_the_folder_of_the_root():
     texts = teams("a") | {"team.ias": PACKAGE}
     texts["main.ias"] += 'import "./team"\n'
     sources, files = load(texts)
-    fix_files(sources, list(files.values()), unsafe=False)
+    fix_until_settled(sources, list(files.values()), unsafe=False)
     assert files["main.ias"].imports[-1].name == "././team"
 
 

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from intentlang_ls.commands.fix import apply_fixes, fix_files
+from intentlang_ls.commands.fix import apply_fixes, fix_until_settled
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.simulation.engine.simulator import simulate
@@ -58,7 +58,7 @@ def test_fixes_converge_on_damaged_files(seed):
 def test_the_gateway_retries_and_then_falls_back():
     text = HEADER + retries("a", 2, 'fallback "b"') + agent("b", model="claude")
     sources, files = load(text + 'pipeline "p" { step "s" { agent "a" } }\n')
-    fix_files(sources, list(files.values()), unsafe=True)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
     assert findings(sources, files) == []
     run = dry_run((sources, files), pipeline="p", fault=[{"on": "agent:a", "error": "network"}])
     trace = simulate(run.plan, run.scenario)
@@ -67,13 +67,13 @@ def test_the_gateway_retries_and_then_falls_back():
 
 def test_two_agents_are_not_made_each_others_fallback():
     sources, files = load(HEADER + "".join(agent(name, 'on_error "fallback"') for name in "ab"))
-    fix_files(sources, list(files.values()), unsafe=True)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
     assert not errors(diagnostics(sources, files))
 
 
 def fixed(text, *, unsafe=True):
     sources, files = load(text)
-    fix_files(sources, list(files.values()), unsafe=unsafe)
+    fix_until_settled(sources, list(files.values()), unsafe=unsafe)
     return sources, files, files["main.ias"].document.text
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from intentlang_ls.commands.fix import fix_files
+from intentlang_ls.commands.fix import fix_until_settled
 from tests.support.texts import HEADER, agent, findings, load
 
 
@@ -21,7 +21,7 @@ def test_a_list_of_models_is_one_explained_error_with_a_fix(override, line_end):
     sources, files = load({"main.ias": in_environment(override).replace("\n", line_end)})
     (found,) = findings(sources, files)
     assert "An environment cannot set `model" in found[3] and 'Write `model "NAME"`' in found[3]
-    fix_files(sources, list(files.values()), unsafe=True)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
     fixed = in_environment('model "claude-x"').replace("\n", line_end)
     assert files["main.ias"].document.text == fixed
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from intentlang_ls.commands.fix import fix_files
+from intentlang_ls.commands.fix import fix_until_settled
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.syntax.document import Document
 from intentlang_ls.syntax.formatter import format_document
@@ -56,7 +56,7 @@ def formatting_changes_only_space(text):
 def fixes_converge(texts, *, unsafe):
     sources, files = load(texts)
     was_readable = not any(file.chunks_with_errors for file in files.values())
-    fix_files(sources, list(files.values()), unsafe=unsafe)
-    assert fix_files(sources, list(files.values()), unsafe=unsafe) == 0
+    fix_until_settled(sources, list(files.values()), unsafe=unsafe)
+    assert fix_until_settled(sources, list(files.values()), unsafe=unsafe).applied == 0
     if was_readable:
         assert not any(file.chunks_with_errors for file in files.values())

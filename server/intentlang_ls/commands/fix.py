@@ -89,11 +89,6 @@ def _compatible(fixes: Iterable[Fix]) -> list[Fix]:
     return chosen
 
 
-def fix_files(sources: SourceStore, files: Collection[SourceFile], *, unsafe: bool) -> int:
-    """Returns how many fixes `fix_until_settled` applied."""
-    return fix_until_settled(sources, files, unsafe=unsafe).applied
-
-
 def fix_until_settled(
     sources: SourceStore, files: Collection[SourceFile], *, unsafe: bool
 ) -> FixResult:

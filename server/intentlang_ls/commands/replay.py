@@ -33,7 +33,7 @@ def with_replayed_faults(dry_run: DryRun, history: History) -> DryRun:
 
 
 def _fault(plan: Plan, pattern: AntiPattern) -> Fault:
-    """The fault ends as many attempts as its error did in its worst run."""
+    """Returns a fault that ends as many attempts as the pattern's error did in its worst run."""
     on, calls_in_attempt = pattern.place, 1
     if on.kind is TargetKind.AGENT and pattern.error != "timeout":
         agent = plan.agents[on.name]

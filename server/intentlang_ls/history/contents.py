@@ -12,12 +12,12 @@ from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 # A failure counts at the first of these that it names.
-_PLACES = (TargetKind.SKILL, TargetKind.AGENT, TargetKind.MODEL, TargetKind.PROVIDER)
+_TARGET_KINDS = (TargetKind.SKILL, TargetKind.AGENT, TargetKind.MODEL, TargetKind.PROVIDER)
 _KEY = re.compile("[0-9a-f]{1,15}")
 
 
-class Contents:
-    """What a reading of the whole history gives."""
+class HistoryContents:
+    """The patterns and the ids in a whole history."""
 
     def __init__(self, lines: Iterable[JsonObject]) -> None:
         self.id_keys: set[int] = set()
@@ -53,10 +53,11 @@ class Contents:
         return []
 
     def _is_request(self, run: str, own_id: str) -> bool:
-        """Whether a run comes from its log. Masked runs are equal without being the same.
+        """Returns whether a record's run is a request id from its log.
 
-        Where a log names no request, the run is a fingerprint: the failure's own, or in older
-        histories that of the log's first failure. Either is the start of a stored id.
+        Masked runs are equal without being the same. Where a log names no request, the run is a
+        fingerprint: the failure's own, or in older histories that of the log's first failure.
+        Either is the start of a stored id.
         """
         first_id = record_id(run, 1)
         return MASK not in run and first_id != own_id and key_of(first_id) not in self.id_keys
@@ -82,14 +83,14 @@ def _kind(line: JsonObject) -> FailureKind | None:
             "origin": "real" | "simulated" as origin,
             "class": str(error),
             "context": dict(context),
-        } if 1 <= version <= FORMAT_VERSION and error in ALL_ERRORS and (place := _place(line)):
+        } if 1 <= version <= FORMAT_VERSION and error in ALL_ERRORS and (place := _target_of(line)):
             is_guess = bool(context.get("class_is_a_guess"))
             return FailureKind(place, error, origin == "simulated", is_guess)
     return None
 
 
-def _place(line: JsonObject) -> Target | None:
-    for kind in _PLACES:
+def _target_of(line: JsonObject) -> Target | None:
+    for kind in _TARGET_KINDS:
         if (name := line.get(kind)) and isinstance(name, str):
             return Target(kind, model_id(name) if kind is TargetKind.MODEL else name)
     return None

@@ -1,4 +1,4 @@
-"""Where the failure history has something to say about a file."""
+"""Finds the declarations that the editor marks with a recurring failure."""
 
 import os
 from collections.abc import Iterator

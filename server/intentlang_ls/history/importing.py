@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.history.records import (
@@ -19,6 +20,7 @@ from intentlang_ls.history.records import (
 )
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.scenario.classifier import classify
 
 # An import stores so many failures with their time and message, and only tallies the rest.
@@ -30,7 +32,7 @@ _classify = lru_cache(maxsize=256)(classify)
 
 
 @dataclass
-class Imported:
+class ImportCounts:
     """What became of the calls of an imported log."""
 
     added: int = 0
@@ -40,6 +42,13 @@ class Imported:
     # Those added without their time and message.
     tallied: int = 0
     answered: int = 0
+
+
+class ImportResult(NamedTuple):
+    """What became of a whole log: its calls, and the entries that were none."""
+
+    counts: ImportCounts
+    skipped: Skipped
 
 
 class KnownIds:
@@ -53,7 +62,7 @@ class KnownIds:
         return index < len(self._keys) and self._keys[index] == key
 
 
-class _Repeats:
+class _RepeatCounter:
     """Counts how often each fingerprint has come. Nearly all come once, and take less room."""
 
     def __init__(self) -> None:
@@ -73,11 +82,11 @@ class NewFailures:
     """The failures of a log that the history does not hold yet."""
 
     def __init__(self, calls: Iterable[Observation], known: KnownIds) -> None:
-        self.counts = Imported()
+        self.counts = ImportCounts()
         self._records: list[Record] = []
         # The keys of the ids and of the runs.
         self._tallies: dict[TallyHeading, tuple[array[int], array[int]]] = {}
-        repeats = _Repeats()
+        repeats = _RepeatCounter()
         for call in calls:
             if not call.error:
                 self.counts.answered += 1

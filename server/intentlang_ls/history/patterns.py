@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.text import counted, listed, quoted
 from intentlang_ls.history.records import NO_RUN
+from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -80,7 +81,7 @@ class PatternCounter:
         self._evidence: defaultdict[tuple[Target, str], _Evidence] = defaultdict(_Evidence)
 
     def add(self, kind: FailureKind, runs: Sequence[int]) -> None:
-        """Takes the key of the run of each failure."""
+        """Counts failures of one kind, given as the key of each one's run."""
         evidence = self._evidence[kind.place, kind.error]
         if kind.is_simulated:
             evidence.simulated_runs += runs
@@ -92,14 +93,16 @@ class PatternCounter:
             evidence.requests.extend(run for run in runs if run != NO_RUN)
 
     def patterns(self) -> list[AntiPattern]:
-        """The most frequent come first."""
+        """Returns the patterns, the most frequent first."""
         patterns = [
             AntiPattern(
                 place,
                 error,
                 real=each.real,
                 simulated=len(set(each.simulated_runs)),
-                most_in_one_run=max(_most_alike(each.requests), _most_alike(each.simulated_runs)),
+                most_in_one_run=max(
+                    _most_in_one_run(each.requests), _most_in_one_run(each.simulated_runs)
+                ),
                 guessed=each.guessed,
             )
             for (place, error), each in self._evidence.items()
@@ -107,8 +110,11 @@ class PatternCounter:
         return sorted(patterns, key=lambda each: (-each.occurrences, str(each.place), each.error))
 
 
-def _most_alike(runs: Iterable[int]) -> int:
-    """Sorting a million runs takes half the memory of counting them."""
+def _most_in_one_run(runs: Iterable[int]) -> int:
+    """Returns how often the most frequent run occurs, and at least 1.
+
+    Sorting a million runs takes half the memory of counting them.
+    """
     return max((len(list(alike)) for _, alike in groupby(sorted(runs))), default=1)
 
 
@@ -123,3 +129,8 @@ def within(plan: Plan, patterns: Sequence[AntiPattern]) -> list[AntiPattern]:
             places.add(Target(TargetKind.MODEL, model))
             places.add(Target(TargetKind.PROVIDER, provider_of(model)))
     return [each for each in patterns if each.place in places]
+
+
+def pattern_json(pattern: AntiPattern) -> JsonObject:
+    derived = {key: getattr(pattern, key) for key in ("occurrences", "confidence", "advice")}
+    return pattern._asdict() | {"place": str(pattern.place)} | derived

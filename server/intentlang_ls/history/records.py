@@ -63,14 +63,17 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def fit_to_store(line: JsonObject) -> JsonObject:
-    """Texts are masked before they are cut, since a secret that is cut loses its shape."""
+def sanitized(line: JsonObject) -> JsonObject:
+    """Returns the line with its secrets masked and its long texts cut.
+
+    Texts are masked before they are cut, since a secret that is cut loses its shape.
+    """
     stored = dict(line)
     for key, value in line.items():
         if isinstance(value, str):
             stored[key] = mask_secrets(value)[:_LONGEST_TEXT]
         elif isinstance(value, dict):
-            stored[key] = fit_to_store(value)
+            stored[key] = sanitized(value)
     return stored
 
 
@@ -103,14 +106,20 @@ def simulated_records(events: list[Event], scenario: Scenario, command: str) -> 
 
 
 def record_id(fingerprint: str, repeat: int) -> str:
-    """Equal entries of one log are told apart by their number, from 1."""
+    """Returns the id under which a failure is stored.
+
+    Equal entries of one log are told apart by their number, from 1.
+    """
     return f"{fingerprint}-{repeat}"
 
 
 def real_record(
     call: Observation, classification: Classification, fingerprint: str, repeat: int
 ) -> Record:
-    """A failure without a request gets its fingerprint as its run, which ties it to no other."""
+    """Returns the record of a failed call from a log.
+
+    A failure without a request gets its fingerprint as its run, which ties it to no other.
+    """
     return {
         "version": 1 if call.skill or call.agent or call.model else 2,
         "id": record_id(fingerprint, repeat),

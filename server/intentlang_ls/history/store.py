@@ -8,24 +8,24 @@ from pathlib import Path
 from intentlang_ls.common.config.origin import Input, Origin
 from intentlang_ls.common.config.value_types import Integer, OneOf
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.history.contents import Contents
-from intentlang_ls.history.importing import Imported, KnownIds, NewFailures
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.history.contents import HistoryContents
+from intentlang_ls.history.importing import ImportCounts, ImportResult, KnownIds, NewFailures
 from intentlang_ls.history.location import LOG, history_root
-from intentlang_ls.history.patterns import NOTEWORTHY_CONFIDENCE, AntiPattern
-from intentlang_ls.history.records import Record, fit_to_store
-from intentlang_ls.logs.json_lines import JsonObject, append_objects, read_objects
+from intentlang_ls.history.patterns import NOTEWORTHY_CONFIDENCE, AntiPattern, pattern_json
+from intentlang_ls.history.records import Record, sanitized
+from intentlang_ls.history.storage import append_objects, read_objects
+from intentlang_ls.logs.fields import FieldMap
+from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.reader import read_log
+from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import TargetType
 from intentlang_ls.workspace.files import read_text, write_text
 from intentlang_ls.workspace.settings import SettingsFinder
 
 _SUMMARY_VERSION = 1
-
-
-def pattern_json(pattern: AntiPattern) -> JsonObject:
-    derived = {key: getattr(pattern, key) for key in ("occurrences", "confidence", "advice")}
-    return pattern._asdict() | {"place": str(pattern.place)} | derived
 
 
 class History:
@@ -45,14 +45,20 @@ class History:
             return self.log.stat().st_size
         return 0
 
-    def read(self) -> Contents:
-        return Contents(read_objects(self.log) if self.size else ())
+    def read(self) -> HistoryContents:
+        return HistoryContents(read_objects(self.log) if self.size else ())
 
     def add(self, records: Iterable[Record]) -> None:
         if records := list(records):
             self._append(records)
 
-    def import_calls(self, calls: Iterable[Observation]) -> Imported:
+    def import_log(self, path: Path, fields: FieldMap, progress: Progress) -> ImportResult:
+        """Adds the new failures of a log, or none if the log is not understood."""
+        skipped = Skipped()
+        counts = self.import_calls(read_log(path, fields, skipped, progress, with_ids=True))
+        return ImportResult(counts, skipped)
+
+    def import_calls(self, calls: Iterable[Observation]) -> ImportCounts:
         """Adds the new failures among the calls, or none if reading those is broken off."""
         failures = NewFailures(calls, KnownIds(self.read().id_keys))
         if failures.counts.added:
@@ -60,7 +66,7 @@ class History:
         return failures.counts
 
     def _append(self, lines: Iterable[JsonObject]) -> None:
-        append_objects(self.log, map(fit_to_store, lines))
+        append_objects(self.log, map(sanitized, lines))
         summed_up = -1
         while summed_up != self.size:  # Another process may have appended meanwhile.
             summed_up = self.size
@@ -76,7 +82,10 @@ class History:
         return []
 
     def _summary(self) -> list[AntiPattern]:
-        """Spares reading a long log. It is empty unless it is whole and up to date."""
+        """Returns the patterns in the summary file, or none unless it is whole and up to date.
+
+        The summary spares reading a long log.
+        """
         with suppress(UserError, ValueError, RecursionError):
             values = json.loads(read_text(self._knowledge))
             summary = Input(values).top

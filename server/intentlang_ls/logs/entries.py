@@ -23,7 +23,7 @@ _DOCUMENT = re.compile(
 
 
 def read_entries(path: Path, progress: Progress) -> Iterator[JsonObject]:
-    """An empty object stands for each line or item that holds anything else."""
+    """Yields each entry of a log, and an empty object for a line or item that is no object."""
     try:
         with open_regular_file(path) as stream:
             size = os.fstat(stream.fileno()).st_size

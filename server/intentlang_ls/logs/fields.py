@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.spelling import did_you_mean
+from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.logs import values
 from intentlang_ls.logs.json_lines import JsonObject
 
 
 class Field(StrEnum):
-    """What stands before the equals sign of `--field`."""
+    """A value of a call, as `--field` names it before the equals sign."""
 
     ERROR = auto()
     AGENT = auto()
@@ -35,7 +38,7 @@ class FixedName(NamedTuple):
     name: str
 
 
-PLACE_FIELDS = (Field.AGENT, Field.MODEL, Field.PROVIDER, Field.SKILL)
+TARGET_FIELDS = (Field.AGENT, Field.MODEL, Field.PROVIDER, Field.SKILL)
 # Where each value stands in an entry, as keys that are joined by dots.
 FieldMap = Mapping[Field, str | FixedName]
 
@@ -68,7 +71,10 @@ VALUE_TYPES = {
 
 
 def value_at(value: object, path: str) -> object:
-    """Follows keys and list indexes that are joined by dots. A key may hold dots itself."""
+    """Returns the value at a path of keys and list indexes joined by dots.
+
+    A key may hold dots itself.
+    """
     if isinstance(value, list):
         index, dot, rest = path.partition(".")
         item = next((item for number, item in enumerate(value) if str(number) == index), None)
@@ -109,3 +115,23 @@ class FieldReader:
                 if value is not None and (value := read(value)) is not None:
                     found[attribute] = value
         return found
+
+
+def parse_field_map(texts: Iterable[str]) -> FieldMap:
+    """Parses the `NAME=KEY` of each `--field`. Raises `UserError` for a wrong one."""
+    fields: dict[Field, str | FixedName] = {}
+    for text in texts:
+        name, _, key = text.partition("=")
+        if key in ("", "="):
+            raise UserError(f"--field {quoted(text)} must be NAME=KEY, such as model=model_name")
+        if name not in tuple(Field):
+            raise UserError(f"--field cannot set {quoted(name)}. {did_you_mean(name, Field)}")
+        if name in fields:
+            raise UserError(f"--field sets {quoted(name)} twice")
+        is_fixed = key.startswith("=")
+        if is_fixed and name not in TARGET_FIELDS:
+            raise UserError(f"--field {quoted(text)}: only an {listed(TARGET_FIELDS)} takes `==`")
+        fields[Field(name)] = FixedName(key[1:]) if is_fixed else key
+    if Field.LATENCY_S in fields and Field.LATENCY_MS in fields:
+        raise UserError("--field sets both `latency_s` and `latency_ms`; give only one of them")
+    return fields

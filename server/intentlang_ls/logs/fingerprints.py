@@ -1,4 +1,4 @@
-"""What a failure is known by when its log is imported again.
+"""Computes fingerprints, by which a failure is recognised when its log is imported again.
 
 Stored histories hold these digests, so the way in which they are made must never change. They are
 taken before anything is masked, and do not depend on `--field`.
@@ -22,7 +22,11 @@ def digest_of(value: object) -> str:
 
 
 class Fingerprints:
-    """An entry with a time or an id is known in any log, and another after the same entries."""
+    """Computes the fingerprint of each entry of one log in turn.
+
+    An entry with a time or an id is recognised in any log. Any other is recognised only after the
+    same entries.
+    """
 
     def __init__(self) -> None:
         self._so_far = sha256()

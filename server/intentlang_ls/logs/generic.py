@@ -48,11 +48,11 @@ class LineReader:
         elif "level" in line and _SIGNS_OF_A_CALL.isdisjoint([*found, *line]):
             return Skip.NO_CALL
         call = Observation(**found, command=as_text(line.get("command")))
-        if call.has_place:
+        if call.has_target:
             return call
         if error and (provider := _PROVIDER.search(error)):
             return call._replace(provider=provider[1])
-        return Skip.NO_PLACE if error else Skip.NO_CALL
+        return Skip.NO_TARGET if error else Skip.NO_CALL
 
 
 def _failed_status(line: JsonObject) -> str | None:

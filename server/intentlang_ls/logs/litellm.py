@@ -48,9 +48,9 @@ class PayloadReader:
             latency_ms=milliseconds_between(start, end),
             error=_error(payload),
         )._replace(**self._fields.read(payload))
-        if call.has_place:
+        if call.has_target:
             return call
-        return Skip.NO_PLACE if call.error else Skip.NO_CALL
+        return Skip.NO_TARGET if call.error else Skip.NO_CALL
 
 
 def _error(payload: JsonObject) -> str | None:

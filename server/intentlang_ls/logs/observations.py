@@ -27,5 +27,5 @@ class Observation(NamedTuple):
     command: str | None = None
 
     @property
-    def has_place(self) -> bool:
+    def has_target(self) -> bool:
         return bool(self.skill or self.agent or self.model or self.provider)

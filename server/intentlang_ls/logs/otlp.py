@@ -30,7 +30,7 @@ _KEYS = {
 _ERROR_STATUSES = (2, "2", "STATUS_CODE_ERROR")
 
 
-class Role(Enum):
+class SpanRole(Enum):
     """What a span stands for."""
 
     MODEL_CALL = auto()
@@ -39,13 +39,13 @@ class Role(Enum):
     OTHER = auto()
 
 
-class Span(NamedTuple):
-    """A span, and the call that it is unless its trace says otherwise."""
+class OtlpSpan(NamedTuple):
+    """A span of a trace, with the call that it counts as unless it only wraps other calls."""
 
     trace: str | None
     id: str | None
     parent: str | None
-    role: Role
+    role: SpanRole
     call: Observation
 
 
@@ -74,7 +74,7 @@ class SpanReader:
     def __init__(self, fields: FieldMap) -> None:
         self._fields = FieldReader(_KEYS, fields)
 
-    def read(self, span: JsonObject, attributes: JsonObject) -> Span:
+    def read(self, span: JsonObject, attributes: JsonObject) -> OtlpSpan:
         trace, span_id = as_text(span.get("traceId")), as_text(span.get("spanId"))
         start, end = as_time(span.get("startTimeUnixNano")), as_time(span.get("endTimeUnixNano"))
         call = Observation(
@@ -92,18 +92,20 @@ class SpanReader:
             call = call._replace(agent=call.agent or subject or None)
         if call.error:
             call = call._replace(id=digest_of([trace, span_id] if span_id else span))
-        return Span(trace, span_id, as_text(span.get("parentSpanId")), _role(operation, call), call)
+        return OtlpSpan(
+            trace, span_id, as_text(span.get("parentSpanId")), _role(operation, call), call
+        )
 
 
-def _role(operation: str, call: Observation) -> Role:
+def _role(operation: str, call: Observation) -> SpanRole:
     if operation in ("create_agent", "invoke_workflow"):
-        return Role.OTHER
+        return SpanRole.OTHER
     if operation == "invoke_agent":
-        return Role.AGENT
+        return SpanRole.AGENT
     if call.skill:
-        return Role.TOOL_CALL
+        return SpanRole.TOOL_CALL
     # An agent's or a provider's name alone makes no call: spans of any kind may inherit those.
-    return Role.MODEL_CALL if call.model else Role.OTHER
+    return SpanRole.MODEL_CALL if call.model else SpanRole.OTHER
 
 
 def _error(span: JsonObject, attributes: JsonObject) -> str | None:

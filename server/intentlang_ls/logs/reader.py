@@ -7,14 +7,14 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.logs import generic, litellm, otlp
+from intentlang_ls.logs.diagnosis import Diagnosis
 from intentlang_ls.logs.entries import read_entries
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.fingerprints import Fingerprints
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip, Skipped
-from intentlang_ls.logs.survey import Survey
-from intentlang_ls.logs.traces import Traces
+from intentlang_ls.logs.traces import TraceBuffer
 
 
 def read_log(
@@ -30,27 +30,27 @@ def read_log(
     `with_ids` gives every failure its `id`, which takes time. Raises `UserError` where the log
     cannot be read, or at its end where it was not understood, so act on no call before that.
     """
-    survey, is_empty = Survey(fields), True
+    diagnosis, is_empty = Diagnosis(fields), True
     try:
-        for result in _read(read_entries(path, progress), fields, survey, with_ids):
+        for result in _read(read_entries(path, progress), fields, diagnosis, with_ids):
             is_empty = False
             if isinstance(result, Observation):
-                survey.has_call = True
+                diagnosis.has_call = True
                 yield result
             else:
-                survey.has_call |= result is Skip.CACHED
+                diagnosis.has_call |= result is Skip.CACHED
                 skipped[result] += 1
     except RecursionError:
         raise UserError(f"{relative(path)}: an entry is nested too deeply") from None
-    if not is_empty and (problems := list(survey.problems())):
+    if not is_empty and (problems := list(diagnosis.problems())):
         raise UserError(*(f"{relative(path)}: {problem}" for problem in problems))
 
 
 def _read(
-    entries: Iterable[JsonObject], fields: FieldMap, survey: Survey, with_ids: bool
+    entries: Iterable[JsonObject], fields: FieldMap, diagnosis: Diagnosis, with_ids: bool
 ) -> Iterator[Observation | Skip]:
     lines, payloads = generic.LineReader(fields), litellm.PayloadReader(fields)
-    spans, traces, fingerprints = otlp.SpanReader(fields), Traces(), Fingerprints()
+    spans, traces, fingerprints = otlp.SpanReader(fields), TraceBuffer(), Fingerprints()
     for entry in entries:
         if with_ids:
             fingerprints.advance(entry)
@@ -59,11 +59,11 @@ def _read(
         elif otlp.is_export(entry):
             for span in otlp.spans_in(entry):
                 attributes = otlp.attributes_of(span)
-                survey.note(attributes, has_known_format=True)
+                diagnosis.note(attributes, has_known_format=True)
                 yield from traces.add(spans.read(span, attributes))
         else:
             is_payload = litellm.is_payload(entry)
-            survey.note(entry, has_known_format=is_payload)
+            diagnosis.note(entry, has_known_format=is_payload)
             result = payloads.read(entry) if is_payload else lines.read(entry)
             if with_ids and isinstance(result, Observation) and result.error:
                 result = result._replace(id=fingerprints.current)

@@ -16,14 +16,14 @@ _DECODER = json.JSONDecoder()
 
 
 class DamagedJson(Exception):
-    """This error says on which line the scanner could not go on, and why."""
+    """The line on which the scanner could not go on, and the reason."""
 
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"{line}: {problem}")
 
 
 class Scanner:
-    """A scanner holds little more than one entry of its text at a time."""
+    """Parses JSON incrementally, and holds little more than one entry in memory."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = codecs.iterdecode(chunks, "utf-8-sig")

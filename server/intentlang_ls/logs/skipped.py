@@ -11,7 +11,7 @@ class Skip(Enum):
 
     NOT_JSON = "not a JSON object"
     NO_CALL = "not about a call of an agent, model or skill"
-    NO_PLACE = "with an error but no agent, model or skill"
+    NO_TARGET = "with an error but no agent, model or skill"
     PARENT_SPAN = "around calls that are counted themselves"
     CACHED = "answered from a cache"
 
@@ -21,6 +21,6 @@ class Skipped(Counter[Skip]):
 
     @property
     def summary(self) -> str:
-        """Reads on from "skipped", and is empty where nothing was."""
+        """The counts in words, to follow "skipped". It is empty where nothing was."""
         counts = [f"{count:,} {reason.value}" for reason, count in self.most_common()]
         return listed(counts, "and") if counts else ""

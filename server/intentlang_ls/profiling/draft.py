@@ -40,7 +40,7 @@ _EXAMPLES: dict[TargetKind, dict[str, object]] = {
 }
 
 
-class Entry(NamedTuple):
+class KeyDraft(NamedTuple):
     """One key of a table. One that is not in effect is written as a comment."""
 
     value: object
@@ -53,7 +53,7 @@ class TableDraft:
     """The table of one target, with the comments that open it."""
 
     comments: list[str] = field(default_factory=list)
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, KeyDraft] = field(default_factory=dict)
 
 
 class ProfileDraft(NamedTuple):
@@ -76,12 +76,12 @@ def draft_profile(
         _add_routes(tables, logs, names)
     for model, price in prices.by_model.items() if prices else ():
         table = tables.setdefault(Target(TargetKind.MODEL, model), TableDraft())
-        table.entries["price"] = Entry(write_table(price), "list price")
+        table.entries["price"] = KeyDraft(write_table(price), "list price")
     if names:
         _add_placeholders(tables, names, logs)
     for target, table in tables.items():
         if target.kind is TargetKind.SKILL and skill_price is not None:
-            table.entries["price"] = Entry({"call": skill_price}, "from --skill-price")
+            table.entries["price"] = KeyDraft({"call": skill_price}, "from --skill-price")
     return ProfileDraft(introduction(logs, names, prices, tables), warnings(logs, names), tables)
 
 
@@ -137,7 +137,7 @@ def _add_latency(table: TableDraft, calls: CallStatistics) -> None:
     remark = counted(count, "call")
     if count < ENOUGH_FOR_P99:
         remark += ": too few for a p99, so the real tail may be longer"
-    table.entries["latency"] = Entry(
+    table.entries["latency"] = KeyDraft(
         {"p50": spell_duration(p50), "p99": spell_duration(p99)}, remark
     )
 
@@ -154,14 +154,14 @@ def _add_errors(table: TableDraft, calls: CallStatistics) -> None:
         remark = "every call failed: check that the log would show an answer"
     elif failed < _ENOUGH_FAILURES:
         remark = f"rough: only {counted(failed, 'failure')}"
-    table.entries["errors"] = Entry(_shares(calls.errors, calls.count), remark)
+    table.entries["errors"] = KeyDraft(_shares(calls.errors, calls.count), remark)
 
 
 def _add_tokens(table: TableDraft, calls: CallStatistics) -> None:
     sent, received = calls.input_tokens, calls.output_tokens
     if count := min(sent.count, received.count):
         means = {"input": _figure(sent.value), "output": _figure(received.value)}
-        table.entries["tokens"] = Entry(means, f"the mean of {counted(count, 'call')}")
+        table.entries["tokens"] = KeyDraft(means, f"the mean of {counted(count, 'call')}")
     else:
         table.comments.append("No tokens: the answered calls do not give both input and output.")
 
@@ -181,26 +181,29 @@ def _add_routes(tables: dict[Target, TableDraft], logs: Measurements, names: Pro
         weights = dict.fromkeys(names.delegates_by_router[router], 0.0)
         weights |= _shares(taken, taken.total())
         table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
-        table.entries["routes"] = Entry(weights, counted(taken.total(), "request"))
+        table.entries["routes"] = KeyDraft(weights, counted(taken.total(), "request"))
 
 
 def _add_placeholders(
     tables: dict[Target, TableDraft], names: ProgramNames, logs: Measurements | None
 ) -> None:
-    """Beside measured figures none is in effect, so that a forecast still names what it assumed."""
+    """Adds a placeholder for each figure of the program's targets that was not measured.
+
+    Beside measured figures none is in effect, so that a forecast still names what it assumed.
+    """
     is_starter = logs is None
     for target in names.targets:
         table = tables.setdefault(target, TableDraft())
         is_logged = logs is not None and target in logs.calls
         if logs and not is_logged and target.kind is not TargetKind.PROVIDER:
-            table.comments.append(_absence(target, logs, names))
+            table.comments.append(_missing_target_comment(target, logs, names))
         # A measured rate of 0 leaves no entry, and needs no placeholder.
         has_rates = is_logged and logs and target.kind in logs.answering_kinds
         for key, value in _PLACEHOLDERS.get(target.kind, {}).items():
             if not (key == "errors" and has_rates):
-                table.entries.setdefault(key, Entry(value, PLACEHOLDER, is_starter))
+                table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_starter))
         for key, value in _EXAMPLES[target.kind].items():
-            table.entries.setdefault(key, Entry(value, PLACEHOLDER, is_in_effect=False))
+            table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_in_effect=False))
     for router, delegates in names.delegates_by_router.items():
         table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
         if logs and router not in logs.routes:
@@ -209,11 +212,11 @@ def _add_placeholders(
                 "--field agent=KEY and --field request=KEY say where a log holds those."
             )
         table.entries.setdefault(
-            "routes", Entry(dict.fromkeys(delegates, 1), PLACEHOLDER, is_starter)
+            "routes", KeyDraft(dict.fromkeys(delegates, 1), PLACEHOLDER, is_starter)
         )
 
 
-def _absence(target: Target, logs: Measurements, names: ProgramNames) -> str:
+def _missing_target_comment(target: Target, logs: Measurements, names: ProgramNames) -> str:
     others = [each.name for each in logs.calls.keys() - names.targets if each.kind is target.kind]
     prefixed = sorted(each for each in others if each.endswith(f"/{target.name}"))
     match = prefixed[0] if prefixed else nearest(target.name, sorted(others))

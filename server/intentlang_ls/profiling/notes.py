@@ -26,8 +26,11 @@ def introduction(
 
 
 def warnings(logs: Measurements | None, names: ProgramNames | None) -> list[str]:
-    """Each reads on from "warning:"."""
-    return [*(_log_warnings(logs) if logs else ()), *(_gaps(names, logs) if names else ())]
+    """Returns the warnings about a profile, each worded to follow "warning:"."""
+    return [
+        *(_log_warnings(logs) if logs else ()),
+        *(_program_warnings(names, logs) if names else ()),
+    ]
 
 
 def _sources(logs: Measurements | None, names: ProgramNames | None) -> Iterator[str]:
@@ -63,7 +66,7 @@ def _price_source(prices: PriceList | None, targets: Iterable[Target]) -> str:
     )
     models = {target.name for target in targets if target.kind is TargetKind.MODEL}
     unpriced = models - prices.by_model.keys()
-    return f"{source} It has none for {_some(unpriced)}." if unpriced else source
+    return f"{source} It has none for {_first_names(unpriced)}." if unpriced else source
 
 
 def _log_warnings(logs: Measurements) -> Iterator[str]:
@@ -92,7 +95,7 @@ def _log_warnings(logs: Measurements) -> Iterator[str]:
         if 0 < calls.latency_ms.count < ENOUGH_FOR_P99
     }
     if few:
-        yield f"fewer than {ENOUGH_FOR_P99} calls stand behind the p99 of {_some(few)}"
+        yield f"fewer than {ENOUGH_FOR_P99} calls stand behind the p99 of {_first_names(few)}"
     if guessed := sum(calls.guessed for calls in tables.values()):
         messages = counted(guessed, "message")
         yield f"found no class of error for {messages}, and assumed `unavailable`"
@@ -121,7 +124,7 @@ def _failed(tables: Iterable[CallStatistics]) -> int:
     return sum(each.errors.total() for each in tables)
 
 
-def _gaps(names: ProgramNames, logs: Measurements | None) -> Iterator[str]:
+def _program_warnings(names: ProgramNames, logs: Measurements | None) -> Iterator[str]:
     if names.is_partial:
         yield "the program has a syntax error or a missing import, so names may be missing"
     if logs is None:
@@ -136,10 +139,12 @@ def _gaps(names: ProgramNames, logs: Measurements | None) -> Iterator[str]:
         if target.kind is not TargetKind.PROVIDER
     }
     if absent:
-        yield f"the logs hold no call of {_some(absent)}, so nothing is known of their failures"
+        shown = _first_names(absent)
+        yield f"the logs hold no call of {shown}, so nothing is known of their failures"
 
 
-def _some(names: set[str]) -> str:
+def _first_names(names: set[str]) -> str:
+    """Lists the first five names, and counts the rest."""
     shown = [quoted(name) for name in sorted(names)[:5]]
     more = len(names) - len(shown)
     return listed([*shown, f"{more:,} more"] if more else shown, "and")

@@ -16,7 +16,10 @@ _MILLION = 10**6
 
 
 def list_prices(input_tokens_by_model: Mapping[str, float]) -> PriceList | None:
-    """Returns None without the `prices` extra. The size of a call selects a price's tier."""
+    """Returns the models' list prices, or None without the `prices` extra.
+
+    The size of a call selects a price's tier.
+    """
     if find_spec("genai_prices") is None:
         return None
     import genai_prices

@@ -12,16 +12,46 @@ from intentlang_ls.logs.reader import read_log
 from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.model.agent import Agent, provider_of
 from intentlang_ls.model.program import Program
+from intentlang_ls.profiling.aggregation import CallAggregator, Window, named_target
 from intentlang_ls.profiling.draft import ProfileDraft, draft_profile
 from intentlang_ls.profiling.measurements import Measurements, ProgramNames
-from intentlang_ls.profiling.measuring import Measurer, Window, named_target
 from intentlang_ls.profiling.prices import list_prices
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.files import failure
 
 
+def build_profile(
+    paths: Sequence[Path],
+    fields: FieldMap,
+    window: Window,
+    skill_price: float | None,
+    progress: Progress,
+) -> ProfileDraft:
+    """Drafts a profile from the logs among `paths`, and the names in the `.ias` files there."""
+    logs = [path for path in paths if is_log(path)]
+    sources = [path for path in paths if not is_log(path)]
+    names = _names_in_files(sources) if sources else None
+    measurements = _measure(logs, fields, window, names, progress) if logs else None
+    return priced_draft(measurements, names, skill_price)
+
+
+def is_log(path: Path) -> bool:
+    return path.suffix != ".ias"
+
+
+def _names_in_files(paths: list[Path]) -> ProgramNames:
+    sources = load_programs(paths)
+    files = [sources.add(path) for path in paths]
+    programs = [program for file in files for program in sources.project.programs_of(file)]
+    return names_in([relative(path) for path in paths], programs)
+
+
 def names_in(files: Sequence[str], programs: Iterable[Program]) -> ProgramNames:
-    """Raises `UserError` where the programs call nothing that a profile could describe."""
+    """Returns the models, skills, providers and routers that the programs use.
+
+    Raises `UserError` where the programs call nothing that a profile could describe.
+    """
     names = ProgramNames(list(files))
     for program in programs:
         names.is_partial |= not program.is_complete or any(each.damaged for each in program.members)
@@ -44,16 +74,19 @@ def _add_names(names: ProgramNames, agent: Agent) -> None:
         names.delegates_by_router[printable(agent.name)] = list(delegates)
 
 
-def measure(
+def _measure(
     logs: Sequence[Path],
     fields: FieldMap,
     window: Window,
     names: ProgramNames | None,
     progress: Progress,
 ) -> Measurements:
-    """Reads each log once, however often it is named. Raises `UserError` where no call is left."""
+    """Sums up the logs, and reads each once however often it is named.
+
+    Raises `UserError` where no call is left.
+    """
     sizes = {path: _size(path) for path in {identity(each): each for each in logs}.values()}
-    measurer = Measurer(window, names.delegates_by_router if names else {})
+    aggregator = CallAggregator(window, names.delegates_by_router if names else {})
     done, total = 0, sum(sizes.values())
     skipped_parts = []
 
@@ -62,11 +95,11 @@ def measure(
 
     for path, size in sizes.items():
         skipped = Skipped()
-        measurer.add_log(relative(path), read_log(path, fields, skipped, advance))
+        aggregator.add_log(relative(path), read_log(path, fields, skipped, advance))
         done += size
         if skipped.total():
             skipped_parts.append(f"in {relative(path)}: {skipped.summary}")
-    measurements = measurer.finish()
+    measurements = aggregator.finish()
     measurements.skipped += skipped_parts
     if not measurements.measured:
         raise _nothing_to_measure(measurements)
@@ -91,7 +124,7 @@ def _nothing_to_measure(measurements: Measurements) -> UserError:
 def priced_draft(
     measurements: Measurements | None, names: ProgramNames | None, skill_price: float | None = None
 ) -> ProfileDraft:
-    """Without measurements, the draft is a starter."""
+    """Drafts a profile with list prices. Without measurements, it is a starter."""
     calls = measurements.calls if measurements else {}
     input_tokens = {}
     for target in calls.keys() | (names.targets if names else set()):

@@ -3,23 +3,20 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json
-from intentlang_ls.cli.log_flags import add_log_flags, fields_of
+from intentlang_ls.cli.log_flags import add_log_flags
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import absolute, identity, relative
-from intentlang_ls.common.text import counted, quoted
-from intentlang_ls.profiling.measurements import ProgramNames
-from intentlang_ls.profiling.measuring import Window
-from intentlang_ls.profiling.profiler import measure, names_in, priced_draft
+from intentlang_ls.common.paths import absolute
+from intentlang_ls.common.text import quoted
+from intentlang_ls.logs.fields import parse_field_map
+from intentlang_ls.profiling.aggregation import Window
+from intentlang_ls.profiling.output_file import OutputFile
+from intentlang_ls.profiling.profiler import build_profile, is_log
 from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.scenario.profile import AMOUNT, profile_schema
-from intentlang_ls.workspace.file_set import load_programs
-from intentlang_ls.workspace.files import Content, read_file
-from intentlang_ls.workspace.writer import Rewrite, write_all
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -65,32 +62,26 @@ def _dollars(text: str) -> float:
 
 def run(arguments: Namespace) -> Status:
     paths = [absolute(each) for each in arguments.paths]
-    sources = [path for path in paths if path.suffix == ".ias"]
-    logs = [path for path in paths if path.suffix != ".ias"]
-    window, fields = Window(arguments.since, arguments.until), fields_of(arguments)
-    _refuse_idle_flags(arguments, window, has_logs=bool(logs))
+    window, fields = Window(arguments.since, arguments.until), parse_field_map(arguments.field)
+    _check_flags(arguments, window, has_logs=any(map(is_log, paths)))
     if arguments.schema:
         output_json(profile_schema())
         return Status.FINE
-    destination = None if arguments.output is None else absolute(arguments.output)
-    # A refusal comes before the long work.
-    replaced = _replaced(destination, paths, force=arguments.force) if destination else None
-    names = _names(sources) if sources else None
+    destination = None
+    if arguments.output is not None:
+        destination = OutputFile(absolute(arguments.output), paths, force=arguments.force)
     with progress_bar("Measuring") as progress:
-        measurements = measure(logs, fields, window, names, progress) if logs else None
-    draft = priced_draft(measurements, names, arguments.skill_price)
-    text = profile_toml(draft)
+        draft = build_profile(paths, fields, window, arguments.skill_price, progress)
     if destination:
-        write_all([Rewrite(destination, replaced, Content(text))])
-        note(f"Wrote {counted(len(draft.tables), 'table')} to {relative(destination)}.")
+        note(destination.write(draft))
     else:
-        output(text.removesuffix("\n"))
+        output(profile_toml(draft).removesuffix("\n"))
     for warning in draft.warnings:
         note(f"warning: {warning}")
     return Status.FINE
 
 
-def _refuse_idle_flags(arguments: Namespace, window: Window, *, has_logs: bool) -> None:
+def _check_flags(arguments: Namespace, window: Window, *, has_logs: bool) -> None:
     if arguments.schema and (arguments.paths or arguments.output is not None):
         raise UserError("--schema only prints the schema, so it takes no file and no --output")
     if not (arguments.schema or arguments.paths):
@@ -101,22 +92,3 @@ def _refuse_idle_flags(arguments: Namespace, window: Window, *, has_logs: bool) 
         raise UserError("--until must be later than --since")
     if arguments.force and arguments.output is None:
         raise UserError("--force needs --output")
-
-
-def _replaced(destination: Path, inputs: list[Path], *, force: bool) -> Content | None:
-    """Returns what the output file holds now, if it may be replaced."""
-    name = relative(destination)
-    if identity(destination) in map(identity, inputs):
-        raise UserError(f"{name}: is read by this command, so it cannot be the --output")
-    if not destination.exists():
-        return None
-    if destination.is_file() and not force:
-        raise UserError(f"{name}: exists already; add --force to replace it")
-    return read_file(destination)
-
-
-def _names(paths: list[Path]) -> ProgramNames:
-    sources = load_programs(paths)
-    files = [sources.add(path) for path in paths]
-    programs = [program for file in files for program in sources.project.programs_of(file)]
-    return names_in([relative(path) for path in paths], programs)

@@ -1,4 +1,4 @@
-"""Notes which keys a log has, to tell the user why it was not understood."""
+"""Explains why a log was not understood, from the keys that it has."""
 
 import json
 import re
@@ -14,29 +14,32 @@ _MAX_KEYS, _MAX_SHOWN_KEYS, _MAX_DEPTH = 1000, 40, 5
 _ERROR_KEY = re.compile(r"(.*[._])?(err|error|exception)(_?(message|msg|str|text))?", re.IGNORECASE)
 
 
-class Survey:
-    """A survey looks at entries only while it has an open question about the log."""
+class Diagnosis:
+    """Collects what is needed to explain a log that has no calls, or does not fit `--field`.
+
+    It stops collecting keys once the log has shown a call, its errors and each named field.
+    """
 
     def __init__(self, fields: FieldMap) -> None:
         self.has_call = False
         self._fields = keys_in(fields)
         # The fields of which no entry has had a good value yet, with a bad one if there was any.
-        self._unmet: dict[Field, object] = dict.fromkeys(self._fields)
+        self._unmatched: dict[Field, object] = dict.fromkeys(self._fields)
         # For each key, whether its name says that it holds an error.
         self._keys: dict[str, bool] = {}
-        self._has_errors_in_place = Field.ERROR in fields
+        self._finds_errors = Field.ERROR in fields
         self._stray_error_key: str | None = None
 
     def note(self, entry: JsonObject, *, has_known_format: bool) -> None:
-        for field in list(self._unmet):
+        for field in list(self._unmatched):
             value = value_at(entry, self._fields[field])
             if value is not None and _fits(field, value):
-                del self._unmet[field]
+                del self._unmatched[field]
             elif value not in (None, ""):
-                self._unmet[field] = value
-        if not self._has_errors_in_place:
-            self._has_errors_in_place = has_known_format or bool(as_error(entry.get("error")))
-        if self._unmet or not self.has_call or not self._has_errors_in_place:
+                self._unmatched[field] = value
+        if not self._finds_errors:
+            self._finds_errors = has_known_format or bool(as_error(entry.get("error")))
+        if self._unmatched or not self.has_call or not self._finds_errors:
             self._note_keys(entry, "", _MAX_DEPTH)
 
     def _note_keys(self, table: JsonObject, prefix: str, depth: int) -> None:
@@ -54,7 +57,7 @@ class Survey:
         if not self._keys and not self.has_call:
             yield "holds no calls. A log is JSON Lines, a JSON list or an OTLP export, in UTF-8"
             return
-        if mistakes := [*filter(None, map(self._mistake, self._unmet))]:
+        if mistakes := [*filter(None, map(self._mistake, self._unmatched))]:
             yield from mistakes
         elif not self.has_call:
             yield (
@@ -63,14 +66,14 @@ class Survey:
                 f"Say which is which, as in `{self._suggested_flags}`, "
                 "or give one name for the whole log, as in `--field agent==NAME`"
             )
-        elif self._stray_error_key and not self._has_errors_in_place:
+        elif self._stray_error_key and not self._finds_errors:
             yield (
                 f"no entry has an `error`, but some have {code(self._stray_error_key)}. "
                 f"So that those count as failures, add {code(self._error_flag)}"
             )
 
     def _mistake(self, field: Field) -> str | None:
-        key, bad_value = self._fields[field], self._unmet[field]
+        key, bad_value = self._fields[field], self._unmatched[field]
         flag = f"--field {field}={shorten(key)}"
         if bad_value is not None:
             return f"{flag}: {shorten(json.dumps(bad_value))} is not {VALUE_TYPES[field].name}"
@@ -95,7 +98,7 @@ class Survey:
             for field in (Field.AGENT, Field.MODEL, Field.SKILL)
             if field not in self._keys and (key := self._likeliest_key(field))
         ] or ["--field model=KEY"]
-        return " ".join(flags if self._has_errors_in_place else [*flags, self._error_flag])
+        return " ".join(flags if self._finds_errors else [*flags, self._error_flag])
 
     def _likeliest_key(self, field: Field) -> str | None:
         keys = (key for key in self._keys if field in key.rpartition(".")[2].lower())

@@ -63,8 +63,8 @@ def named_target(kind: TargetKind, name: str, provider: str | None = None) -> Ta
     return Target(kind, printable(model_name(name, provider) if kind is TargetKind.MODEL else name))
 
 
-class Measurer:
-    """Takes the calls of one log after another."""
+class CallAggregator:
+    """Sums up the calls of one log after another into `Measurements`."""
 
     def __init__(self, window: Window, delegates_by_router: Mapping[str, Sequence[str]]) -> None:
         self._window = window
@@ -76,7 +76,7 @@ class Measurer:
     def add_log(self, name: str, calls: Iterable[Observation]) -> None:
         has_answer = has_failure = False
         for call in calls:
-            target = _called(call)
+            target = _target_of(call)
             if call.error is None:
                 has_answer = True
                 self._result.answering_kinds.add(target.kind)
@@ -124,7 +124,7 @@ class Measurer:
             error, is_guess = _classify(call.error, is_tool=target.kind is TargetKind.SKILL)
             statistics.errors[error] += 1
             statistics.guessed += is_guess
-        elif (latency_ms := self._possible(call.latency_ms)) is not None:
+        elif (latency_ms := self._plausible(call.latency_ms)) is not None:
             statistics.latency_ms.add(round(latency_ms))
         sized = [statistics]
         if call.agent and target.kind in (TargetKind.MODEL, TargetKind.PROVIDER):
@@ -135,28 +135,28 @@ class Measurer:
             self._add_tokens(call, sized)
 
     def _add_tokens(self, call: Observation, tables: list[CallStatistics]) -> None:
-        sent, received = self._possible(call.input_tokens), self._possible(call.output_tokens)
+        sent, received = self._plausible(call.input_tokens), self._plausible(call.output_tokens)
         for statistics in tables:
             if sent is not None:
                 statistics.input_tokens.add(sent)
             if received is not None:
                 statistics.output_tokens.add(received)
 
-    def _possible(self, figure: float | None) -> float | None:
+    def _plausible(self, figure: float | None) -> float | None:
         if figure is None or 0 <= figure <= _LARGEST_FIGURE:
             return figure
         self._impossible += 1
         return None
 
 
-def _called(call: Observation) -> Target:
+def _target_of(call: Observation) -> Target:
     if call.skill:
         return named_target(TargetKind.SKILL, call.skill)
     if call.model:
         return named_target(TargetKind.MODEL, call.model, call.provider)
     if call.provider:
         return named_target(TargetKind.PROVIDER, _provider_name(call.provider))
-    assert call.agent, "The reader yields no call without a place."
+    assert call.agent, "The reader yields no call without a target."
     return named_target(TargetKind.AGENT, call.agent)
 
 

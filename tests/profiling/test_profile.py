@@ -13,9 +13,8 @@ from statistics import NormalDist
 import pytest
 
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.profiling import profiler as profile_command
-from intentlang_ls.profiling import routes
-from intentlang_ls.profiling.measuring import MAX_NAMES, Measurer, Window, model_name
+from intentlang_ls.profiling import profiler, routes
+from intentlang_ls.profiling.aggregation import MAX_NAMES, CallAggregator, Window, model_name
 from intentlang_ls.scenario.profile import Latency, Price, Tokens
 from tests.fuzz.targets import run
 from tests.support.profiles import log_of, read_back
@@ -290,7 +289,7 @@ def test_an_interruption_leaves_the_file_alone(project, cli, monkeypatch):
         yield Observation(model="gpt-4o")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(profile_command, "read_log", interrupted)
+    monkeypatch.setattr(profiler, "read_log", interrupted)
     project({"log.jsonl": "", "p.profile.toml": "# mine"})
     assert cli("profile", "log.jsonl", "--output", "p.profile.toml", "--force").status == 130
     assert Path("p.profile.toml").read_text() == "# mine"
@@ -339,7 +338,7 @@ def test_memory_does_not_grow_with_the_log(monkeypatch):
         )
         tracemalloc.start()
         try:
-            Measurer(Window(), {"a": ["b"]}).add_log("log", calls)
+            CallAggregator(Window(), {"a": ["b"]}).add_log("log", calls)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -1,0 +1,59 @@
+"""Words what `history` shows: the recurring failures, and what an import did."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from intentlang_ls.common.paths import relative
+from intentlang_ls.common.text import counted, shorten
+from intentlang_ls.history.contents import HistoryContents
+from intentlang_ls.history.importing import ImportResult
+from intentlang_ls.history.patterns import AntiPattern
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.reports.layout import Grid, Row
+
+NO_FAILURES = "No failures yet. Add some with `simulate --record` or `history import LOG`."
+
+
+def pattern_table(patterns: Iterable[AntiPattern]) -> Grid:
+    return Grid(("Place", "Error", "Seen in", "Confidence", "Advice"), list(map(_row, patterns)))
+
+
+def _row(pattern: AntiPattern) -> Row:
+    place, confidence = shorten(str(pattern.place)), f"{pattern.confidence:.2f}"
+    return Row((place, pattern.error, pattern.evidence, confidence, pattern.advice))
+
+
+def reading_notes(contents: HistoryContents, history_file: Path) -> Iterator[str]:
+    """Yields a warning if some lines of the history could not be read."""
+    if contents.skipped_lines:
+        lines = counted(contents.skipped_lines, "torn or foreign line")
+        yield f"warning: skipped {lines} in {relative(history_file)}"
+
+
+def import_json(result: ImportResult) -> JsonObject:
+    """Returns the public counts, in which `skipped` includes the calls that answered."""
+    return asdict(result.counts) | {"skipped": result.skipped.total() + result.counts.answered}
+
+
+def import_summary(result: ImportResult, history_file: Path) -> str:
+    counts = result.counts
+    parts = [f"Added {counted(counts.added, 'failure')} to {relative(history_file)}"]
+    if counts.known:
+        parts.append(f"{counts.known:,} known already")
+    if counts.answered:
+        parts.append(f"{counted(counts.answered, 'call')} answered")
+    return f"{'; '.join(parts)}."
+
+
+def import_notes(result: ImportResult) -> Iterator[str]:
+    """Yields a remark on each thing that the import skipped, guessed or stored in short."""
+    counts, skipped = result
+    if skipped:
+        entries = counted(skipped.total(), "line or span", "lines or spans")
+        yield f"warning: skipped {entries}: {skipped.summary}"
+    if counts.guessed:
+        messages = counted(counts.guessed, "message")
+        yield f"warning: found no class of error for {messages}, and assumed `unavailable`"
+    if counts.tallied:
+        yield f"Of the new failures, {counts.tallied:,} are stored without time and message."
