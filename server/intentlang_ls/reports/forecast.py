@@ -12,7 +12,7 @@ from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import calls_of
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.series import Series
+from intentlang_ls.simulation.series import TimeSeries
 
 _MOST_NAMED = 12
 
@@ -92,7 +92,7 @@ def cause_reports(sample: Sample) -> list[CauseReport]:
     return sorted(reports, key=lambda each: -each.requests)
 
 
-def slice_reports(series: Series) -> list[SliceReport]:
+def slice_reports(series: TimeSeries) -> list[SliceReport]:
     return [
         SliceReport(
             from_ms=start,

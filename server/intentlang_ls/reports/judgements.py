@@ -32,7 +32,7 @@ def warnings(judgement: Judgement) -> Iterator[str]:
             "last, which alone is judged. Expect `outcomes` or `min_success_rate` to count "
             "them all."
         )
-    if judgement.is_single_draw and not judgement.close_calls:
+    if judgement.is_single_draw and not judgement.inconclusive_rates:
         yield "one request is one draw from the profile; set `runs` to judge more than its luck."
     if judgement.is_profile_idle:
         yield (
@@ -43,7 +43,7 @@ def warnings(judgement: Judgement) -> Iterator[str]:
         yield f"{code(condition)} cannot be decided, and is taken as false; set it in `assume`."
     for uncalled in judgement.uncalled:
         yield f"no request called {shorten(str(uncalled))}, so its max_calls went untested."
-    for key, target, (low, high), requests in judgement.close_calls:
+    for key, target, (low, high), requests in judgement.inconclusive_rates:
         if requests is None:
             cure = "No number of runs decides it while the estimate equals the target."
         else:

@@ -35,7 +35,10 @@ def _plain_wait(backoff: Backoff, retry: int) -> float:
 
 @lru_cache(maxsize=256)
 def longest_total_wait(backoff: Backoff, retries: int) -> int:
-    """The sum is exact, or an upper bound where waits still grow after thousands of retries."""
+    """Returns the longest that the waits before these retries take together.
+
+    The sum is exact, or an upper bound where waits still grow after thousands of retries.
+    """
     final = backoff.wait(max(retries, 1), 1)
     total = 0
     for retry in range(1, min(retries, _SUMMED_ONE_BY_ONE) + 1):

@@ -197,7 +197,10 @@ _UNIT_AFTER = re.compile(
 
 
 def classify(message: str, *, is_tool: bool = False) -> Classification:
-    """Only a tool's message can be a `tool_error` or `invalid_arguments`."""
+    """Returns the class of error that a message reports.
+
+    Only a tool's message can be a `tool_error` or `invalid_arguments`.
+    """
     # A body that is quoted inside a message has its line breaks escaped.
     text = " ".join(_URL.sub(" ", message.lower()).replace("\\n", " ").split())
     words = re.sub(r"[ _-]+", " ", text)
@@ -221,7 +224,7 @@ def _matches(table: tuple[_Phrases, ...], words: str) -> Iterator[str]:
 
 
 def _status(text: str) -> int | None:
-    """The first number that is called a status, or else the first that measures nothing."""
+    """Finds the HTTP status: a number that is called one, or else one that measures nothing."""
     for match in _LABELLED_STATUS.finditer(text):
         if not _UNIT_AFTER.match(text, match.end()):
             return int(match[1])

@@ -106,7 +106,7 @@ class _EntryType(ValueType[ScenarioEntry]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Contents(Table):
+class _ScenarioFileKeys(Table):
     source: str | None = key(
         FilePath(".ias"),
         None,
@@ -134,11 +134,11 @@ def repeated_names(top: Origin) -> Iterator[Mistake]:
             names.add(name.value)
 
 
-CONTENTS = TableOf(_Contents)
+CONTENTS = TableOf(_ScenarioFileKeys)
 
 
 class ScenarioInput(TomlInput):
-    """Messages name the scenario first, and then the key within it."""
+    """The text of a scenario file. Messages name the scenario first, and then the key within it."""
 
     schema = CONTENTS
 
@@ -175,7 +175,7 @@ class ScenarioFile:
         self.entries = [replace(each, default_profile=self.profile) for each in contents.entries]
 
     def profile_path(self, entry: ScenarioEntry) -> Path | None:
-        """Returns None for a scenario without a profile, and for one with mistakes."""
+        """Returns the path of a scenario's profile, or None if it has none or has mistakes."""
         with suppress(UserError):
             if name := entry.read().profile:
                 return absolute(self.path.parent / name)

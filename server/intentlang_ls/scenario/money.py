@@ -1,4 +1,4 @@
-"""Money is counted in whole nanodollars, so that a sum is the same in any order."""
+"""Converts between dollars and whole nanodollars, whose sum is the same in any order."""
 
 _NANODOLLARS = 10**9
 

@@ -1,4 +1,4 @@
-"""Holds the names in a scenario against the program."""
+"""Checks the names in a scenario against the program."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache

@@ -51,7 +51,7 @@ class Latency(Table):
 
 
 class _LatencyType(TableOf[Latency]):
-    """A latency is two points or one duration."""
+    """Reads a latency, which is two percentiles or one duration."""
 
     def read(self, origin: Origin) -> Latency:
         if isinstance(origin.value, dict):
@@ -98,7 +98,7 @@ class SkillPrice(Table):
 
 @dataclass(frozen=True, kw_only=True)
 class Limit(Table):
-    """One pool for all the calls under a table."""
+    """A rate limit and a concurrency limit, which all the calls under a table share."""
 
     per_minute: float | None = key(Number(0.001, 10**9), None, doc="How fast the bucket refills.")
     burst: int | None = key(
@@ -181,7 +181,10 @@ class AgentProfile(ModelProfile):
 
 
 class _NamedTable(TableOf[ProfileT]):
-    """TOML reads `[model.gpt-4.1]` as a table inside a table, which is never what was meant."""
+    """Reads a table of a profile, and refuses a name with an unquoted dot.
+
+    TOML reads `[model.gpt-4.1]` as a table inside a table, which is never what was meant.
+    """
 
     def read(self, origin: Origin) -> ProfileT:
         Mistakes(self._split_names(origin)).refuse()
@@ -199,7 +202,7 @@ class _NamedTable(TableOf[ProfileT]):
 
 
 class _ModelId(Name):
-    """Two spellings of one model are one key."""
+    """Reads a model's name, so that two spellings of one model are one key."""
 
     def read(self, origin: Origin) -> str:
         return model_id(super().read(origin))
@@ -242,7 +245,7 @@ class Profile(Table):
         }
 
 
-def typical(profile: Profile) -> Profile:
+def median_profile(profile: Profile) -> Profile:
     """Returns the profile with median latencies, and without errors, outages, limits or routes."""
 
     def steady(tables: Mapping[str, ProfileT]) -> dict[str, ProfileT]:
@@ -277,7 +280,7 @@ class ProfileInput(TomlInput):
 
 
 def read_profile(path: Path, text: str) -> Profile:
-    """Raises `UserError` with all the mistakes of the file."""
+    """Parses a profile, or raises `UserError` with all the mistakes of the file."""
     return replace(profile_at(ProfileInput(text, relative(path)).top), path=path)
 
 

@@ -1,4 +1,4 @@
-"""Holds the names in a profile against one of the programs that it serves."""
+"""Checks the names in a profile against one of the programs that it serves."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -27,7 +27,10 @@ def table_names(program: Program, kind: str, environment: str) -> Collection[str
 
 
 def unused_table_notes(program: Program, profile: Profile, environment: str) -> list[str]:
-    """Raises `UserError` where no table applies, or where one names a route that is none."""
+    """Returns a note for each table of the profile that names nothing in the program.
+
+    Raises `UserError` where no table applies, or where `routes` names no delegate.
+    """
     names = {kind: table_names(program, kind, environment) for kind in _KINDS}
     present = {Target(kind, name) for kind, known in names.items() for name in known}
     # An agent's table covers its model calls, and an `on input` block makes none.

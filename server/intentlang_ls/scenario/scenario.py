@@ -45,16 +45,16 @@ def normal_condition(text: str) -> str:
     return " ".join(text.split())
 
 
-class _Condition(Name):
+class _ConditionName(Name):
     def read(self, origin: Origin) -> str:
         return normal_condition(super().read(origin))
 
 
 class _Assumptions(MapOf[str, bool]):
-    """A condition may hold `=` itself, so a flag's value is recognised from the end."""
+    """Reads `assume`. A condition may hold `=` itself, so a flag's value is found from the end."""
 
     def __init__(self) -> None:
-        super().__init__(_Condition("condition"), Boolean(), "CONDITION[=false]")
+        super().__init__(_ConditionName("condition"), Boolean(), "CONDITION[=false]")
 
     def split_flag(self, text: str) -> tuple[str, str]:
         suffix = re.search(r"(?<![=!<>])=(true|false)$", text)
@@ -62,7 +62,7 @@ class _Assumptions(MapOf[str, bool]):
 
 
 class _AgentList(ListOf[str]):
-    """A flag may list several agents with commas, or none."""
+    """Reads a list of agents. A flag may name several with commas, or none."""
 
     def __init__(self) -> None:
         super().__init__(Name("agent"))
@@ -194,7 +194,7 @@ class Scenario(Table):
         return self.subject
 
     @cached_property
-    def waits(self) -> Backoff:
+    def backoff_policy(self) -> Backoff:
         return Backoff(self.backoff, self.backoff_factor, self.backoff_max, self.jitter)
 
     @property

@@ -31,7 +31,10 @@ class TargetKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """A target keeps its name as it was spelt, and equals each other spelling of one model."""
+    """What a call goes to and a fault hits.
+
+    It keeps its name as it was spelt, and equals each other spelling of one model.
+    """
 
     kind: TargetKind = field(compare=False)
     name: str = field(compare=False)

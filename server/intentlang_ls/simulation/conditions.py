@@ -37,7 +37,7 @@ def evaluate(tokens: Sequence[Token], request: str) -> bool | None:
 
 
 class _Evaluator:
-    """Evaluates while it parses. None stands for any value that a dry run cannot know."""
+    """Evaluates a condition while it parses. None stands for a value that a dry run cannot know."""
 
     def __init__(self, tokens: Sequence[Token], request: str) -> None:
         self._pending = [token for token in reversed(tokens) if token.text.strip()]

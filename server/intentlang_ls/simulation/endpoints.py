@@ -1,4 +1,4 @@
-"""How each thing that an agent calls behaves in one scenario, for runtime and analysis alike."""
+"""How each thing that an agent calls behaves in one scenario, for the engine and the analysis."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -120,7 +120,10 @@ class Endpoints:
         return self._checks[agent]
 
     def compaction(self, agent: str) -> Endpoint:
-        """No table covers a compaction, but it costs as much as a call of the agent's model."""
+        """Returns the endpoint of an agent's compactions.
+
+        No table covers a compaction, but it costs as much as a call of the agent's model.
+        """
         endpoint = self.hit_by(
             (Target(TargetKind.COMPACTION, agent),), self._scenario.model_latency
         )
@@ -134,7 +137,10 @@ class Endpoints:
         yield from map(self.skill, self._plan.tool_timeouts)
 
     def routes(self, router: AgentPlan) -> list[WeightedRoute]:
-        """The scenario's `route` comes first, then the profile's weights, then the first rule."""
+        """Returns the routes that a router may take, with the share of each.
+
+        The scenario's `route` comes first, then the profile's weights, then the first rule.
+        """
         if router.name not in self._routes:
             table = self._plan.profile.agent.get(router.name) if self._plan.profile else None
             routes = [WeightedRoute(route_of(router, self._scenario), 1)]
@@ -167,7 +173,10 @@ class Endpoints:
         return endpoint
 
     def _apply_profile(self, endpoint: Endpoint, by_precedence: list[Target]) -> None:
-        """The first table with a latency or errors gives those. All outages and limits apply."""
+        """Gives an endpoint the profile's latency, errors, outages and limits.
+
+        The first table with a latency or errors gives those. All outages and limits apply.
+        """
         tables = {
             target.key: self._tables[target] for target in by_precedence if target in self._tables
         }
@@ -204,7 +213,10 @@ def _sigma(latency: Latency) -> float:
 
 
 def _model_cost(tables: Sequence[ModelProfile]) -> int | None:
-    """A price by the token gives no cost without the number of tokens, unless it is 0."""
+    """Returns the nanodollars of one model call, or None where the tables do not tell.
+
+    A price by the token gives no cost without the number of tokens, unless it is 0.
+    """
     price = next((each.price for each in tables if each.price), None)
     tokens = next((each.tokens for each in tables if each.tokens), None)
     if price is None or (tokens is None and (price.input or price.output)):

@@ -1,4 +1,4 @@
-"""What happens in a run, as data. `reports/events.py` words an event when it is shown."""
+"""What happens in a run, as data. `reports/event_wording.py` words an event when it is shown."""
 
 from dataclasses import dataclass
 from enum import Enum, auto

@@ -31,7 +31,7 @@ class Mismatch(NamedTuple):
     target: Target | None = None
 
 
-class Checks:
+class ExpectationChecks:
     """Compares runs, requests and figures with one scenario's expectations."""
 
     def __init__(self, expected: Expectations) -> None:

@@ -1,4 +1,4 @@
-"""Holds what a scenario expects against what happens."""
+"""Compares what a scenario expects with what happens."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.expectation_checks import Checks, Mismatch
+from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
 from intentlang_ls.simulation.intervals import Interval, count_to_decide, wilson_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult, calls_of
@@ -36,7 +36,7 @@ FIGURES: dict[str, Callable[[Sample], object]] = {
 }
 
 
-class CloseCall(NamedTuple):
+class InconclusiveRate(NamedTuple):
     """A rate, or a share of requests in time, whose target lies inside its 95% interval."""
 
     key: str
@@ -55,7 +55,7 @@ class Judgement:
     missed_faults: list[Fault]
     # How many requests ended otherwise than the last of their run, where nothing judges those.
     overlooked_requests: int
-    close_calls: list[CloseCall]
+    inconclusive_rates: list[InconclusiveRate]
     sample: Sample
     # The targets that `max_calls` allows some calls of, and that no request called.
     uncalled: list[Target]
@@ -71,19 +71,20 @@ class Judgement:
         return not self.mismatches and not self.missed_faults
 
 
-def judge(
-    simulator: Simulator, expected: Expectations, progress: Progress, cores: int | None = None
-) -> Judgement:
-    """Raises `UserError` for an objective on cost where something that is called has no price."""
+def judge(simulator: Simulator, expected: Expectations, progress: Progress) -> Judgement:
+    """Samples a scenario, and judges the sample against the expectations.
+
+    Raises `UserError` for an objective on cost where something that is called has no price.
+    """
     require_prices(expected, simulator.plan, ())  # This spares the runs where there is no profile.
-    return judge_sample(simulator, expected, take_sample(simulator, progress, expected, cores))
+    return judge_sample(simulator, expected, take_sample(simulator, progress, expected))
 
 
 def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -> Judgement:
     scenario = simulator.scenario
     require_prices(expected, simulator.plan, sample.unpriced)
     mismatches = [*sample.first_breach.mismatches] if sample.first_breach else []
-    mismatches += Checks(expected).of_figures(
+    mismatches += ExpectationChecks(expected).of_figures(
         {
             name: figure(sample)
             for name, figure in FIGURES.items()
@@ -97,7 +98,9 @@ def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -
         None,
         None,
     )
-    close_calls = list(_close_calls(expected, sample)) if _has_chance(simulator) else []
+    inconclusive_rates = (
+        list(_inconclusive_rates(expected, sample)) if _has_chance(simulator) else []
+    )
     limits = (expected.max_calls or {}).items()
     uncalled = [target for target, most in limits if most and not calls_of(target, sample.calls)]
     overlooked = 0 if counts_all else _overlooked(expected, sample)
@@ -106,7 +109,7 @@ def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -
         mismatches,
         missed,
         overlooked,
-        close_calls,
+        inconclusive_rates,
         sample,
         uncalled,
         is_single_draw,
@@ -116,14 +119,17 @@ def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -
 
 
 def _overlooked(expected: Expectations, sample: Sample) -> int:
-    """Where it is expected, another agent's answer or another error is another ending too."""
+    """Counts the requests that ended otherwise than the last of their run.
+
+    Where it is expected, another agent's answer or another error is another ending too.
+    """
     if not sample.first_breach:
         if expected.served_by is not None:
             others = sample.requests - sample.served_by[expected.served_by]
-            return max(others, sample.unlike_the_last)
+            return max(others, sample.ended_differently)
         if expected.error is not None:
             return sample.requests - sample.errors[expected.error]
-    return sample.unlike_the_last
+    return sample.ended_differently
 
 
 def _is_profile_idle(simulator: Simulator) -> bool:
@@ -148,7 +154,7 @@ def require_prices(expected: Expectations, plan: Plan, unpriced: Collection[Targ
 
 
 def _has_chance(simulator: Simulator) -> bool:
-    """A profile of constant latencies and prices leaves nothing to the seed."""
+    """Returns whether the seed matters. With only constant latencies and prices it does not."""
     endpoints = simulator.endpoints
     routers = (each for each in simulator.plan.agents.values() if each.is_router)
     return (
@@ -158,7 +164,7 @@ def _has_chance(simulator: Simulator) -> bool:
     )
 
 
-def _close_calls(expected: Expectations, sample: Sample) -> Iterator[CloseCall]:
+def _inconclusive_rates(expected: Expectations, sample: Sample) -> Iterator[InconclusiveRate]:
     rates = [
         ("min_success_rate", expected.min_success_rate, sample.success_rate),
         ("min_full_rate", expected.min_full_rate, sample.full_rate),
@@ -170,7 +176,7 @@ def _close_calls(expected: Expectations, sample: Sample) -> Iterator[CloseCall]:
     for key, target, rate in rates:
         interval = wilson_interval(rate, sample.requests)
         if target is not None and interval.low < target <= interval.high:
-            yield CloseCall(key, target, interval, count_to_decide(rate, target))
+            yield InconclusiveRate(key, target, interval, count_to_decide(rate, target))
 
 
 def expectations_from(scenario: Scenario, sample: Sample, example: RunResult) -> Expectations:

@@ -58,7 +58,7 @@ class Interruption:
         return self.failed_step.location if self.failed_step else "abort_at"
 
 
-class Setback(NamedTuple):
+class FirstFailure(NamedTuple):
     """The first thing that went wrong in a request: an error at a target, in an agent's work."""
 
     agent: str

@@ -88,7 +88,7 @@ class AgentPlan(AgentBehaviour):
 
     @property
     def called_models(self) -> tuple[str, ...]:
-        """An agent with `on input` calls no model, whichever it names."""
+        """The models that it calls. An agent with `on input` calls none, whichever it names."""
         return self.models.value if self.script is None else ()
 
     def targets(self) -> Iterator[Target]:

@@ -45,7 +45,10 @@ def build_plan(
     environment: str = "",
     breakers: BreakerLimits | None = None,
 ) -> Plan:
-    """Raises `UserError` where a subject leads to an agent that is missing or has no model."""
+    """Returns the plan of these subjects as it is written, before any runtime rewrites it.
+
+    Raises `UserError` where a subject leads to an agent that is missing or has no model.
+    """
     overlay = program.resolve("environment", environment)
     pipelines = {
         name: _pipeline_plan(declaration)

@@ -10,8 +10,8 @@ from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.events import Event
-from intentlang_ls.simulation.outcomes import Setback
-from intentlang_ls.simulation.series import Series
+from intentlang_ls.simulation.outcomes import FirstFailure
+from intentlang_ls.simulation.series import TimeSeries
 
 
 class RequestId(NamedTuple):
@@ -43,7 +43,7 @@ class RequestResult:
     calls: dict[str, int]
     # It is empty without a profile.
     charges: list[Charge] = field(compare=False)
-    first_setback: Setback | None
+    first_failure: FirstFailure | None
 
     @property
     def id(self) -> RequestId:
@@ -78,7 +78,7 @@ class RunResult:
     fired: list[int]
     # Empty unless the run was traced.
     events: list[Event]
-    series: Series | None = None
+    series: TimeSeries | None = None
 
     @property
     def last(self) -> RequestResult:

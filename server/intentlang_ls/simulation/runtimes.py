@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from intentlang_ls.scenario.runtime_names import RuntimeName
-from intentlang_ls.simulation.engine.attempt import Invocation
 from intentlang_ls.simulation.engine.guarded.invocation import GuardedInvocation
+from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.plan import Plan
 
 

@@ -8,9 +8,9 @@ from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.expectation_checks import Mismatch
-from intentlang_ls.simulation.outcomes import Setback
+from intentlang_ls.simulation.outcomes import FirstFailure
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
-from intentlang_ls.simulation.series import Series
+from intentlang_ls.simulation.series import TimeSeries
 
 
 class Breach(NamedTuple):
@@ -40,12 +40,12 @@ class Sample:
     # What would have been charged, if it had a price.
     unpriced: set[Target] = field(default_factory=set)
     # What first went wrong in each request without a full answer.
-    causes: Counter[Setback] = field(default_factory=Counter)
-    series: Series | None = None
+    causes: Counter[FirstFailure] = field(default_factory=Counter)
+    series: TimeSeries | None = None
     most_attempts: int = 0
     longest_run_ms: int = 0
     # The requests that ended otherwise than the last of their run.
-    unlike_the_last: int = 0
+    ended_differently: int = 0
     # The numbers of the faults that fired in some run.
     fired: set[int] = field(default_factory=set)
     first_unanswered: RequestId | None = None
@@ -70,7 +70,7 @@ class Sample:
             self.first_unanswered = self.first_unanswered or request.id
             if request.error:
                 self.errors[request.error] += 1
-        self.causes[request.first_setback or _setback_without_error(request)] += 1
+        self.causes[request.first_failure or _cause_without_error(request)] += 1
 
     def _charge(self, request: RequestResult) -> int:
         """Books each of a request's calls, and returns what they cost together."""
@@ -90,7 +90,7 @@ class Sample:
         for request in run.requests:
             attempts += request.attempts
             elapsed += request.elapsed_ms
-            self.unlike_the_last += request.outcome is not run.requests[-1].outcome
+            self.ended_differently += request.outcome is not run.requests[-1].outcome
         if attempts > self.most_attempts:
             self.most_attempts = attempts
         if elapsed > self.longest_run_ms:
@@ -100,7 +100,7 @@ class Sample:
         if run.series:
             self._add_series(run.series)
 
-    def _add_series(self, series: Series) -> None:
+    def _add_series(self, series: TimeSeries) -> None:
         if self.series is None:
             self.series = series
         else:
@@ -108,7 +108,7 @@ class Sample:
 
     def merge(self, later: "Sample") -> None:
         self.runs += later.runs
-        self.unlike_the_last += later.unlike_the_last
+        self.ended_differently += later.ended_differently
         self.outcomes.update(later.outcomes)
         self.errors.update(later.errors)
         self.served_by.update(later.served_by)
@@ -168,8 +168,11 @@ def _joined(*parts: Distribution) -> Distribution:
     return whole
 
 
-def _setback_without_error(request: RequestResult) -> Setback:
-    """The user has interrupted, or a request's usual way leads to an agent that is a stop-gap."""
+def _cause_without_error(request: RequestResult) -> FirstFailure:
+    """Returns the cause of a request that met no error and still has no full answer.
+
+    The user has interrupted, or the request's usual way leads to an agent that is a stop-gap.
+    """
     agent = request.served_by or ""
     target = Target(TargetKind.AGENT, agent) if agent else None
-    return Setback(agent, target, "degraded" if request.is_degraded else request.outcome)
+    return FirstFailure(agent, target, "degraded" if request.is_degraded else request.outcome)

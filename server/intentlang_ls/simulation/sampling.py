@@ -10,7 +10,7 @@ from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.expectation_checks import Checks, Mismatch
+from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
 from intentlang_ls.simulation.sample import Breach, Sample
@@ -29,9 +29,10 @@ def take_sample(
     cores: int | None = None,
     watch: Callable[[Sample], None] | None = None,
 ) -> Sample:
-    """Run number i has the scenario's seed plus i. Any number of cores gives the same result.
+    """Simulates all of a scenario's runs, and returns their statistics.
 
-    `watch` is shown the sample as it grows, and may raise to stop.
+    Run number i has the scenario's seed plus i. Any number of cores gives the same result. `watch`
+    is shown the sample as it grows, and may raise to stop.
     """
     scenario, cores = simulator.scenario, cores or usable_cores()
     sampler = _Sampler(simulator, expected, progress, watch)
@@ -69,6 +70,8 @@ def traced_run(simulator: Simulator, seed: int, only: int | None, progress: Prog
 
 
 class _Sampler:
+    """Adds runs to a sample, and notes the first that breaches the expectations."""
+
     def __init__(
         self,
         simulator: Simulator,
@@ -79,7 +82,7 @@ class _Sampler:
         self.sample = Sample()
         self._simulator = simulator
         self._expected = expected
-        self._checks = Checks(expected) if expected else None
+        self._checks = ExpectationChecks(expected) if expected else None
         self._progress = progress
         self._watch = watch
         self._seen = 0

@@ -16,7 +16,7 @@ _ROUND_WIDTHS = (
 
 
 @dataclass
-class Slice:
+class TimeSlice:
     """The requests that arrived in one slice of time, and the calls that began in it."""
 
     outcomes: Counter[Outcome] = field(default_factory=Counter)
@@ -26,19 +26,19 @@ class Slice:
     refused: int = 0
 
 
-class Series:
+class TimeSeries:
     """The slices of a span. Calls can outlast it, and the last slice takes the very late ones."""
 
     def __init__(self, span_ms: int) -> None:
         hours = ceil(span_ms / _MOST_SLICES / _HOUR) * _HOUR
         self.width = next((each for each in _ROUND_WIDTHS if each * _MOST_SLICES >= span_ms), hours)
         self._in_span = ceil(span_ms / self.width)
-        self._slices: defaultdict[int, Slice] = defaultdict(Slice)
+        self._slices: defaultdict[int, TimeSlice] = defaultdict(TimeSlice)
 
-    def at(self, ms: int) -> Slice:
+    def at(self, ms: int) -> TimeSlice:
         return self._slices[min(ms // self.width, 2 * self._in_span)]
 
-    def merge(self, other: "Series") -> None:
+    def merge(self, other: "TimeSeries") -> None:
         for start, theirs in other:
             ours = self.at(start)
             ours.outcomes.update(theirs.outcomes)
@@ -46,7 +46,7 @@ class Series:
             ours.calls += theirs.calls
             ours.refused += theirs.refused
 
-    def __iter__(self) -> Iterator[tuple[int, Slice]]:
+    def __iter__(self) -> Iterator[tuple[int, TimeSlice]]:
         """Yields each slice with the time at which it starts."""
         for number in range(max(self._in_span, max(self._slices, default=0) + 1)):
-            yield number * self.width, self._slices.get(number) or Slice()
+            yield number * self.width, self._slices.get(number) or TimeSlice()

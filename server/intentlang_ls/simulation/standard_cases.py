@@ -11,7 +11,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.limits import MAX_EVENTS
-from intentlang_ls.scenario.profile import typical
+from intentlang_ls.scenario.profile import median_profile
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.engine.simulator import simulate
@@ -39,7 +39,7 @@ def standard_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[S
 
     A profile lends them its median latencies and its prices, so that only a case's fault fails.
     """
-    plan = replace(plan, profile=plan.profile and typical(plan.profile))
+    plan = replace(plan, profile=plan.profile and median_profile(plan.profile))
     runner, cases = _CaseRunner(plan, progress), []
     for number, subject in enumerate(plan.subjects):
         runner.subjects_done = number
@@ -63,6 +63,8 @@ def call_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[Stand
 
 
 class _CaseRunner:
+    """Finds and runs the cases of one plan, within a budget of events."""
+
     def __init__(self, plan: Plan, progress: Progress) -> None:
         self._plan = plan
         self._progress = progress
@@ -95,7 +97,7 @@ class _CaseRunner:
         agents = self._plan.agents
 
         def passes_on_to(name: str) -> Sequence[str]:
-            """What lies behind a delegate that calls a model is among that delegate's cases."""
+            """Returns whom to follow. Past a delegate that calls a model, its own cases do."""
             is_open = name == scenario.agent or agents[name].script is not None
             return agents[name].hand_overs if is_open else ()
 
@@ -158,7 +160,10 @@ class _CaseRunner:
 
 
 def _agent_faults(scenario: Scenario, healthy: RunResult) -> Iterator[Fault]:
-    """These hit the agents whose models a healthy request calls, so for a gateway its delegate."""
+    """Yields faults for the agents whose models a healthy request calls.
+
+    For a gateway, that is its delegate.
+    """
     callers = list(
         dict.fromkeys(
             Target(TargetKind.AGENT, event.agent.name)

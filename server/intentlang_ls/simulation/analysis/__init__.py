@@ -1,1 +1,1 @@
-"""What can be calculated for the documented runtime, without running anything."""
+"""What can be calculated from a plan, without running anything."""

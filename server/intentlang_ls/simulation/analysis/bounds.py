@@ -35,7 +35,7 @@ def in_sequence(parts: Iterable[Bounds]) -> Bounds:
     return Bounds(*(min(sum(column), CEILING) for column in zip(*parts, strict=True)))
 
 
-def side_by_side(parts: list[Bounds]) -> Bounds:
+def in_parallel(parts: list[Bounds]) -> Bounds:
     return in_sequence(parts)._replace(elapsed_ms=max(each.elapsed_ms for each in parts))
 
 
@@ -49,7 +49,7 @@ def agent_bounds(
     backoff: Backoff,
     costs: CallCosts = _FREE,
 ) -> Bounds:
-    """`bounds_of` gives the bounds of the agents that this one leads to."""
+    """Returns an agent's worst case. `bounds_of` gives those of the agents that it leads to."""
     skills = agent.called_skills
     if agent.script is None:
         calls = costs.models + sum(map(costs.skill, skills))

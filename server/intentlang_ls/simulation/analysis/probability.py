@@ -8,8 +8,12 @@ from typing import NamedTuple
 from intentlang_ls.common.text import quoted
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.analysis.decisions import Decisions, Fork, TooManyCombinations
-from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, time_to_spare
+from intentlang_ls.simulation.analysis.decision_diagram import (
+    DecisionDiagram,
+    DecisionNode,
+    TooManyCombinations,
+)
+from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, slack_ms
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
 from intentlang_ls.simulation.plan import AgentPlan, StatementPlan
 from intentlang_ls.simulation.steering import is_canned, unfold
@@ -30,7 +34,9 @@ class Chances(NamedTuple):
     full_after_fallback: float
 
 
-class _Call(NamedTuple):
+class _CallChances(NamedTuple):
+    """The chances that one call answers, and that it fails before its deadline."""
+
     answers: float
     # A hang is left out, because it uses up the deadline and so ends the attempt.
     fails_in_time: float
@@ -39,7 +45,7 @@ class _Call(NamedTuple):
 _CERTAIN = Chances(1.0, 1.0, 1.0)
 _CYCLE = Inexact("a cycle is reachable")
 _TOO_MANY = Inexact("the outages and routes combine in too many ways")
-_Uncertain = Chances | Fork[Chances]
+_Uncertain = Chances | DecisionNode[Chances]
 
 
 class _NotExact(Exception):
@@ -52,14 +58,14 @@ class Probabilities:
     def __init__(self, scenario: Scenario, endpoints: Endpoints) -> None:
         self._scenario = scenario
         self._endpoints = endpoints
-        self._obstacle = _obstacle(scenario)
-        self._decisions = Decisions()
+        self._why_inexact = _why_inexact(scenario)
+        self._diagram = DecisionDiagram()
         self._known: dict[str, _Uncertain | Inexact] = {}
 
     def add(self, agent: AgentPlan) -> None:
-        """Takes an agent that reaches no cycle."""
+        """Calculates the chances of an agent that reaches no cycle."""
         try:
-            self._known[agent.name] = self._obstacle or self._invocation(agent)
+            self._known[agent.name] = self._why_inexact or self._invocation(agent)
         except _NotExact as error:
             self._known[agent.name] = Inexact(str(error))
         except TooManyCombinations:
@@ -74,7 +80,7 @@ class Probabilities:
         except TooManyCombinations:
             return _TOO_MANY
         means = (
-            self._decisions.mean(together, itemgetter(number)) for number in range(len(_CERTAIN))
+            self._diagram.mean(together, itemgetter(number)) for number in range(len(_CERTAIN))
         )
         return Chances(*(min(each, 1.0) for each in means))
 
@@ -87,14 +93,14 @@ class Probabilities:
     def _all(self, parts: Iterable[_Uncertain]) -> _Uncertain:
         total: _Uncertain = _CERTAIN
         for part in parts:
-            total = self._decisions.combine(_both, total, part)
+            total = self._diagram.combine(_both, total, part)
         return total
 
     def _invocation(self, agent: AgentPlan) -> _Uncertain:
         attempt = self._attempt(agent)
         fallback = self._of(agent.falls_back_to) if agent.falls_back_to else Chances(0.0, 0.0, 0.0)
         is_stop_gap = agent.name in (self._scenario.degraded or ())
-        return self._decisions.combine(
+        return self._diagram.combine(
             partial(_under_strategy, agent.retries, is_stop_gap), attempt, fallback
         )
 
@@ -110,7 +116,7 @@ class Probabilities:
         tools = list(map(self._endpoints.skill, skills))
         self._require_steady(agent, tools, hands_over=agent.is_router or bool(delegates))
         answer = self._accepted_answer(agent) if agent.script is None else own
-        used = self._all(self._decisions.map(_answered, self._call(tool)) for tool in tools)
+        used = self._all(self._diagram.map(_answered, self._call(tool)) for tool in tools)
         handed_over = [self._routed(agent)] if agent.is_router else map(self._of, delegates)
         return self._all([answer, used, *handed_over])
 
@@ -134,46 +140,46 @@ class Probabilities:
             longest *= agent.regenerations.value + 1
         longest += sum(tool.latency for tool in tools)
         begins_at_the_end = hands_over or any(not tool.latency for tool in tools)
-        if time_to_spare(
-            agent, longest, then_begins_more=begins_at_the_end
-        ) < 0 or outlast_own_timeout(tools):
+        if slack_ms(agent, longest, then_begins_more=begins_at_the_end) < 0 or outlast_own_timeout(
+            tools
+        ):
             raise _NotExact(
                 f"a deadline could cut a call of {quoted(agent.name)} that is not hanging"
             )
 
-    def _call(self, endpoint: Endpoint) -> _Call | Fork[_Call]:
-        is_down: bool | Fork[bool] = False
+    def _call(self, endpoint: Endpoint) -> _CallChances | DecisionNode[_CallChances]:
+        is_down: bool | DecisionNode[bool] = False
         for table, chance, _ in endpoint.outages:
-            own = self._decisions.draw(("down", table), (1 - chance, chance), (False, True))
-            is_down = self._decisions.combine(or_, is_down, own)
-        return self._decisions.map(lambda down: _call_chances(endpoint, is_down=down), is_down)
+            own = self._diagram.draw(("down", table), (1 - chance, chance), (False, True))
+            is_down = self._diagram.combine(or_, is_down, own)
+        return self._diagram.map(lambda down: _call_chances(endpoint, is_down=down), is_down)
 
-    def _rejection(self, agent: AgentPlan) -> _Call:
+    def _rejection(self, agent: AgentPlan) -> _CallChances:
         if agent.delegates or not agent.regenerations:
-            return _Call(1.0, 0.0)
+            return _CallChances(1.0, 0.0)
         return _call_chances(self._endpoints.output(agent.name), is_down=False)
 
     def _accepted_answer(self, agent: AgentPlan) -> _Uncertain:
-        asked: _Call | Fork[_Call] = _Call(0.0, 1.0)
+        asked: _CallChances | DecisionNode[_CallChances] = _CallChances(0.0, 1.0)
         for model in self._endpoints.models(agent.name):
-            asked = self._decisions.combine(_in_turn, asked, self._call(model))
+            asked = self._diagram.combine(_in_sequence, asked, self._call(model))
         rounds = agent.regenerations.value + 1 if agent.regenerations else 1
-        return self._decisions.combine(partial(_checked, rounds), asked, self._rejection(agent))
+        return self._diagram.combine(partial(_checked, rounds), asked, self._rejection(agent))
 
     def _routed(self, router: AgentPlan) -> _Uncertain:
         routes = self._endpoints.routes(router)
         result = self._of(routes[0].rule.value)
         shares, numbers = [each.share for each in routes], range(len(routes))
-        taken = self._decisions.draw(("route", router.name), shares, numbers)
+        taken = self._diagram.draw(("route", router.name), shares, numbers)
         for number in numbers[1:]:
-            if_taken = self._decisions.combine(
+            if_taken = self._diagram.combine(
                 partial(_if_taken, number), taken, self._of(routes[number].rule.value)
             )
-            result = self._decisions.combine(lambda own, other: own or other, if_taken, result)
+            result = self._diagram.combine(lambda own, other: own or other, if_taken, result)
         return result
 
 
-def _obstacle(scenario: Scenario) -> Inexact | None:
+def _why_inexact(scenario: Scenario) -> Inexact | None:
     """Returns why the calls of this scenario are not independent of each other, if they are not."""
     faults = scenario.faults
     reasons = {
@@ -188,7 +194,7 @@ def _obstacle(scenario: Scenario) -> Inexact | None:
     return next((Inexact(reason) for reason, applies in reasons.items() if applies), None)
 
 
-def _call_chances(endpoint: Endpoint, *, is_down: bool) -> _Call:
+def _call_chances(endpoint: Endpoint, *, is_down: bool) -> _CallChances:
     answers, fails = 1.0, 0.0
     for _, fault in endpoint.faults:
         fires = answers * (1 if fault.rate is None else fault.rate)
@@ -196,25 +202,25 @@ def _call_chances(endpoint: Endpoint, *, is_down: bool) -> _Call:
         if fault.effect.error != "timeout":
             fails += fires
     if is_down:
-        return _Call(0.0, fails + answers)
+        return _CallChances(0.0, fails + answers)
     fails += answers * sum(each.chance for each in endpoint.errors if each.error != "timeout")
-    return _Call(answers * max(1 - sum(each.chance for each in endpoint.errors), 0), fails)
+    return _CallChances(answers * max(1 - sum(each.chance for each in endpoint.errors), 0), fails)
 
 
-def _in_turn(earlier: _Call, model: _Call) -> _Call:
-    """A model is asked where all before it have failed in time."""
-    return _Call(
+def _in_sequence(earlier: _CallChances, model: _CallChances) -> _CallChances:
+    """Returns the chances of a list of models, each asked after all before it fail in time."""
+    return _CallChances(
         earlier.answers + earlier.fails_in_time * model.answers,
         earlier.fails_in_time * model.fails_in_time,
     )
 
 
-def _answered(call: _Call) -> Chances:
+def _answered(call: _CallChances) -> Chances:
     return Chances(call.answers, call.answers, call.answers)
 
 
-def _checked(rounds: int, asked: _Call, check: _Call) -> Chances:
-    """A rejected answer is regenerated, for so many rounds in all."""
+def _checked(rounds: int, asked: _CallChances, check: _CallChances) -> Chances:
+    """Returns the chance of an accepted answer within so many rounds of regeneration."""
     again = check.fails_in_time * asked.answers
     tries = rounds if again == 1 else (1 - again**rounds) / (1 - again)
     chance = asked.answers * check.answers * tries

@@ -9,7 +9,7 @@ from intentlang_ls.simulation.plan import Plan, StatementPlan
 
 
 def stop_gaps(plan: Plan, scenario: Scenario) -> set[str]:
-    """Returns those whose answer, after a fallback, is degraded on some route or branch."""
+    """Returns the agents whose answer, after a fallback, is degraded on some route or branch."""
     own = scenario.degraded
     if own is None:
         scripts = ((name, agent.script) for name, agent in plan.agents.items())

@@ -10,8 +10,8 @@ from intentlang_ls.simulation.analysis.bounds import (
     Bounds,
     CallCosts,
     agent_bounds,
+    in_parallel,
     in_sequence,
-    side_by_side,
 )
 from intentlang_ls.simulation.analysis.probability import Chances, Inexact, Probabilities
 from intentlang_ls.simulation.analysis.stop_gaps import stop_gaps
@@ -35,6 +35,7 @@ class Analysis:
 
 
 def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
+    """Analyses each subject of the plan. This holds only under a runtime that `is_calculable`."""
     endpoints = Endpoints(plan, scenario)
     # These two hold only the agents that reach no cycle.
     bounds: dict[str, Bounds] = {}
@@ -43,7 +44,7 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
         agent = plan.agents[name]
         if not others and all(each in bounds for each in agent.successors):
             bounds[name] = agent_bounds(
-                agent, bounds.__getitem__, scenario.waits, _costs(agent, endpoints)
+                agent, bounds.__getitem__, scenario.backoff_policy, _costs(agent, endpoints)
             )
             probabilities.add(agent)
     outages = WeakPoints(plan, endpoints, stop_gaps(plan, scenario), hanging=False)
@@ -60,11 +61,14 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
 
 
 def _costs(agent: AgentPlan, endpoints: Endpoints) -> CallCosts:
-    """At worst the dearest model stalls in each turn but the last, and each answer is rejected."""
-    dearest = max((model.cost or 0 for model in endpoints.models(agent.name)), default=0)
+    """Returns the most that an attempt's calls cost.
+
+    At worst the most expensive model stalls in each turn but the last, and each answer is rejected.
+    """
+    highest_cost = max((model.cost or 0 for model in endpoints.models(agent.name)), default=0)
     regenerations = agent.regenerations.value if agent.regenerations and not agent.delegates else 0
     return CallCosts(
-        dearest * (agent.max_turns.value + regenerations),
+        highest_cost * (agent.max_turns.value + regenerations),
         lambda name: endpoints.skill(name).cost or 0,
     )
 
@@ -81,4 +85,4 @@ def _bounds_of(plan: Plan, subject: Subject, bounds: dict[str, Bounds]) -> Bound
     if subject.kind == "agent":
         return bounds[subject.name]
     layers = plan.pipelines[subject.name].layers
-    return in_sequence(side_by_side([bounds[step.agent] for step in layer]) for layer in layers)
+    return in_sequence(in_parallel([bounds[step.agent] for step in layer]) for layer in layers)

@@ -6,7 +6,7 @@ from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.plan import AgentPlan
 
 
-def time_to_spare(agent: AgentPlan, calls_ms: int, *, then_begins_more: bool) -> int:
+def slack_ms(agent: AgentPlan, calls_ms: int, *, then_begins_more: bool) -> int:
     """Returns what is left of the timeout, or less than 0. Nothing can begin at the deadline."""
     return agent.timeout.value - calls_ms - int(then_begins_more)
 

@@ -10,7 +10,7 @@ from operator import or_
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target
-from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, time_to_spare
+from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, slack_ms
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import AgentPlan, Plan, StatementPlan
 
@@ -22,7 +22,7 @@ def _union(sets: Iterable[int]) -> int:
 
 
 class WeakPoints:
-    """Finds them for targets that answer `unavailable`, or with `hanging` that never answer."""
+    """Finds the weak points of a plan: under `unavailable`, or with `hanging` under a hang."""
 
     def __init__(
         self, plan: Plan, endpoints: Endpoints, stop_gaps: Container[str], *, hanging: bool
@@ -73,7 +73,10 @@ class WeakPoints:
         return 1 << self._numbers[target]
 
     def _solve(self, agents: list[AgentPlan]) -> None:
-        """Going round a cycle for ever is a loop, so this starts from every target and shrinks."""
+        """Finds the fixed point of one strongly connected component.
+
+        Going round a cycle for ever is a loop, so this starts from every target and shrinks.
+        """
         own = {agent.name: self._fails_own_work(agent) for agent in agents}
         for name in own:
             self._fails[name] = self._loops[name] = _EVERY_TARGET
@@ -106,7 +109,7 @@ class WeakPoints:
             calls_ms = sum(each.latency for each in (models[0], *tools))
         else:
             calls_ms = self._longest_skill_time(agent.script)
-        spare = time_to_spare(agent, calls_ms, then_begins_more=bool(agent.hand_overs))
+        spare = slack_ms(agent, calls_ms, then_begins_more=bool(agent.hand_overs))
         if spare < 0 or outlast_own_timeout(tools):
             return _EVERY_TARGET
         fails = _union(self._bit(tool.target) for tool in tools)

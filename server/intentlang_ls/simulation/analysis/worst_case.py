@@ -19,7 +19,10 @@ class WorstCase(NamedTuple):
 
 
 def worst_case(program: Program, name: str, environment: Declaration | None = None) -> WorstCase:
-    """The default backoff applies. An edit of an agent that `name` reaches resets it."""
+    """Returns an agent's worst case as it is written, with the default backoff.
+
+    The result is remembered until an agent that `name` reaches is edited.
+    """
     if environment and environment not in (base := worst_case(program, name)).environments:
         return base
 

@@ -1,7 +1,7 @@
 """The draws from a profile.
 
 A draw is a hash of what it is for, and not the next number of a stream. So it is the same whatever
-else has happened, and two strategies meet the same luck.
+else has happened, and two strategies are compared on common random numbers.
 """
 
 from hashlib import blake2b

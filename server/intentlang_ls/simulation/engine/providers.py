@@ -8,7 +8,7 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoint, SharedLimit, WeightedRoute
 from intentlang_ls.simulation.engine.draws import draw
-from intentlang_ls.simulation.engine.pools import Pool
+from intentlang_ls.simulation.engine.rate_limiter import RateLimiter
 from intentlang_ls.simulation.outcomes import Response
 from intentlang_ls.simulation.plan import Located
 
@@ -18,12 +18,12 @@ _standard_normal = NormalDist().inv_cdf
 class Providers:
     """Decides the latency and the error of each call."""
 
-    __slots__ = ("_pools", "_seed", "_stream", "fired")
+    __slots__ = ("_limiters", "_seed", "_stream", "fired")
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self._seed = seed
         self._stream: Random | None = None
-        self._pools: dict[str, Pool] = {}
+        self._limiters: dict[str, RateLimiter] = {}
         # How often each of the scenario's faults has fired.
         self.fired = [0] * len(scenario.faults)
 
@@ -35,11 +35,11 @@ class Providers:
         """
         if endpoint.limits and (refusal := self._admit(endpoint.limits, now)):
             return refusal
-        response, luck = Response(endpoint.latency), 1.0
+        response, uniform = Response(endpoint.latency), 1.0
         if endpoint.sigma or endpoint.errors:
-            slowness, luck = draw(self._seed, request, endpoint.target.key, number)
+            quantile, uniform = draw(self._seed, request, endpoint.target.key, number)
             response.latency = round(
-                endpoint.latency * exp(endpoint.sigma * _standard_normal(slowness))
+                endpoint.latency * exp(endpoint.sigma * _standard_normal(quantile))
             )
         if endpoint.faults and (fault := self.fault_on(endpoint, now)):
             response.latency += fault.delay
@@ -51,13 +51,13 @@ class Providers:
             if draw(self._seed, request, f"down {table}")[0] < chance:
                 return Response(response.latency, "unavailable", location)
         for error, chance, location in endpoint.errors:
-            if luck < chance:
+            if uniform < chance:
                 return Response(response.latency, error, location)
-            luck -= chance
+            uniform -= chance
         return response
 
     def fault_on(self, endpoint: Endpoint, now: int) -> Fault | None:
-        """The first fault that fires wins, and only it uses up one of its `times`."""
+        """Returns the first fault that fires on this call, which uses up one of its `times`."""
         for number, fault in endpoint.faults:
             if (
                 self.fired[number] != fault.times
@@ -71,15 +71,15 @@ class Providers:
 
     def release(self, endpoint: Endpoint) -> None:
         for shared in endpoint.limits:
-            self._pools[shared.table].release()
+            self._limiters[shared.table].release()
 
     def route(self, router: str, routes: list[WeightedRoute], request: int) -> Located[str]:
         """Returns the same rule each time that one request comes to this router."""
-        luck = draw(self._seed, request, f"route {router}")[0] if len(routes) > 1 else 0
+        uniform = draw(self._seed, request, f"route {router}")[0] if len(routes) > 1 else 0
         for rule, share in routes[:-1]:
-            if luck < share:
+            if uniform < share:
                 return rule
-            luck -= share
+            uniform -= share
         return routes[-1].rule
 
     def jitter(self) -> float:
@@ -87,21 +87,21 @@ class Providers:
         return self._next_random() * 2 - 1
 
     def _next_random(self) -> float:
-        """One stream serves faults' rates and jitter in turn. Stored results depend on that."""
+        """Draws from the one stream of faults' rates and jitter. Stored results need its order."""
         if self._stream is None:
             self._stream = Random(self._seed)
         return self._stream.random()
 
     def _admit(self, limits: tuple[SharedLimit, ...], now: int) -> Response | None:
-        """Takes the call's share of every pool, or else of none and returns the refusal."""
+        """Takes the call's share of every limit, or else of none and returns the refusal."""
         refusal = None
         for table, limit, location in limits:
-            if table not in self._pools:
-                self._pools[table] = Pool(limit)
-            wait = self._pools[table].refusal(now)
+            if table not in self._limiters:
+                self._limiters[table] = RateLimiter(limit)
+            wait = self._limiters[table].refusal(now)
             if wait is not None and (refusal is None or wait > refusal.retry_after):
                 refusal = Response(0, "rate_limit", location, wait, is_refused=True)
         if refusal is None:
             for shared in limits:
-                self._pools[shared.table].acquire()
+                self._limiters[shared.table].acquire()
         return refusal

@@ -39,7 +39,9 @@ class Simulator:
 
     def run(self, seed: int, observe: Observer = _unobserved) -> RunResult:
         """Runs without keeping any event."""
-        return _Sender(Run(self.plan, self.scenario, self.endpoints, seed), observe).send_all()
+        return _LoadGenerator(
+            Run(self.plan, self.scenario, self.endpoints, seed), observe
+        ).send_all()
 
     def trace(
         self, seed: int, only: int | None = None, observe: Observer = _unobserved
@@ -49,7 +51,7 @@ class Simulator:
         Without it, requests are traced until they have made as many events as one may.
         """
         run = Run(self.plan, self.scenario, self.endpoints, seed)
-        result = _Sender(run, observe, is_traced=True, only=only).send_all()
+        result = _LoadGenerator(run, observe, is_traced=True, only=only).send_all()
         if not result.requests:
             raise UserError(f"the run with seed {seed} sends no request {only}")
         return result
@@ -60,7 +62,7 @@ def simulate(plan: Plan, scenario: Scenario) -> RunResult:
     return Simulator(plan, scenario).trace(scenario.seed, scenario.trace)
 
 
-class _Sender:
+class _LoadGenerator:
     """Sends the requests of one run."""
 
     def __init__(
@@ -77,13 +79,13 @@ class _Sender:
         run, traffic = self._run, self._run.scenario.traffic
         if run.scenario.pipeline or traffic:
             clock = OrderedClock() if run.scenario.pipeline else simpy.Environment()
-            clock.process(self._arrivals(clock, traffic) if traffic else self._in_turn(clock))
+            clock.process(self._arrivals(clock, traffic) if traffic else self._in_sequence(clock))
             clock.run()
         else:
-            next(self._in_turn(clock=None), None)
+            next(self._in_sequence(clock=None), None)
         return RunResult(run.seed, self._results, run.providers.fired, self._events, run.series)
 
-    def _in_turn(self, clock: simpy.Environment | None) -> Process[None]:
+    def _in_sequence(self, clock: simpy.Environment | None) -> Process[None]:
         scenario = self._run.scenario
         for number in range(1, (self._only or scenario.requests) + 1):
             chain = self._new_chain(number)
@@ -98,7 +100,10 @@ class _Sender:
                 return
 
     def _arrivals(self, clock: simpy.Environment, traffic: Traffic) -> Process[None]:
-        """The arrivals have a stream of their own, so they are the same under every strategy."""
+        """Starts requests at the times of a Poisson process.
+
+        The arrivals have a random stream of their own, so they are the same under every strategy.
+        """
         gap, moment = Random(f"arrivals {self._run.seed}").expovariate, 0.0
         for number in count(1):
             moment += gap(traffic.per_second) * 1000

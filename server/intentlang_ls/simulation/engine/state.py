@@ -9,10 +9,10 @@ from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
 from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.events import Detail, Event
-from intentlang_ls.simulation.outcomes import Failure, Reply, Response, Setback
+from intentlang_ls.simulation.outcomes import Failure, FirstFailure, Reply, Response
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 from intentlang_ls.simulation.results import Charge, RequestResult
-from intentlang_ls.simulation.series import Series
+from intentlang_ls.simulation.series import TimeSeries
 
 
 class AttemptFailed(Exception):
@@ -49,7 +49,7 @@ class Run:
         self.now = 0
         # For each agent, how many of its compactions have failed in a row.
         self.failed_compactions: dict[str, int] = {}
-        self.series = Series(scenario.traffic.span) if scenario.traffic else None
+        self.series = TimeSeries(scenario.traffic.span) if scenario.traffic else None
 
 
 class Request:
@@ -61,7 +61,7 @@ class Request:
         "charges",
         "event_count",
         "events",
-        "first_setback",
+        "first_failure",
         "model_calls",
         "number",
         "run",
@@ -78,7 +78,7 @@ class Request:
         self.model_calls = 0
         self.calls: dict[str, int] = {}
         self.charges: list[Charge] = []
-        self.first_setback: Setback | None = None
+        self.first_failure: FirstFailure | None = None
 
     def start_call(self, endpoint: Endpoint) -> Response:
         run, key = self.run, endpoint.target.key
@@ -92,16 +92,19 @@ class Request:
         return response
 
     def end_call(self, agent: str, endpoint: Endpoint, response: Response, *, is_cut: bool) -> None:
-        """A call is charged where it answers, stalls or is cut short. Other failures are free."""
+        """Frees the limits that a call held, and charges for it.
+
+        A call is charged where it answers, stalls or is cut short. Other failures are free.
+        """
         if self.run.plan.profile is None or response.is_refused:
             return
         self.run.providers.release(endpoint)
         if is_cut or response.error not in ERRORS:
             self.charges.append((agent, endpoint))
 
-    def note_setback(self, agent: str, target: Target | None, error: str) -> None:
-        if self.first_setback is None:
-            self.first_setback = Setback(agent, target, error)
+    def note_failure(self, agent: str, target: Target | None, error: str) -> None:
+        if self.first_failure is None:
+            self.first_failure = FirstFailure(agent, target, error)
 
     def result(self, reply: Reply) -> RequestResult:
         return RequestResult(
@@ -116,7 +119,7 @@ class Request:
             self.run.now - self.started,
             self.calls,
             self.charges,
-            self.first_setback,
+            self.first_failure,
         )
 
 
@@ -136,7 +139,7 @@ class Chain:
         self._open: Event | None = None
 
     def emit(self, agent: AgentPlan | None, detail: Detail) -> Event | None:
-        """Returns the event, where the request is traced."""
+        """Counts an event, and records and returns it where the request is traced."""
         request = self.request
         request.event_count += 1
         if request.event_count > MAX_EVENTS:

@@ -3,7 +3,7 @@
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
-from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
 from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
@@ -15,7 +15,7 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
     agent = chain.run.plan.agents[name]
     if name in chain.waiting:
         chain.emit(agent, events.Looped(cause))
-        chain.request.note_setback(name, Target(TargetKind.AGENT, name), "loop")
+        chain.request.note_failure(name, Target(TargetKind.AGENT, name), "loop")
         return Reply(Outcome.FAILURE, None, Failure("loop"))
     invocation = RUNTIMES[chain.run.scenario.runtime].invocation(chain, agent, invoke)
     chain.waiting.add(name)
@@ -63,9 +63,9 @@ def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> R
 
 
 def _schedule_retry(invocation: Invocation, retry: int, failure: Failure) -> int:
-    """Returns how long to wait."""
+    """Announces a retry, and returns how long to wait before it."""
     run = invocation.run
-    backoff = run.scenario.waits
+    backoff = run.scenario.backoff_policy
     own_wait = backoff.wait(retry, run.providers.jitter() if backoff.jitter else 0)
     wait = max(own_wait, invocation.shortest_wait(failure))
     invocation.emit(events.RetryScheduled(retry, wait, failure.error, wait > own_wait))

@@ -46,7 +46,10 @@ class Breakers:
             raise AttemptFailed(Failure("circuit_open", latest, breaker_setting("same_error")))
 
     def count_turn(self, target: Target, stall: str) -> None:
-        """`stall` is empty for a turn that got further."""
+        """Counts a turn, and ends the attempt after too many stalls in a row.
+
+        `stall` is empty for a turn that got further.
+        """
         self._stalls = self._stalls.after(stall)
         if stall and self._stalls.length >= getattr(self._limits, stall):
             self._emit(BreakerOpened(target, stall, self._stalls.length))

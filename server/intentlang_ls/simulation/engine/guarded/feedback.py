@@ -1,6 +1,6 @@
 """Tool feedback: the model is told of its own mistake, and tries the skill again."""
 
-from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.engine.routines import BEGIN, Routine
 from intentlang_ls.simulation.engine.state import AttemptFailed
 from intentlang_ls.simulation.events import ToolErrorFedBack
@@ -10,7 +10,10 @@ _FED_BACK = ("tool_error", "invalid_arguments")
 
 
 def use_with_feedback(invocation: Invocation, skill: str, location: Location) -> Routine[bool]:
-    """Returns False where the model stalls until its turns run out."""
+    """Calls a skill, and asks the model again after each error that it can correct.
+
+    Returns False where the model stalls until its turns run out.
+    """
     while failure := (yield from invocation.call_skill(skill, location)):
         if failure.error not in _FED_BACK:
             raise AttemptFailed(failure)
@@ -21,6 +24,6 @@ def use_with_feedback(invocation: Invocation, skill: str, location: Location) ->
         yield BEGIN
         invocation.turn += 1
         invocation.emit(ToolErrorFedBack(failure, invocation.turn))
-        if not (yield from invocation.think()):
+        if not (yield from invocation.ask_models()):
             return False
     return True

@@ -6,10 +6,10 @@ from functools import partial
 from intentlang_ls.scenario.errors import ALL_ERRORS, STALLS
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.endpoints import Endpoint
-from intentlang_ls.simulation.engine.attempt import Invocation, Invoke
 from intentlang_ls.simulation.engine.guarded.breakers import Breakers
 from intentlang_ls.simulation.engine.guarded.feedback import use_with_feedback
 from intentlang_ls.simulation.engine.guarded.remedies import REMEDIES, Remedies
+from intentlang_ls.simulation.engine.invocation import Invocation, Invoke
 from intentlang_ls.simulation.engine.routines import Routine
 from intentlang_ls.simulation.engine.state import Chain
 from intentlang_ls.simulation.outcomes import Failure

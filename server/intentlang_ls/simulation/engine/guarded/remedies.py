@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.simulation import events
-from intentlang_ls.simulation.engine.attempt import Invocation
+from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
 from intentlang_ls.simulation.engine.state import AttemptFailed
 from intentlang_ls.simulation.events import RecoveryEnding, Remedy
@@ -63,7 +63,7 @@ class Remedies:
         return result
 
     def _apply_next(self, error: str) -> Routine[bool]:
-        """Returns whether a remedy was left and has worked."""
+        """Applies the next remedy for an error. Returns whether one was left and has worked."""
         invocation, uses = self._invocation, REMEDIES[error]
         remedy = next((each for each in uses if self._used[each] < uses[each]), None)
         if remedy is None:

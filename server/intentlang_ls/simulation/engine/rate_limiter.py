@@ -8,7 +8,7 @@ from intentlang_ls.scenario.profile import Limit
 _MS_PER_MINUTE = 60_000
 
 
-class Pool:
+class RateLimiter:
     """A token bucket that starts full, and a count of the calls that are open."""
 
     __slots__ = ("_capacity", "_concurrent", "_level", "_open", "_per_minute", "_updated")

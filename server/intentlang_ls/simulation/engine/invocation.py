@@ -1,4 +1,4 @@
-"""One attempt of one agent, as the manual describes it."""
+"""An agent's attempts at one request, as the manual describes them."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -18,7 +18,10 @@ Invoke = Callable[[Chain, str, Cause], Routine[Reply]]
 
 
 class Invocation:
-    """One agent at work on one request, across its attempts. A guard overrides a method of it."""
+    """One agent at work on one request, across its attempts.
+
+    A runtime that departs from the manual overrides some of its methods.
+    """
 
     def __init__(self, chain: Chain, agent: AgentPlan, invoke: Invoke) -> None:
         self.chain = chain
@@ -39,7 +42,7 @@ class Invocation:
         self.turn = 1
         if agent.script is not None:
             return (yield from self._follow(agent.script))
-        answered = yield from self.think()
+        answered = yield from self.ask_models()
         if answered and agent.delegates:
             routes = self.run.endpoints.routes(agent)
             route = self.run.providers.route(agent.name, routes, self.chain.request.number)
@@ -50,7 +53,7 @@ class Invocation:
             answered = yield from self._check_answer(agent.regenerations.value)
         return Reply(Outcome.SUCCESS if answered else Outcome.INCOMPLETE, agent.name)
 
-    def think(self) -> Routine[bool]:
+    def ask_models(self) -> Routine[bool]:
         """Asks the models until one gets further. Returns False where the turns run out first."""
         while True:
             failure = None
@@ -72,9 +75,11 @@ class Invocation:
             self.emit(events.TurnRepeated(failure.error, self.turn))
 
     def usable_models(self) -> Sequence[Endpoint]:
+        """Returns the models to try in this turn, in order."""
         return self.models
 
     def ask(self, model: Endpoint) -> Routine[Failure | None]:
+        """Asks one model for one turn, and returns its failure if it has one."""
         return self.call(model, self.agent.models.location)
 
     def use_skill(self, skill: str, location: Location) -> Routine[bool]:
@@ -87,7 +92,7 @@ class Invocation:
         return self.call(self.run.endpoints.skill(skill), location)
 
     def require_time(self) -> None:
-        """Nothing begins at the deadline."""
+        """Fails the attempt if its deadline has come, since nothing begins at the deadline."""
         if self.run.now >= self._deadline:
             target = Target(TargetKind.AGENT, self.agent.name)
             raise AttemptFailed(self._failure("timeout", target, self.agent.timeout.location))
@@ -122,7 +127,7 @@ class Invocation:
         return None
 
     def _failure(self, error: str, target: Target, cause: Cause, retry_after: int = 0) -> Failure:
-        self.chain.request.note_setback(self.agent.name, target, error)
+        self.chain.request.note_failure(self.agent.name, target, error)
         return Failure(error, target, cause, retry_after)
 
     def _hand_over(self, delegate: str, location: Location) -> Routine[Reply]:
@@ -137,6 +142,7 @@ class Invocation:
         return reply
 
     def _check_answer(self, most_regenerations: int) -> Routine[bool]:
+        """Regenerates the answer until it is valid. Returns False where the turns run out first."""
         check, regenerations = self.run.endpoints.output(self.agent.name), 0
         while fault := self.run.providers.fault_on(check, self.run.now):
             failure = self._failure("invalid_output", check.target, fault, fault.retry_after)
@@ -146,12 +152,15 @@ class Invocation:
             yield BEGIN
             regenerations += 1
             self.emit(events.AnswerRejected(regenerations))
-            if not (yield from self.think()):
+            if not (yield from self.ask_models()):
                 return False
         return True
 
     def _follow(self, script: Iterable[StatementPlan]) -> Routine[Reply]:
-        """The answer is that of the last statement, and only a failure ends the block early."""
+        """Runs an `on input` block.
+
+        The answer is that of the last statement, and only a failure ends the block early.
+        """
         reply = Reply(Outcome.SUCCESS, self.agent.name)
         actions = list(unfold(script, self.run.scenario))
         if self.chain.fallbacks and self.run.scenario.degraded is None:
@@ -178,7 +187,8 @@ class Invocation:
         return True
 
     def shortest_wait(self, failure: Failure) -> int:
+        """Returns the least that a retry after this failure waits, whatever the backoff."""
         return 0
 
     def resume_after(self, failure: Failure) -> None:
-        """Is called as a retry starts."""
+        """Prepares for the retry that starts after this failure."""
