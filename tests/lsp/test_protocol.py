@@ -91,7 +91,7 @@ def test_the_server_ends_with_its_client():
 
 def test_an_internal_error_is_logged_shown_once_and_survived(tmp_path):
     script = (
-        "from intentlang_ls.lsp.features import assist\n"
+        "from intentlang_ls.lsp.kinds.programs import assist\n"
         "assist.hover = lambda cursor: print('stray') or 1 / 0\n"
         "from intentlang_ls.lsp.server import serve; serve(None)"
     )

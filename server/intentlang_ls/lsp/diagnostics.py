@@ -45,7 +45,8 @@ class DiagnosticPublisher:
         self.board = DiagnosticBoard(connection, is_pushing=not client.pulls_diagnostics)
         # This grows whenever a program may have changed.
         self.revision = 0
-        self.on_settled: Callable[[], None] = lambda: None
+        # These are called whenever all programs are up to date again.
+        self.on_settled: list[Callable[[], None]] = []
         self._edited: set[SourceFile] = set()
         self._stale: set[SourceFile] = set()
         self._is_scheduled = False
@@ -185,7 +186,8 @@ class DiagnosticPublisher:
             if warning not in self._shown_warnings:
                 self._connection.show(warning)
         self._shown_warnings = set(warnings)
-        self.on_settled()
+        for callback in self.on_settled:
+            callback()
 
     async def settled(self) -> None:
         """Waits until every file's diagnostics are up to date."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from intentlang_ls.history.location import LOG
 from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.diagnostics import DiagnosticPublisher
-from intentlang_ls.lsp.scenario_buffers import ScenarioBuffers
+from intentlang_ls.lsp.kinds.registry import DocumentKinds
 from intentlang_ls.workspace.file_system import FileStatus
 from intentlang_ls.workspace.live import LiveWorkspace
 from intentlang_ls.workspace.settings import FILE_NAMES
@@ -28,12 +28,12 @@ class DiskWatcher:
         self,
         client: Client,
         workspace: LiveWorkspace,
-        scenarios: ScenarioBuffers,
+        kinds: DocumentKinds,
         diagnostics: DiagnosticPublisher,
     ) -> None:
         self._client = client
         self._workspace = workspace
-        self._scenarios = scenarios
+        self._kinds = kinds
         self._diagnostics = diagnostics
         # Each polled folder has the status of each of the `_POLLED` files in it.
         self._statuses: dict[Path, list[FileStatus | None]] = {}
@@ -59,8 +59,8 @@ class DiskWatcher:
         if LOG.parent.name in path.parts[-2:]:
             self._reread_histories()
         else:
-            self._scenarios.notice(path)
-            self._workspace.notice(path, is_only_changed=is_only_changed)
+            for kind in self._kinds.in_use():
+                kind.on_file_event(path, is_only_changed=is_only_changed)
             if self._workspace.indexer.is_running:
                 self._diagnostics.hints.forget()
         self._diagnostics.schedule()
@@ -93,6 +93,6 @@ class DiskWatcher:
             self._reread_histories()
         elif changed:
             self.rescan()
-        self._scenarios.look_around()
-        self._workspace.look_around()
+        for kind in self._kinds.in_use():
+            kind.poll_disk()
         self._diagnostics.schedule()

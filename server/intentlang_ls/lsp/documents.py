@@ -20,6 +20,8 @@ from intentlang_ls.model.span import Span
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.workspace.live import LiveWorkspace
 
+EditsByUri = dict[str, list[types.TextEdit]]
+
 
 def path_of(uri: str) -> Path | None:
     """Returns the path of a URI. `untitled:`, `git:` and a bare `file://` have none."""
@@ -114,8 +116,8 @@ class Documents:
     def location(self, span: Span) -> types.Location:
         return types.Location(self.uri(span.file), self._positions.range(span))
 
-    def text_edits(self, edits: Iterable[Edit]) -> dict[str, list[types.TextEdit]]:
-        by_uri: dict[str, list[types.TextEdit]] = {}
+    def text_edits(self, edits: Iterable[Edit]) -> EditsByUri:
+        by_uri: EditsByUri = {}
         for span, text in edits:
             edit = types.TextEdit(self._positions.range(span), with_line_ends(span.file, text))
             by_uri.setdefault(self.uri(span.file), []).append(edit)

@@ -5,9 +5,8 @@ import logging
 import os
 import sys
 from contextlib import suppress
-from importlib import import_module
+from functools import partial
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any, NoReturn
 
 from lsprotocol import converters, types
@@ -21,17 +20,18 @@ from intentlang_ls.lsp import features
 from intentlang_ls.lsp.capabilities import server_capabilities
 from intentlang_ls.lsp.client import Client, lookup
 from intentlang_ls.lsp.connection import Connection
-from intentlang_ls.lsp.dispatch import handler_of
+from intentlang_ls.lsp.handlers import SESSION_MESSAGES, import_handlers
+from intentlang_ls.lsp.kinds import programs
+from intentlang_ls.lsp.kinds.programs.requests import PROGRAM_REQUESTS
 from intentlang_ls.lsp.report_folder import remove_reports
-from intentlang_ls.lsp.session import HANDLERS, OPTIONS, Session
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.workspace.folder_base import FolderBase
 
 _CLIENT_CHECK_S = 1
 
 
-# Each of these modules registers its handlers as it is imported.
-for _module in iter_modules(features.__path__):
-    import_module(f"{features.__name__}.{_module.name}")
+import_handlers(features)
+import_handlers(programs)
 
 
 def serve(client_process: int | None) -> None:
@@ -94,15 +94,19 @@ class Server(LanguageServer):
         session = Session(self.protocol, Client(params), self._path_base)
         session.set_folders(_workspace_folders(params))
         session.workspace.indexer.rescan()
-        for method in HANDLERS:
-            self.protocol.register(method, handler_of(method, session))
+        handlers = SESSION_MESSAGES.bound_to(session)
+        for method in PROGRAM_REQUESTS.handlers:
+            handlers[method] = partial(_serve_by_kind, session, method)
+        for method, handler in handlers.items():
+            self.protocol.register(method, handler)
         self.protocol.backlog.drops_stale_requests = session.client.cancels_stale_requests
         self.protocol.is_initialized = True
         # In a container, the client's id may mean no process here.
         process = lookup(params, "processId")
         if self.process_id is None and type(process) is int and _is_alive(process):
             self.process_id = process
-        capabilities = server_capabilities(session.client, set(HANDLERS), OPTIONS)
+        options = SESSION_MESSAGES.options | PROGRAM_REQUESTS.options
+        capabilities = server_capabilities(session.client, set(handlers), options)
         return types.InitializeResult(capabilities, self.protocol.server_info)
 
     def _shut_down(self, params: object) -> None:
@@ -124,6 +128,10 @@ class Server(LanguageServer):
         remove_reports()
         # The thread that reads standard input cannot be stopped, and nothing is left to save.
         os._exit(0 if self.protocol.is_shut_down else 1)
+
+
+def _serve_by_kind(session: Session, method: str, params: Any) -> Any:
+    return session.kinds.of(params.text_document.uri).serve(method, params)
 
 
 def _workspace_folders(params: Any) -> list[str]:

@@ -1,9 +1,9 @@
-"""The state that the handlers share, and the decorator that registers them."""
+"""The state that the handlers share."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections import ChainMap
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from lsprotocol import types
 
@@ -12,43 +12,12 @@ from intentlang_ls.lsp.client import Client, lookup
 from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.diagnostics import DiagnosticPublisher
 from intentlang_ls.lsp.disk_watcher import DiskWatcher
-from intentlang_ls.lsp.documents import Documents, path_of
+from intentlang_ls.lsp.documents import Documents, EditsByUri, path_of
+from intentlang_ls.lsp.kinds.registry import DocumentKinds
 from intentlang_ls.lsp.positions import Positions
-from intentlang_ls.lsp.scenario_buffers import ScenarioBuffers
-from intentlang_ls.lsp.scenario_diagnostics import ScenarioDiagnostics
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.workspace.folder_base import FolderBase
 from intentlang_ls.workspace.live import LiveWorkspace
-
-Handler = TypeVar("Handler", bound=Callable[..., Any])
-# Each method's handler takes the session and the message's parameters.
-HANDLERS: dict[str, Callable[..., Any]] = {}
-# These take their place where the message is about a scenario file or a profile.
-SCENARIO_HANDLERS: dict[str, Callable[..., Any]] = {}
-# A method's options go into the server's capabilities.
-OPTIONS: dict[str, object] = {}
-
-
-def handles(method: str, options: object = None) -> Callable[[Handler], Handler]:
-    """Registers a function as the handler of a method, which the server then announces."""
-
-    def register(handler: Handler) -> Handler:
-        HANDLERS[method] = handler
-        if options is not None:
-            OPTIONS[method] = options
-        return handler
-
-    return register
-
-
-def handles_scenarios(method: str) -> Callable[[Handler], Handler]:
-    """Registers a function as the handler of a method for scenario files and profiles."""
-
-    def register(handler: Handler) -> Handler:
-        SCENARIO_HANDLERS[method] = handler
-        return handler
-
-    return register
 
 
 class Session:
@@ -63,11 +32,8 @@ class Session:
         self.positions = Positions(client.encoding)
         self.documents = Documents(self.workspace, self.positions)
         self.diagnostics = DiagnosticPublisher(connection, client, self.workspace, self.documents)
-        self.scenarios = ScenarioBuffers(self.workspace)
-        self.scenario_diagnostics = ScenarioDiagnostics(
-            connection, client, self.workspace, self.scenarios, self.diagnostics
-        )
-        self.disk = DiskWatcher(client, self.workspace, self.scenarios, self.diagnostics)
+        self.kinds = DocumentKinds(self)
+        self.disk = DiskWatcher(client, self.workspace, self.kinds, self.diagnostics)
 
     def set_folders(self, uris: list[str]) -> None:
         """Sets the workspace's folders. Those of a virtual workspace have no path."""
@@ -101,15 +67,14 @@ class Session:
             else None
         )
 
-    def workspace_edit(
-        self, edits: Iterable[Edit], others: dict[str, list[types.TextEdit]] | None = None
-    ) -> types.WorkspaceEdit:
-        """Joins our edits with `others`, the edits of non-IntentLang files by URI."""
-        changes = self.documents.text_edits(edits) | (others or {})
+    def workspace_edit(self, edits: Iterable[Edit], *others: EditsByUri) -> types.WorkspaceEdit:
+        """Joins edits of programs with `others`, which are in the protocol's terms already."""
+        changes = self.documents.text_edits(edits)
+        for each in others:
+            changes |= each
         if not self.client.supports_versioned_edits:
             return types.WorkspaceEdit(changes=changes)
-        versions = {buffer.uri: buffer.version for buffer in self.documents.buffers.values()}
-        versions |= {uri: buffer.version for uri, buffer in self.scenarios.by_uri.items()}
+        versions = ChainMap(*(kind.versions() for kind in self.kinds.in_use()))
         identify = types.OptionalVersionedTextDocumentIdentifier
         return types.WorkspaceEdit(
             document_changes=[
@@ -117,11 +82,3 @@ class Session:
                 for uri, found in changes.items()
             ]
         )
-
-
-def markup(markdown: str, supports_markdown: bool) -> types.MarkupContent:
-    """Wraps Markdown for the client, as plain text if the client cannot render it."""
-    if supports_markdown:
-        return types.MarkupContent(types.MarkupKind.Markdown, markdown)
-    plain = re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", markdown)
-    return types.MarkupContent(types.MarkupKind.PlainText, plain)

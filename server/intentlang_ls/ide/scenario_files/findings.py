@@ -33,7 +33,7 @@ class FindingKind(StrEnum):
         return Level.WARNING if self is FindingKind.UNUSED_TABLE else Level.ERROR
 
 
-class Finding(NamedTuple):
+class ScenarioFinding(NamedTuple):
     """One thing that is wrong, by offsets."""
 
     extent: Extent
@@ -42,7 +42,7 @@ class Finding(NamedTuple):
     fix: Replacement | None = None
 
 
-def findings(document: ScenarioDocument, around: Surroundings) -> list[Finding]:
+def findings(document: ScenarioDocument, around: Surroundings) -> list[ScenarioFinding]:
     """A line that is not TOML gets that one finding, and a line with an error gets no warning."""
     if document.is_profile:
         programs = around.programs(document)
@@ -58,31 +58,35 @@ def findings(document: ScenarioDocument, around: Surroundings) -> list[Finding]:
         distinct = {(each.origin.path, each.message): each for each in mistakes}.values()
         for mistake in distinct:
             found += (
-                Finding(extent, mistake.message, kind, _fix(document, around, mistake, extent))
+                ScenarioFinding(
+                    extent, mistake.message, kind, _fix(document, around, mistake, extent)
+                )
                 for extent in _extents(document, mistake)
                 if line_of(extent.start) not in taken
             )
     return sorted(found, key=lambda each: each.extent)
 
 
-def _toml_findings(document: ScenarioDocument) -> Iterator[Finding]:
+def _toml_findings(document: ScenarioDocument) -> Iterator[ScenarioFinding]:
     for extent, message, repair in document.draft.slips:
         fix = None if repair is None else Replacement(*extent, repair)
-        yield Finding(extent, message, FindingKind.TOML, fix)
+        yield ScenarioFinding(extent, message, FindingKind.TOML, fix)
     for part in document.draft.repeats:
         # An unknown key is reported as such wherever it is written.
         if type_at(document.schema, part.path):
             yield _repeat_finding(document, part)
 
 
-def _repeat_finding(document: ScenarioDocument, part: Part) -> Finding:
+def _repeat_finding(document: ScenarioDocument, part: Part) -> ScenarioFinding:
     if part.role is Role.HEADER and isinstance(type_at(document.schema, part.path), ListOf):
         header = f"[[{dotted(part.path)}]]"
         message = f"There may be several of these tables. Write {code(header)} for each."
-        return Finding(part.extent, message, FindingKind.TOML, Replacement(*part.extent, header))
+        return ScenarioFinding(
+            part.extent, message, FindingKind.TOML, Replacement(*part.extent, header)
+        )
     line = document.layout.line_of(document.extent_of(part.path).start)
     message = f"{document.at(part.path).spelling} is given on line {line} already. Keep only one."
-    return Finding(part.extent, message, FindingKind.TOML)
+    return ScenarioFinding(part.extent, message, FindingKind.TOML)
 
 
 def _is_about_key(document: ScenarioDocument, mistake: Mistake) -> bool:

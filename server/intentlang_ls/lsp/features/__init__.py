@@ -1,1 +1,1 @@
-"""The handlers of the editor's messages. Each module registers its own with `handles`."""
+"""Handles the messages that are about the workspace, or common to all kinds of document."""

@@ -2,7 +2,8 @@
 
 from lsprotocol import types
 
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.session import Session
 
 
 @handles(types.WORKSPACE_EXECUTE_COMMAND)

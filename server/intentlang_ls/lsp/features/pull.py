@@ -2,7 +2,8 @@
 
 from lsprotocol import types
 
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.session import Session
 
 
 @handles(
@@ -14,15 +15,9 @@ from intentlang_ls.lsp.session import Session, handles
 def document_diagnostics(
     session: Session, params: types.DocumentDiagnosticParams
 ) -> types.DocumentDiagnosticReport:
-    if file := session.documents.find(params.text_document.uri):
-        session.diagnostics.bring_up_to_date(file)
-    return pulled_report(session, params)
-
-
-def pulled_report(
-    session: Session, params: types.DocumentDiagnosticParams
-) -> types.DocumentDiagnosticReport:
-    report = session.diagnostics.board.pull(params.text_document.uri)
+    uri = params.text_document.uri
+    session.kinds.of(uri).check_now(uri)
+    report = session.diagnostics.board.pull(uri)
     if report.id == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(report.id)
     return types.RelatedFullDocumentDiagnosticReport(report.items, result_id=report.id)

@@ -7,7 +7,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from intentlang_ls.lsp.client import lookup
 from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.scenario.paths import SCENARIO_SUFFIX, scenario_path
 from intentlang_ls.workspace.discovery import Discovery
 from intentlang_ls.workspace.file_system import DISK

@@ -7,9 +7,8 @@ from lsprotocol import types
 from intentlang_ls.history.location import LOG
 from intentlang_ls.lsp.client import lookup
 from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.session import Session, handles
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.workspace.files import MAX_FILE_BYTES
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.workspace.settings import FILE_NAMES
 
 _WATCHED = ["*.ias", *FILE_NAMES, ".gitignore", LOG.as_posix()]
@@ -48,32 +47,12 @@ def _watch_files(session: Session) -> None:
 
 @handles(types.TEXT_DOCUMENT_DID_OPEN)
 def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
-    document = params.text_document
-    if file := session.documents.opened_as(document.uri):
-        _close(session, file)
-    if len(document.text) > MAX_FILE_BYTES:
-        limit = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
-        session.connection.show(f"{document.uri} is larger than {limit}, so it is not checked.")
-        return
-    session.diagnostics.edited(
-        session.documents.open(document.uri, document.version, document.text)
-    )
-    session.disk.look()
+    session.kinds.of(params.text_document.uri).open(params.text_document)
 
 
 @handles(types.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> None:
-    file = session.documents.opened_as(params.text_document.uri)
-    if file is None:
-        return
-    session.documents.buffers[file].version = params.text_document.version
-    session.workspace.note_edit(file)
-    session.diagnostics.edited(file)
-    for change in params.content_changes:
-        replaced = None
-        if isinstance(change, types.TextDocumentContentChangePartial):
-            replaced = session.positions.read_range(file.document, change.range)
-        session.project.edit(file, replaced, change.text)
+    session.kinds.of(params.text_document.uri).change(params)
 
 
 @handles(types.TEXT_DOCUMENT_DID_SAVE)
@@ -83,14 +62,8 @@ def did_save(session: Session, params: object) -> None:
 
 @handles(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:
-    if file := session.documents.opened_as(params.text_document.uri):
-        _close(session, file)
-
-
-def _close(session: Session, file: SourceFile) -> None:
-    session.diagnostics.board.send_again(session.documents.uri(file))
-    session.documents.close(file)
-    session.disk.look()
+    uri = params.text_document.uri
+    session.kinds.of(uri).close(uri)
 
 
 @handles(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
@@ -98,6 +71,15 @@ def files_changed(session: Session, params: types.DidChangeWatchedFilesParams) -
     for change in params.changes:
         if path := path_of(change.uri):
             session.disk.notice(path, is_only_changed=change.type == types.FileChangeType.Changed)
+
+
+@handles(types.WORKSPACE_WILL_RENAME_FILES, FILE_OPERATIONS)
+def will_rename_files(session: Session, params: types.RenameFilesParams) -> types.WorkspaceEdit:
+    session.workspace.indexer.finish()
+    pairs = ((path_of(each.old_uri), path_of(each.new_uri)) for each in params.files)
+    moves = {old: new for old, new in pairs if old and new}
+    followers = (kind.edits_for_moves(moves) for kind in session.kinds.all())
+    return session.workspace_edit([], *followers)
 
 
 @handles(types.WORKSPACE_DID_CREATE_FILES, FILE_OPERATIONS)

@@ -5,15 +5,16 @@ from lsprotocol import types
 from intentlang_ls.ide.token_types import TOKEN_TYPES
 from intentlang_ls.lsp.backlog import Pausable
 from intentlang_ls.lsp.chunk_answers import Encoded
+from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.semantic_tokens import encode_some
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.session import Session
 
 
-@handles(
+@serves(
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
     types.SemanticTokensLegend(TOKEN_TYPES, ["declaration"]),
 )
-@handles(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA)
+@serves(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA)
 def all_tokens(
     session: Session, params: types.SemanticTokensParams | types.SemanticTokensDeltaParams
 ) -> Pausable[Encoded] | None:
@@ -26,7 +27,7 @@ def all_tokens(
     return tokens.encode(file, session.positions)
 
 
-@handles(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+@serves(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
 def some_tokens(session: Session, params: types.SemanticTokensRangeParams) -> Encoded | None:
     file = session.documents.find(params.text_document.uri)
     if file is None:

@@ -1,14 +1,11 @@
-"""Completion, hover and hints."""
+"""Turns suggestions into the protocol's completion list."""
 
 from lsprotocol import types
 
 from intentlang_ls.common.text import printable
-from intentlang_ls.ide.completion import complete
-from intentlang_ls.ide.hints import hints
-from intentlang_ls.ide.hover import hover
 from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
-from intentlang_ls.lsp.session import Session, handles, markup
-from intentlang_ls.workspace.discovery import entries_to_import
+from intentlang_ls.lsp.client import Client
+from intentlang_ls.lsp.markup import markup
 
 _ITEM_KINDS = {
     SuggestionKind.KEYWORD: types.CompletionItemKind.Keyword,
@@ -20,21 +17,8 @@ _ITEM_KINDS = {
 }
 
 
-@handles(
-    types.TEXT_DOCUMENT_COMPLETION,
-    types.CompletionOptions(trigger_characters=['"', "{", "[", "/", " "]),
-)
-def completion(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
-    cursor = session.cursor(params.text_document.uri, params.position)
-    if cursor is None:
-        return None
-    replaced, suggestions, is_partial = complete(cursor, entries_to_import)
-    place = session.positions.range(replaced)
-    return completion_list(session, params, place, suggestions, is_partial=is_partial)
-
-
 def completion_list(
-    session: Session,
+    client: Client,
     params: types.CompletionParams,
     place: types.Range,
     suggestions: list[Suggestion],
@@ -51,7 +35,6 @@ def completion_list(
         # The next letter must bring back the words that are left out, as the `to` of `delegate`.
         is_partial |= 0 < len(values) < len(suggestions)
         suggestions = values
-    client = session.client
     items = []
     for number, each in enumerate(suggestions):
         is_snippet = bool(each.snippet) and client.supports_snippets
@@ -72,38 +55,3 @@ def completion_list(
                 item.command = types.Command("Suggest", client.suggest_command)
             items.append(item)
     return types.CompletionList(is_partial, items)
-
-
-@handles(types.TEXT_DOCUMENT_HOVER)
-def on_hover(session: Session, params: types.HoverParams) -> types.Hover | None:
-    cursor = session.cursor(params.text_document.uri, params.position)
-    found = hover(cursor) if cursor else None
-    if found is None:
-        return None
-    span, text = found
-    return types.Hover(
-        markup(text, session.client.supports_markdown_hovers), session.positions.range(span)
-    )
-
-
-@handles(types.TEXT_DOCUMENT_INLAY_HINT)
-def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint] | None:
-    file = session.documents.find(params.text_document.uri)
-    if file is None:
-        return None
-    settings, lines = (
-        session.client.settings,
-        session.positions.read_range(file.document, params.range),
-    )
-    found = hints(
-        session.project.programs_of(file)[0],
-        file,
-        lines,
-        worst_cases=settings["inlayHints.worstCase"],
-        chains=settings["inlayHints.fallbackChain"],
-    )
-    return [
-        types.InlayHint(session.positions.range(span).end, text, padding_left=True)
-        for span, text in found
-        if lines.start.line <= span.range.end.line <= lines.end.line
-    ]

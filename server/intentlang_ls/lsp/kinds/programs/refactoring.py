@@ -1,4 +1,4 @@
-"""Code actions, and the renaming of names and files."""
+"""Code actions, and the renaming of names."""
 
 from collections.abc import Iterator
 
@@ -7,25 +7,24 @@ from lsprotocol import types
 from intentlang_ls.commands.fix import safe_fixes
 from intentlang_ls.common.text import counted
 from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, is_fixable_at, runnable_at
-from intentlang_ls.ide.moves import import_edits
 from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
 from intentlang_ls.lsp.capabilities import Command
-from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.features.lenses import dry_run_commands
-from intentlang_ls.lsp.features.plain_actions import as_commands
-from intentlang_ls.lsp.features.sync import FILE_OPERATIONS
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.code_actions import QUICK_FIX, as_commands, is_wanted
+from intentlang_ls.lsp.kinds.kind import RenamedName
+from intentlang_ls.lsp.kinds.programs.lenses import dry_run_commands
+from intentlang_ls.lsp.kinds.programs.requests import serves
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Fix
 from intentlang_ls.syntax.document import Range
 
-QUICK_FIX, REWRITE = "quickfix", "refactor.rewrite"
+REWRITE = "refactor.rewrite"
 FIX_ALL, DRY_RUN = "source.fixAll.intentlang", "source.dryRun"
 _MOST_FINDINGS_WITH_ACTIONS = 20
 
 
-@handles(types.TEXT_DOCUMENT_PREPARE_RENAME)
+@serves(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def prepare_rename(
     session: Session, params: types.PrepareRenameParams
 ) -> types.PrepareRenamePlaceholder | None:
@@ -37,10 +36,8 @@ def prepare_rename(
     return types.PrepareRenamePlaceholder(session.positions.range(target.bare_span), target.name)
 
 
-@handles(types.TEXT_DOCUMENT_RENAME)
+@serves(types.TEXT_DOCUMENT_RENAME)
 def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    from intentlang_ls.lsp.scenario_edits import follow_name
-
     session.workspace.catch_up()
     session.workspace.indexer.finish()
     session.diagnostics.schedule()
@@ -52,29 +49,12 @@ def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEd
     files = {file for each in programs_sharing(session.project, target) for file in each.files}
     if not edits:
         return session.workspace_edit([])
-    return session.workspace_edit(
-        edits, follow_name(session, files, target.kind, target.name, params.new_name)
-    )
+    renamed = RenamedName(files, target.kind, target.name, params.new_name)
+    followers = (kind.edits_for_rename(renamed) for kind in session.kinds.all())
+    return session.workspace_edit(edits, *followers)
 
 
-@handles(types.WORKSPACE_WILL_RENAME_FILES, FILE_OPERATIONS)
-def will_rename_files(session: Session, params: types.RenameFilesParams) -> types.WorkspaceEdit:
-    from intentlang_ls.lsp.scenario_edits import follow_moves
-
-    session.workspace.indexer.finish()
-    pairs = ((path_of(each.old_uri), path_of(each.new_uri)) for each in params.files)
-    moves = {old: new for old, new in pairs if old and new}
-    return session.workspace_edit(
-        import_edits(session.project, moves), follow_moves(session, moves)
-    )
-
-
-def is_wanted(kind: str, params: types.CodeActionParams) -> bool:
-    only = params.context.only
-    return not only or any(f"{kind}.".startswith(f"{getattr(k, 'value', k)}.") for k in only)
-
-
-@handles(
+@serves(
     types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, REWRITE, FIX_ALL, DRY_RUN])
 )
 def code_actions(
@@ -105,7 +85,7 @@ def code_actions(
         actions += (types.CodeAction(each.title, DRY_RUN, command=each) for each in commands)
     if session.client.supports_action_literals:
         return actions
-    return as_commands(session, params.text_document.uri, actions)
+    return as_commands(session.client, params.text_document.uri, actions)
 
 
 def _fixes_for_all(session: Session, found: list[Diagnostic]) -> list[Fix]:

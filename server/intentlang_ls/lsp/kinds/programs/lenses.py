@@ -6,7 +6,8 @@ from intentlang_ls.ide.actions import is_runnable
 from intentlang_ls.lsp.backlog import Pausable
 from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.chunk_answers import JsonObject
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.kinds.programs.requests import serves
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.syntax.tree import Chunk
 
@@ -26,7 +27,7 @@ def dry_run_commands(session: Session, declaration: Declaration) -> list[types.C
     ]
 
 
-@handles(types.TEXT_DOCUMENT_CODE_LENS)
+@serves(types.TEXT_DOCUMENT_CODE_LENS)
 def lenses(session: Session, params: types.CodeLensParams) -> Pausable[object]:
     file = session.documents.find(params.text_document.uri)
     if file is None or not session.client.settings["codeLens.enable"]:

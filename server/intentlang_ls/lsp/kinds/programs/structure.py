@@ -13,7 +13,9 @@ from intentlang_ls.ide.outline import (
 )
 from intentlang_ls.lsp.backlog import Pausable
 from intentlang_ls.lsp.chunk_answers import JsonObject
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.kinds.programs.requests import serves
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.lsp.text_edits import replacing_edits
 from intentlang_ls.syntax.formatter import format_document
 from intentlang_ls.syntax.tree import Chunk
@@ -63,7 +65,7 @@ def _symbol_information(session: Session, symbol: Symbol, container: str) -> Jso
     }
 
 
-@handles(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+@serves(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def outline(session: Session, params: types.DocumentSymbolParams) -> Pausable[object]:
     file = session.documents.find(params.text_document.uri)
     if file is None:
@@ -96,7 +98,7 @@ def _folding_range(fold: Fold) -> JsonObject:
     return {**lines, "kind": types.FoldingRangeKind.Comment} if fold.is_comment else lines
 
 
-@handles(types.TEXT_DOCUMENT_FOLDING_RANGE)
+@serves(types.TEXT_DOCUMENT_FOLDING_RANGE)
 def folding(session: Session, params: types.FoldingRangeParams) -> Pausable[object]:
     file = session.documents.find(params.text_document.uri)
     if file is None:
@@ -108,7 +110,7 @@ def folding(session: Session, params: types.FoldingRangeParams) -> Pausable[obje
     return (yield from session.documents.answers(file).folds.encode(file, folds_in))
 
 
-@handles(types.TEXT_DOCUMENT_SELECTION_RANGE)
+@serves(types.TEXT_DOCUMENT_SELECTION_RANGE)
 def selection(session: Session, params: types.SelectionRangeParams) -> list[types.SelectionRange]:
     innermost = []
     for position in params.positions:
@@ -119,7 +121,7 @@ def selection(session: Session, params: types.SelectionRangeParams) -> list[type
     return innermost
 
 
-@handles(types.TEXT_DOCUMENT_FORMATTING)
+@serves(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(
     session: Session, params: types.DocumentFormattingParams
 ) -> list[types.TextEdit] | None:

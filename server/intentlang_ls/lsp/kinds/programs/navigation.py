@@ -6,13 +6,15 @@ from intentlang_ls.ide.calls import Call, callables_at, callees, callers, remark
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.names import all_occurrences, definitions, occurrence_at, occurrences_in_file
 from intentlang_ls.ide.outline import symbol_of
-from intentlang_ls.lsp.features.structure import symbol_kind
-from intentlang_ls.lsp.session import Session, handles
+from intentlang_ls.lsp.handlers import handles
+from intentlang_ls.lsp.kinds.programs.requests import serves
+from intentlang_ls.lsp.kinds.programs.structure import symbol_kind
+from intentlang_ls.lsp.session import Session
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.span import Span
 
 
-@handles(types.TEXT_DOCUMENT_DEFINITION)
+@serves(types.TEXT_DOCUMENT_DEFINITION)
 def definition(session: Session, params: types.DefinitionParams) -> list[types.Location] | None:
     cursor = session.cursor(params.text_document.uri, params.position)
     if cursor is None:
@@ -35,7 +37,7 @@ def _import_target(cursor: Cursor) -> list[Span]:
     return [Span(file, file.document.chunks[0], 0, 0)] if file else []
 
 
-@handles(types.TEXT_DOCUMENT_REFERENCES)
+@serves(types.TEXT_DOCUMENT_REFERENCES)
 def references(session: Session, params: types.ReferenceParams) -> list[types.Location] | None:
     session.workspace.indexer.finish()
     cursor = session.cursor(params.text_document.uri, params.position)
@@ -49,7 +51,7 @@ def references(session: Session, params: types.ReferenceParams) -> list[types.Lo
     ]
 
 
-@handles(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+@serves(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def document_highlights(
     session: Session, params: types.DocumentHighlightParams
 ) -> list[types.DocumentHighlight] | None:
@@ -64,7 +66,7 @@ def document_highlights(
     ]
 
 
-@handles(types.TEXT_DOCUMENT_DOCUMENT_LINK)
+@serves(types.TEXT_DOCUMENT_DOCUMENT_LINK)
 def import_links(session: Session, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
     file = session.documents.find(params.text_document.uri)
     return [
@@ -101,7 +103,7 @@ def _declaration_of(session: Session, item: types.CallHierarchyItem) -> Declarat
     return next((each for each in found if symbol_of(each).name == item.name), None)
 
 
-@handles(types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
+@serves(types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
 def prepare_calls(
     session: Session, params: types.CallHierarchyPrepareParams
 ) -> list[types.CallHierarchyItem] | None:

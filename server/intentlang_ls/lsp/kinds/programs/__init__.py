@@ -1,0 +1,1 @@
+"""Serves `.ias` files. Each module with `@serves` handlers registers them as it is imported."""

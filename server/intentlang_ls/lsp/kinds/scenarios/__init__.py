@@ -1,0 +1,1 @@
+"""Serves scenario files and profiles."""

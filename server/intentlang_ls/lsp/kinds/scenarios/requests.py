@@ -1,0 +1,97 @@
+"""Completion, hover, definitions, fixes and lenses in scenario files and profiles."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types
+
+from intentlang_ls.common.text import code
+from intentlang_ls.ide.scenario_files.completion import complete
+from intentlang_ls.ide.scenario_files.document import ScenarioDocument
+from intentlang_ls.ide.scenario_files.findings import ScenarioFinding, findings
+from intentlang_ls.ide.scenario_files.hover import hover
+from intentlang_ls.ide.scenario_files.navigation import definitions
+from intentlang_ls.ide.scenario_files.surroundings import Surroundings
+from intentlang_ls.lsp.code_actions import QUICK_FIX, as_commands, is_wanted
+from intentlang_ls.lsp.completion_list import completion_list
+from intentlang_ls.lsp.diagnostics import SEVERITIES, SOURCE
+from intentlang_ls.lsp.markup import markup
+from intentlang_ls.lsp.positions import Positions
+from intentlang_ls.lsp.session import Session
+
+# The clients that show dry runs themselves have this command too.
+OPEN_SCENARIO = "intentlang.openScenario"
+
+
+def to_diagnostic(positions: Positions, text: str, finding: ScenarioFinding) -> types.Diagnostic:
+    place, severity = positions.range_in_text(text, *finding.extent), SEVERITIES[finding.kind.level]
+    return types.Diagnostic(place, finding.message, severity, finding.kind.value, source=SOURCE)
+
+
+@dataclass(frozen=True)
+class ScenarioRequests:
+    """Answers the requests about one version of a document."""
+
+    session: Session
+    document: ScenarioDocument
+    surroundings: Surroundings
+
+    def completion(self, params: types.CompletionParams) -> types.CompletionList:
+        offset = self._offset(params.position)
+        replaced, suggestions = complete(self.document, self.surroundings, offset)
+        place = self._range(*replaced)
+        return completion_list(self.session.client, params, place, suggestions, is_partial=False)
+
+    def hover(self, params: types.HoverParams) -> types.Hover | None:
+        found = hover(self.document, self.surroundings, self._offset(params.position))
+        if found is None:
+            return None
+        extent, text = found
+        contents = markup(text, self.session.client.supports_markdown_hovers)
+        return types.Hover(contents, self._range(*extent))
+
+    def definition(self, params: types.DefinitionParams) -> list[types.Location] | None:
+        found = definitions(self.document, self.surroundings, self._offset(params.position))
+        if isinstance(found, Path):
+            return [types.Location(found.as_uri(), self._range(0, 0))]
+        return list(map(self.session.documents.location, found)) or None
+
+    def quick_fixes(
+        self, params: types.CodeActionParams
+    ) -> list[types.CodeAction] | list[types.Command] | None:
+        if not is_wanted(QUICK_FIX, params):
+            return None
+        session, uri = self.session, params.text_document.uri
+        actions = []
+        for finding in findings(self.document, self.surroundings):
+            line = self.document.layout.line_of(finding.extent.start) - 1
+            if (fix := finding.fix) and params.range.start.line <= line <= params.range.end.line:
+                edit = types.TextEdit(self._range(fix.start, fix.end), fix.text)
+                action = types.CodeAction(
+                    title=f"Write {code(fix.text)}",
+                    kind=QUICK_FIX,
+                    diagnostics=[to_diagnostic(session.positions, self.document.text, finding)],
+                    edit=session.workspace_edit([], {uri: [edit]}),
+                )
+                actions.append(action)
+        if session.client.supports_action_literals:
+            return actions
+        return as_commands(session.client, uri, actions)
+
+    def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        uri, client = params.text_document.uri, self.session.client
+        if not (client.dry_run_command and client.settings["codeLens.enable"]):
+            return []
+        return [
+            types.CodeLens(
+                self._range(*extent),
+                types.Command("Dry run", OPEN_SCENARIO, arguments=[{"uri": uri, "name": name}]),
+            )
+            for name, extent in self.document.named_scenarios().items()
+        ]
+
+    def _offset(self, position: types.Position) -> int:
+        return self.session.positions.offset_in_text(self.document.text, position)
+
+    def _range(self, start: int, end: int) -> types.Range:
+        return self.session.positions.range_in_text(self.document.text, start, end)
