@@ -9,7 +9,7 @@ import openai
 import pytest
 
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.play import Play
+from intentlang_ls.drill.playback import Playback
 from intentlang_ls.drill.stand_in import StandIn
 from intentlang_ls.scenario.classifier import classify
 from tests.support.programs import dry_run
@@ -73,8 +73,8 @@ def provider(request):
 
 def play(stand_in, **fault):
     run = dry_run(PROGRAM, agent="a", fault=[{"on": "agent:a", **fault}] if fault else [])
-    stand_in.play = Play(run.plan, run.scenario, Callers(run.plan, {"a": ""}))
-    return stand_in.play
+    stand_in.playback = Playback(run.plan, run.scenario, Callers(run.plan, {"a": ""}))
+    return stand_in.playback
 
 
 @pytest.mark.parametrize("how", ["ask", "stream"])

@@ -1,21 +1,17 @@
 """Compares a revision with the working tree."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.diff.differences import Change, DiffReport, Item
-from intentlang_ls.diff.programs import ProgramComparison
-from intentlang_ls.diff.scenarios import ScenarioComparison
+from intentlang_ls.diff.differences import Difference, DiffReport, Item
+from intentlang_ls.diff.program_comparison import ProgramComparison
+from intentlang_ls.diff.scenario_comparison import ScenarioComparison
+from intentlang_ls.diff.scope import Scope
 from intentlang_ls.diff.sides import Sides
-from intentlang_ls.workspace.file_system import FileSystem
+from intentlang_ls.workspace.git_revision import GitRevision
 
 
-def compare(
-    revision: FileSystem, root: Path, paths: Sequence[Path], progress: Progress
-) -> DiffReport:
-    """Covers each program that holds a file under `paths`, in the repository at `root`."""
-    sides = Sides(revision, root, paths)
+def compare(scope: Scope, progress: Progress) -> DiffReport:
+    """Compares each program that holds a file under the scope's paths, and its scenarios."""
+    sides = Sides(GitRevision(scope.git, scope.commit), scope.git.root, scope.paths)
     report = DiffReport(problems=[*sides.new.problems])
     programs = ProgramComparison(sides, report)
     programs.run(progress)
@@ -26,8 +22,11 @@ def compare(
 
 
 def _merged(items: list[Item]) -> list[Item]:
-    """An agent that several programs import is one item, with the inheritors of them all."""
-    merged: dict[tuple[Change, ...], Item] = {}
+    """Merges the items that hold the same differences.
+
+    An agent that several programs import is one item, with the inheritors of them all.
+    """
+    merged: dict[tuple[Difference, ...], Item] = {}
     for item in items:
         first = merged.setdefault(tuple(item.changes), item)
         inheritors = {tuple(each.changes): each for each in first.inheritors + item.inheritors}

@@ -41,7 +41,7 @@ class Place(NamedTuple):
     line: int = 1
 
 
-class Edit(NamedTuple):
+class AttributeEdit(NamedTuple):
     """An attribute whose value has changed. One that is gone is placed at its owner's name."""
 
     owner: Subject
@@ -56,7 +56,7 @@ Value = str | int | tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     """One measure of one thing, before and after."""
 
     place: Place
@@ -80,12 +80,12 @@ class Change:
 class Item:
     """What a reviewer reads as one thing: a subject's changes, their causes, and who inherits."""
 
-    changes: list[Change]
-    causes: list[Edit] = field(default_factory=list)
+    changes: list[Difference]
+    causes: list[AttributeEdit] = field(default_factory=list)
     inheritors: list["Item"] = field(default_factory=list)
 
     @property
-    def first(self) -> Change:
+    def first(self) -> Difference:
         return self.changes[0]
 
 

@@ -1,9 +1,9 @@
-"""The report of `diff` for a pull request, for GitHub's annotations and for scripts."""
+"""Lays the report out for the terminal, a pull request, GitHub's annotations and scripts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from intentlang_ls.common.paths import relative
-from intentlang_ls.common.text import counted, markdown_text
+from intentlang_ls.common.text import counted, markdown_text, printable
 from intentlang_ls.diff.differences import DiffReport, Edge, Item, Measure, Place
 from intentlang_ls.diff.wording import cause, sentence, summary
 from intentlang_ls.reports.checkout import Checkout
@@ -31,6 +31,22 @@ def details(item: Item, checkout: Checkout) -> Iterator[str]:
         yield from lines[:_MOST_DETAILS]
         if len(lines) > _MOST_DETAILS:
             yield f"and {counted(len(lines) - _MOST_DETAILS, noun)}"
+
+
+def render_text(report: DiffReport, paint: Callable[[str, str], str]) -> str:
+    """Lays the report out for a terminal. `paint` takes a text and the name of its style."""
+    here, blocks = Checkout(None), []
+    for title, items, mark in (
+        ("Regressions", report.regressions, paint("✗", "error")),
+        ("Other changes", report.abridged_others(), "·"),
+    ):
+        if items:
+            blocks.append(paint(title, "bold"))
+        for item in items:
+            place = printable(spell_place(item.first.place, here))
+            lines = [f"{mark} {paint(place, 'dim')}: {printable(sentence(item))}"]
+            blocks.append("\n    ".join([*lines, *map(printable, details(item, here))]))
+    return "\n\n".join(blocks)
 
 
 def render_markdown(report: DiffReport, base: str, checkout: Checkout) -> str:
@@ -65,7 +81,7 @@ def _markdown_list(items: list[Item], checkout: Checkout) -> Iterator[str]:
 
 
 def _markdown(text: str) -> str:
-    """A word joiner keeps a name from mentioning somebody when the text is posted as a comment."""
+    """Escapes text, with a word joiner so that a name in a posted comment mentions nobody."""
     return markdown_text(text).replace("@", "@&#8288;")
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 
 from intentlang_ls.common.graphs import components, reachable
-from intentlang_ls.diff.differences import Change, Edit, Item
+from intentlang_ls.diff.differences import AttributeEdit, Difference, Item
 from intentlang_ls.scenario.scenario import Subject
 
 
 def group(
-    changes: list[Change],
-    edits: Mapping[Subject, list[Edit]],
+    changes: list[Difference],
+    edits: Mapping[Subject, list[AttributeEdit]],
     leads_to: Callable[[Subject], list[Subject]],
 ) -> list[Item]:
     """Returns the items that lead, with all other subjects among their inheritors."""
@@ -26,16 +26,16 @@ def group(
                 explained = {edit for lead in below for edit in lead.causes}
                 causes = [edit for each in reached for edit in edits.get(each, ())]
                 causes = [edit for edit in causes if edit not in explained]
-                has_more = not _symptoms(item) <= set().union(*map(_symptoms, below))
+                has_more = not _losses(item) <= set().union(*map(_losses, below))
                 if not below or subject in edits or (causes and has_more):
                     item.causes = causes
                     leads[subject] = item
                 else:
-                    alike = [lead for lead in below if _symptoms(lead) & _symptoms(item)]
+                    alike = [lead for lead in below if _losses(lead) & _losses(item)]
                     for lead in alike or below:
                         lead.inheritors.append(item)
     return sorted(leads.values(), key=lambda item: item.first.place)
 
 
-def _symptoms(item: Item) -> set[str]:
-    return {symptom for change in item.changes for symptom in change.targets or [change.measure]}
+def _losses(item: Item) -> set[str]:
+    return {loss for change in item.changes for loss in change.targets or [change.measure]}

@@ -12,7 +12,7 @@ from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.simulation.planner import all_subjects
 
 # As for git's renamed files, half of a declaration must have stayed.
-_LEAST_LIKENESS = 0.5
+_LEAST_SIMILARITY = 0.5
 
 
 class Member(NamedTuple):
@@ -70,12 +70,12 @@ class Pairing:
             return (old, new) in related or len(roots) == 1 or roots.isdisjoint(kept_roots)
 
         candidates = [
-            (likeness, old, new)
+            (similarity, old, new)
             for old in self.removed
             for new in self.added
             if old.subject.kind == new.subject.kind
             and may_be_one(old.program, new.program)
-            and (likeness := _likeness(old, new)) >= _LEAST_LIKENESS
+            and (similarity := _similarity(old, new)) >= _LEAST_SIMILARITY
         ]
         taken: set[Member] = set()
         for _, old, new in sorted(candidates, key=lambda each: -each[0]):
@@ -90,14 +90,17 @@ def _not_among(members: list[Member], others: list[Member]) -> list[Member]:
 
 
 def _closeness(old: Member, new: Member) -> tuple[bool, int, float]:
-    """Of several namesakes, the nearest is in the same file, or at the most similar path."""
+    """Returns a key by which the nearest of several namesakes is the greatest.
+
+    The nearest is in the same file, or at the most similar path.
+    """
     paths = (reversed(root_of(each.program).parts) for each in (old, new))
     shared_parts = sum(a == b for a, b in zip(*paths, strict=False))
     is_same_file = old.declaration.file.path == new.declaration.file.path
-    return is_same_file, shared_parts, _likeness(old, new)
+    return is_same_file, shared_parts, _similarity(old, new)
 
 
-def _likeness(old: Member, new: Member) -> float:
+def _similarity(old: Member, new: Member) -> float:
     before, after = (
         [
             (node.kind, *(token.value for token in attribute.values_in(node)))

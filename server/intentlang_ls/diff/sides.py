@@ -18,7 +18,7 @@ from intentlang_ls.workspace.sources import SourceStore
 
 
 class _WatchedDisk(Disk):
-    """It notes each path that is asked for, so that even an ignored import is compared."""
+    """A disk that notes each path that is opened, so that even an ignored import is compared."""
 
     def __init__(self) -> None:
         self.opened: set[Path] = set()
@@ -56,7 +56,7 @@ class Side:
         self._follow_profiles(paths)
 
     def _follow_profiles(self, paths: Sequence[Path]) -> None:
-        """A profile under the paths stands for the scenario files that use it."""
+        """Replaces each profile under the paths by the scenario files that use it."""
         profiles = {path for path in paths if path.name.endswith(PROFILE_SUFFIX)}
         for path, file in self.scenario_files.items():
             for profile in filter(None, map(file.profile_path, file.entries)):

@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, listed, quoted, shorten
-from intentlang_ls.diff.differences import Answer, Change, DiffReport, Edit, Item, Measure, Value
+from intentlang_ls.diff.differences import (
+    Answer,
+    AttributeEdit,
+    Difference,
+    DiffReport,
+    Item,
+    Measure,
+    Value,
+)
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.reports.numbers import money, percent
 
@@ -52,7 +60,7 @@ def sentence(item: Item) -> str:
     return f"{name}: {'; '.join(_differences(item.changes))}."
 
 
-def cause(edit: Edit) -> str:
+def cause(edit: AttributeEdit) -> str:
     owner = f"{edit.owner.kind} {quoted(edit.owner.name)}"
     if edit.before is None and edit.after is None:
         return f"{owner}: {edit.attribute} changed"
@@ -63,7 +71,7 @@ def cause(edit: Edit) -> str:
     return f"{owner}: {edit.attribute} {shorten(edit.before)} → {shorten(edit.after)}"
 
 
-def _losses(changes: Sequence[Change]) -> Iterator[str]:
+def _losses(changes: Sequence[Difference]) -> Iterator[str]:
     def targets(measure: Measure, answer: Answer | None = None) -> list[str]:
         cases = [each for each in changes if each.measure is Measure.CASE and each.after is answer]
         own = [each for each in changes if each.measure is measure]
@@ -88,21 +96,21 @@ def _conditions(down: list[str], hanging: list[str], cases: list[str]) -> Iterat
     if "healthy" in cases:
         yield "even when everything is healthy"
         return
-    down, hanging = _widest(down), _widest(hanging)
+    down, hanging = _without_covered_models(down), _without_covered_models(hanging)
     for verb, targets in (
         ("is down or hangs", [each for each in down if each in hanging]),
         ("is down", [each for each in down if each not in hanging]),
         ("hangs", [each for each in hanging if each not in down]),
     ):
         if targets:
-            yield f"when {_some(targets, 'or')} {verb}"
+            yield f"when {_first_names(targets, 'or')} {verb}"
     if down:  # The other lasting faults only say the same again.
         cases = [each for each in cases if each.startswith("one transient error")]
     if cases:
-        yield f"on {_some(cases, 'or')}"
+        yield f"on {_first_names(cases, 'or')}"
 
 
-def _widest(targets: list[str]) -> list[str]:
+def _without_covered_models(targets: list[str]) -> list[str]:
     """Returns the providers first, and leaves out the models that their outage includes."""
 
     def is_included(target: str) -> bool:
@@ -113,13 +121,13 @@ def _widest(targets: list[str]) -> list[str]:
     return sorted(kept, key=lambda each: not each.startswith("provider:"))
 
 
-def _differences(changes: Sequence[Change]) -> Iterator[str]:
+def _differences(changes: Sequence[Difference]) -> Iterator[str]:
     for change in changes:
         before, after = change.before, change.after
         if isinstance(before, tuple) and isinstance(after, tuple):
             signed = [f"+{each}" for each in after if each not in before]
             signed += [f"-{each}" for each in before if each not in after]
-            yield f"{_WEAK_POINTS[change.measure]} {_some(signed, 'and')}"
+            yield f"{_WEAK_POINTS[change.measure]} {_first_names(signed, 'and')}"
         elif change.measure is Measure.MAX_ATTEMPTS:
             yield f"most attempts {_bound(before, str)} → {_bound(after, str)}"
         elif change.measure is Measure.MAX_ELAPSED_MS:
@@ -127,21 +135,22 @@ def _differences(changes: Sequence[Change]) -> Iterator[str]:
             yield f"longest time {' → '.join(times)}"
     for answer, words in _ANSWERS.items():
         if cases := [each.case for each in changes if each.after is answer]:
-            yield f"now {words} on {_some(cases, 'or')}"
+            yield f"now {words} on {_first_names(cases, 'or')}"
 
 
 def _bound(value: Value, spell: Callable[[int], str]) -> str:
     return spell(value) if isinstance(value, int) else "unbounded"
 
 
-def _figures(change: Change) -> Iterator[str]:
+def _figures(change: Difference) -> Iterator[str]:
     for key, *values in change.figures:
         title, spell = _FIGURES[key]
         spelt = ("unknown" if each is None else spell(each) for each in values)
         yield f"{title} {' → '.join(dict.fromkeys(spelt))}"
 
 
-def _some(names: Iterable[str], conjunction: str) -> str:
+def _first_names(names: Iterable[str], conjunction: str) -> str:
+    """Lists the first few names, and counts the rest."""
     shown = list(map(shorten, names))
     if len(shown) > _MOST_NAMES + 1:
         shown[_MOST_NAMES:] = [f"{len(shown) - _MOST_NAMES:,} more"]

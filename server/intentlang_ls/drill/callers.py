@@ -55,5 +55,8 @@ class Callers:
 
 
 def _fixed_pieces(prompt: str) -> list[str]:
-    """A runtime fills the variables in, and may change the white space."""
+    """Returns the text between a prompt's variables, with its white space normalised.
+
+    A runtime fills the variables in, and may change the white space.
+    """
     return [" ".join(each.split()) for each in _PLACEHOLDER.split(prompt) if each.strip()]

@@ -15,7 +15,10 @@ _PROVIDERS_OWN = ("OPENAI_", "ANTHROPIC_", "OLLAMA_", "AZURE_OPENAI_")
 def drill_environment(
     inherited: Mapping[str, str], stand_in: StandIn, secrets: Container[str]
 ) -> dict[str, str]:
-    """`secrets` are the variables that the programs read their secrets from."""
+    """Returns the inherited variables, with the stand-in's addresses and dummy keys.
+
+    `secrets` are the variables that the programs read their secrets from.
+    """
     kept = {
         name: _DUMMY if name in secrets or _NAME_OF_A_SECRET.search(name) else value
         for name, value in inherited.items()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from intentlang_ls.common.text import quoted
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.wire import is_sendable
+from intentlang_ls.drill.provider_apis import is_sendable
 from intentlang_ls.model.agent import bare_model, provider_of
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.expectations import Outcome
@@ -118,13 +118,16 @@ def predict(plan: Plan, scenario: Scenario) -> Prediction:
     )
 
 
-def predict_at_once(plan: Plan, scenario: Scenario) -> Prediction:
+def predict_without_latency(plan: Plan, scenario: Scenario) -> Prediction:
     """Predicts a scenario whose calls take no time, as those of the stand-in."""
     return predict(plan, replace(scenario, model_latency=1, tool_latency=1))
 
 
 def _most_calls(plan: Plan, scenario: Scenario, agent: str) -> int:
-    """Other steps may use up any part of a fault's `times`, so both extremes are added up."""
+    """Returns the most model calls that a step's agent can make.
+
+    Other steps may use up any part of a fault's `times`, so both extremes are added up.
+    """
     alone = replace(
         scenario.sent_to(Subject("agent", agent)), requests=1, model_latency=1, tool_latency=1
     )
@@ -139,6 +142,7 @@ def _most_calls(plan: Plan, scenario: Scenario, agent: str) -> int:
 def why_unplayable(
     plan: Plan, scenario: Scenario, callers: Callers, *, allows_skills: bool
 ) -> str | None:
+    """Returns why the stand-in cannot play this scenario, or None if it can."""
     return next(_obstacles(plan, scenario, callers, allows_skills), None)
 
 
@@ -167,7 +171,7 @@ def _obstacles(
         yield f"the fault {quoted(fault.label)} never fires, so agreeing would prove nothing of it"
     if prediction.compacts:
         yield "it compacts, and the stand-in cannot tell that call from another"
-    if _course(prediction) != _course(predict_at_once(plan, scenario)):
+    if _call_sequence(prediction) != _call_sequence(predict_without_latency(plan, scenario)):
         yield "its course depends on latency, and the stand-in answers at once; use a `delay`"
 
 
@@ -187,8 +191,11 @@ def _fault_obstacles(fault: Fault, callers: Callers) -> Iterator[str]:
         yield f"is on an agent that cannot be told from {quoted(other)}, with its model and prompt"
 
 
-def _course(prediction: Prediction) -> object:
-    """A cancelled step's calls race with the failure anyway, so they do not count."""
+def _call_sequence(prediction: Prediction) -> object:
+    """Returns the outcomes and the calls, without their times.
+
+    A cancelled step's calls race with the failure anyway, so they are left out.
+    """
     calls = (each for each in prediction.calls if not each.is_in_cancelled_step)
     by_step = sorted(calls, key=lambda each: (each.request, each.step))
     return prediction.outcomes, [

@@ -7,10 +7,11 @@ from pathlib import Path
 from intentlang_ls.common.durations import format_duration, spell_duration
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import counted, listed, quoted, shorten
-from intentlang_ls.drill.comparison import Ending, Observed, Parting, align
-from intentlang_ls.drill.play import OpenCall
-from intentlang_ls.drill.prediction import PredictedCall, Prediction, predict_at_once
-from intentlang_ls.drill.results import CallReport, Course, DrillReport, DrillStatus
+from intentlang_ls.drill.alignment import Divergence, align
+from intentlang_ls.drill.observed import Ending, Observed
+from intentlang_ls.drill.playback import ObservedCall
+from intentlang_ls.drill.prediction import PredictedCall, Prediction, predict_without_latency
+from intentlang_ls.drill.report_types import CallReport, CallSequence, DrillReport, DrillStatus
 from intentlang_ls.drill.timing import early_starts, wrong_deadlines
 from intentlang_ls.model.agent import is_provider_guessed
 from intentlang_ls.reports.layout import Grid, Row
@@ -42,28 +43,28 @@ def drill_report(
     prediction: Prediction,
     observed: Observed,
 ) -> DrillReport:
-    matches, parting = align(plan, prediction, observed.calls)
-    parts_at = parting.number if parting else None
-    reason = _difference(prediction, observed, parting)
+    matches, divergence = align(plan, prediction, observed.calls)
+    parts_at = divergence.number if divergence else None
+    reason = _difference(prediction, observed, divergence)
     if reason is None:
         parts_at, reason = next(_wrong_times(plan, scenario, matches, observed), (None, None))
-    if reason and observed.turned_down:
-        reason += f". The stand-in turned down {listed(observed.turned_down, 'and')}"
+    if reason and observed.rejections:
+        reason += f". The stand-in turned down {listed(observed.rejections, 'and')}"
     return DrillReport(
         path=relative(path),
         name=entry.name,
         line=entry.line,
         status=DrillStatus.DIFFERS if reason else DrillStatus.AGREES,
         reason=reason,
-        predicted=_course(prediction.outcomes[-1], prediction.calls, prediction.elapsed_ms),
-        observed=_course(observed.endings[-1], observed.calls, observed.elapsed_ms),
+        predicted=_call_sequence(prediction.outcomes[-1], prediction.calls, prediction.elapsed_ms),
+        observed=_call_sequence(observed.endings[-1], observed.calls, observed.elapsed_ms),
         parts_at=parts_at,
         runtime_status=observed.status,
         output=observed.output if reason else None,
     )
 
 
-def side_by_side(predicted: Course, observed: Course, parts_at: int | None) -> Grid:
+def side_by_side(predicted: CallSequence, observed: CallSequence, parts_at: int | None) -> Grid:
     rows = []
     for number, pair in enumerate(zip_longest(predicted.calls, observed.calls)):
         is_first_difference = number == parts_at
@@ -95,21 +96,28 @@ def _call_cell(call: CallReport | None) -> str:
     return f"{call.provider} {shorten(call.model)}: {call.error or 'answer'}" if call else "no call"
 
 
-def _course(outcome: str, calls: Sequence[PredictedCall | OpenCall], elapsed_ms: int) -> Course:
+def _call_sequence(
+    outcome: str, calls: Sequence[PredictedCall | ObservedCall], elapsed_ms: int
+) -> CallSequence:
     reports = [
         CallReport(
             provider=each.provider, model=each.model, error=each.error or None, at_ms=each.at_ms
         )
         for each in calls
     ]
-    return Course(outcome=outcome, calls=reports, elapsed_ms=elapsed_ms)
+    return CallSequence(outcome=outcome, calls=reports, elapsed_ms=elapsed_ms)
 
 
-def _difference(prediction: Prediction, observed: Observed, parting: Parting | None) -> str | None:
-    """A wrong call explains most. Where the runtime was stopped, a missing one explains nothing."""
+def _difference(
+    prediction: Prediction, observed: Observed, divergence: Divergence | None
+) -> str | None:
+    """Explains how the runtime's calls or outcomes differ, or returns None if they agree.
+
+    A wrong call explains most. Where the runtime was stopped, a missing one explains nothing.
+    """
     ending = observed.endings[-1]
-    if parting and parting.observed and not _was_cut_off(parting, observed):
-        return _wrong_call(prediction, observed, parting)
+    if divergence and divergence.observed and not _was_cut_off(divergence, observed):
+        return _wrong_call(prediction, observed, divergence)
     if hang := observed.overdue:
         waited = format_duration(observed.elapsed_ms - hang.at_ms)
         call = f"the call of {quoted(hang.model)}"
@@ -119,10 +127,10 @@ def _difference(prediction: Prediction, observed: Observed, parting: Parting | N
         return f"the runtime had not answered after {waited}, so it was stopped; see --timeout"
     if ending is Ending.CRASHED:
         return f"the runtime died: {observed.status}"
-    if parting and parting.predicted:
+    if divergence and divergence.predicted:
         if not observed.calls:
             return f"no call reached the stand-in: {_counts(prediction, observed)}"
-        return f"{_reason_for(parting.predicted)}: {_counts(prediction, observed)}"
+        return f"{_reason_for(divergence.predicted)}: {_counts(prediction, observed)}"
     return _wrong_ending(prediction, observed)
 
 
@@ -130,8 +138,8 @@ def _wrong_times(
     plan: Plan, scenario: Scenario, matches: Mapping[int, PredictedCall], observed: Observed
 ) -> Iterator[tuple[int, str]]:
     """Yields the number of each call that is right but for its time, and what is wrong with it."""
-    at_once = predict_at_once(plan, scenario)
-    for number, wanted, got in wrong_deadlines(plan, at_once, observed.calls):
+    without_latency = predict_without_latency(plan, scenario)
+    for number, wanted, got in wrong_deadlines(plan, without_latency, observed.calls):
         waited, due = format_duration(got.lasted_ms), format_duration(wanted.lasted_ms)
         given_up = f"call {number + 1} was given up after {waited}, and had {due}"
         yield number, f"{_timeout(wanted.agent)}: {given_up}"
@@ -144,9 +152,9 @@ def _wrong_times(
             yield number, f"{_at('depends_on', step.location)}: {began}"
 
 
-def _was_cut_off(parting: Parting, observed: Observed) -> bool:
+def _was_cut_off(divergence: Divergence, observed: Observed) -> bool:
     """Tells whether the call differs only because the runtime was stopped, or died, during it."""
-    _, wanted, got = parting
+    _, wanted, got = divergence
     is_right = wanted and got and (wanted.provider, wanted.model) == (got.provider, got.model)
     is_last = got is observed.calls[-1] and got.error == "timeout"
     return bool(is_right) and is_last and not observed.is_answered
@@ -163,8 +171,8 @@ def _wrong_ending(prediction: Prediction, observed: Observed) -> str | None:
     return None
 
 
-def _wrong_call(prediction: Prediction, observed: Observed, parting: Parting) -> str:
-    index, wanted, got = parting
+def _wrong_call(prediction: Prediction, observed: Observed, divergence: Divergence) -> str:
+    index, wanted, got = divergence
     assert got
     call, counts = f"call {index + 1}", _counts(prediction, observed)
     previous = observed.calls[index - 1] if index else None

@@ -11,14 +11,14 @@ from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.comparison import Ending, Observed
 from intentlang_ls.drill.environment import drill_environment
-from intentlang_ls.drill.play import Play
+from intentlang_ls.drill.observed import Ending, Observed
+from intentlang_ls.drill.playback import Playback
 from intentlang_ls.drill.prediction import Prediction, predict, why_unplayable
 from intentlang_ls.drill.report import drill_report, skipped_report
-from intentlang_ls.drill.results import DrillReport
-from intentlang_ls.drill.runtimes import OneShotRuntime, RealRuntime, ServerRuntime
+from intentlang_ls.drill.report_types import DrillReport
 from intentlang_ls.drill.stand_in import StandIn
+from intentlang_ls.drill.user_runtime import OneShotRuntime, ServerRuntime, UserRuntime
 from intentlang_ls.model.declaration import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
@@ -103,7 +103,7 @@ def _prompt_of(program: Program, agent: str, environment: str) -> str:
     return text_of(prompt.node.last("content")) if prompt else ""
 
 
-def _runtime(options: DrillOptions, stand_in: StandIn, secrets: set[str]) -> RealRuntime:
+def _runtime(options: DrillOptions, stand_in: StandIn, secrets: set[str]) -> UserRuntime:
     environment = drill_environment(os.environ, stand_in, secrets)
     if options.url is None:
         return OneShotRuntime(options.command, environment)
@@ -114,19 +114,19 @@ def _observe(
     prepared: _Prepared,
     prediction: Prediction,
     stand_in: StandIn,
-    runtime: RealRuntime,
+    runtime: UserRuntime,
     options: DrillOptions,
 ) -> Observed:
     scenario = prepared.dry_run.scenario
     runtime.get_ready(scenario, max(options.timeout_s or _SPARE_S, _LEAST_START_S))
-    play = stand_in.play = Play(prepared.dry_run.plan, scenario, prepared.callers)
+    playback = stand_in.playback = Playback(prepared.dry_run.plan, scenario, prepared.callers)
     until = monotonic() + (options.timeout_s or 2 * prediction.elapsed_ms / 1000 + _SPARE_S)
     overdue, endings, status = None, [], ""
 
     def is_time_up() -> bool:
         nonlocal overdue
-        overdue = play.overdue()
-        return bool(overdue) or play.is_flooded or monotonic() > until
+        overdue = playback.overdue()
+        return bool(overdue) or playback.is_flooded or monotonic() > until
 
     try:
         for _ in range(scenario.requests):
@@ -135,8 +135,14 @@ def _observe(
             if ending not in (Ending.SUCCESS, Ending.FAILURE):
                 break
     finally:
-        stand_in.play = None
-        play.finish()
+        stand_in.playback = None
+        playback.finish()
     return Observed(
-        endings, play.calls, play.now_ms, overdue, play.turned_down, status, runtime.take_output()
+        endings,
+        playback.calls,
+        playback.now_ms,
+        overdue,
+        playback.rejections,
+        status,
+        runtime.take_output(),
     )

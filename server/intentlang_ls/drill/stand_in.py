@@ -12,14 +12,14 @@ from time import monotonic
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from intentlang_ls.drill.play import OpenCall, Play
-from intentlang_ls.drill.wire import DIALECTS, ChatRequest, Dialect, WireError
+from intentlang_ls.drill.playback import ObservedCall, Playback
+from intentlang_ls.drill.provider_apis import DIALECTS, ChatRequest, Dialect, WireError
 from intentlang_ls.model.agent import PROVIDERS
 
 LOOPBACK = "127.0.0.1"
 _LARGEST_BODY = 32 * 2**20
 _POLL_S = 0.02
-_PATIENCE_WITH_A_REQUEST_S = 60
+_REQUEST_TIMEOUT_S = 60
 _USUAL_RETRY_AFTER_MS = 1000
 
 
@@ -33,7 +33,7 @@ class StandIn(ThreadingTCPServer):
     def __init__(self) -> None:
         super().__init__((LOOPBACK, 0), _Handler)
         # Between scenarios there is none, and calls are answered and not counted.
-        self.play: Play | None = None
+        self.playback: Playback | None = None
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(_POLL_S,), daemon=True).start()
@@ -50,17 +50,17 @@ class StandIn(ThreadingTCPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: StandIn
     protocol_version = "HTTP/1.1"
-    timeout = _PATIENCE_WITH_A_REQUEST_S
+    timeout = _REQUEST_TIMEOUT_S
 
     def log_message(self, format: str, *arguments: Any) -> None:
-        """The report lists the calls, so nothing is logged."""
+        """Logs nothing, since the report lists the calls."""
 
     def handle(self) -> None:
         with suppress(OSError):  # A client may hang up at any moment.
             super().handle()
 
     def do_GET(self) -> None:
-        self._turn_down(404, f"the stand-in serves only POST of {' and '.join(DIALECTS)}")
+        self._reject(404, f"the stand-in serves only POST of {' and '.join(DIALECTS)}")
 
     def do_POST(self) -> None:
         provider, _, path = urlsplit(self.path).path.lstrip("/").partition("/")
@@ -71,10 +71,10 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             request = dialect.read(json.loads(self._read_body()))
         except (ValueError, RecursionError) as error:
-            self._turn_down(400, f"malformed request: {error}", dialect)
+            self._reject(400, f"malformed request: {error}", dialect)
             return
-        if play := self.server.play:
-            self._act(dialect, request, play, play.begin(provider, request))
+        if playback := self.server.playback:
+            self._act(dialect, request, playback, playback.begin(provider, request))
         else:
             self._answer(dialect, request, "ok", is_cut=False)
 
@@ -84,15 +84,17 @@ class _Handler(BaseHTTPRequestHandler):
             raise ValueError(f"it needs a Content-Length of at most {_LARGEST_BODY >> 20} MiB")
         return self.rfile.read(length)
 
-    def _act(self, dialect: Dialect, request: ChatRequest, play: Play, call: OpenCall) -> None:
+    def _act(
+        self, dialect: Dialect, request: ChatRequest, playback: Playback, call: ObservedCall
+    ) -> None:
         fault = call.fault
         error = fault.effect.error if fault else ""
         wait_s = inf if error == "timeout" else fault.delay / 1000 if fault else 0
-        if not self._stays(wait_s, call):
-            play.end(call, "timeout")
+        if not self._wait_with_client(wait_s, call):
+            playback.end(call, "timeout")
             self.close_connection = True
             return
-        play.end(call, error)
+        playback.end(call, error)
         if error == "network":
             self.close_connection = True
         elif error == "bad_format":
@@ -110,7 +112,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._answer(dialect, request, call.answer, is_cut=error == "max_output_tokens")
 
-    def _stays(self, seconds: float, call: OpenCall) -> bool:
+    def _wait_with_client(self, seconds: float, call: ObservedCall) -> bool:
         """Waits, and returns whether the client is still waiting too."""
         until = monotonic() + seconds
         while (left := until - monotonic()) > 0:
@@ -132,9 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(200, json.dumps(dialect.answer(request.model, text, is_cut=is_cut)))
 
-    def _turn_down(self, status: int, problem: str, dialect: Dialect | None = None) -> None:
-        if play := self.server.play:
-            play.note_turned_down(f"{self.command} {self.path}: {problem}")
+    def _reject(self, status: int, problem: str, dialect: Dialect | None = None) -> None:
+        if playback := self.server.playback:
+            playback.note_rejection(f"{self.command} {self.path}: {problem}")
         error = WireError(status, "invalid_request_error", problem)
         self._send(status, json.dumps((dialect or DIALECTS["v1/messages"]).error_body(error)))
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
-from intentlang_ls.drill.comparison import is_same, racing_agents
-from intentlang_ls.drill.play import OpenCall, grace_ms
+from intentlang_ls.drill.alignment import is_same, racing_agents
+from intentlang_ls.drill.playback import ObservedCall, grace_ms
 from intentlang_ls.drill.prediction import PredictedCall, Prediction
 from intentlang_ls.simulation.plan import Plan, StepPlan
 
@@ -15,7 +15,7 @@ class WrongDeadline(NamedTuple):
 
     number: int
     predicted: PredictedCall
-    observed: OpenCall
+    observed: ObservedCall
 
 
 class EarlyStart(NamedTuple):
@@ -27,11 +27,13 @@ class EarlyStart(NamedTuple):
 
 
 def wrong_deadlines(
-    plan: Plan, at_once: Prediction, seen: Sequence[OpenCall]
+    plan: Plan, without_latency: Prediction, seen: Sequence[ObservedCall]
 ) -> Iterator[WrongDeadline]:
-    """`at_once` is the dry run with calls that take no time, as those of the stand-in."""
-    racing = racing_agents(plan, (each for each in at_once.calls if each.is_in_cancelled_step))
-    hangs = [each for each in at_once.calls if each.error == "timeout"]
+    """Yields each call that was given up well before or after the dry run gives it up."""
+    racing = racing_agents(
+        plan, (each for each in without_latency.calls if each.is_in_cancelled_step)
+    )
+    hangs = [each for each in without_latency.calls if each.error == "timeout"]
     for number, call in enumerate(seen):
         if call.error != "timeout" or any(each.name in racing for each in call.callers):
             continue
@@ -42,7 +44,9 @@ def wrong_deadlines(
 
 
 def early_starts(
-    steps: Mapping[str, StepPlan], matches: Mapping[int, PredictedCall], seen: Sequence[OpenCall]
+    steps: Mapping[str, StepPlan],
+    matches: Mapping[int, PredictedCall],
+    seen: Sequence[ObservedCall],
 ) -> Iterator[EarlyStart]:
     ends: dict[tuple[int, str], int] = {}
     for number, predicted in matches.items():

@@ -10,10 +10,10 @@ from intentlang_ls.rules.edits import insert_after
 from intentlang_ls.rules.gateway import gateway_fixes
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.syntax.tree import string_literal
-from intentlang_ls.tune.changes import Change, Knob
+from intentlang_ls.tune.changes import AttributeChange, Knob
 
 # A new attribute goes after the last of these that the agent has, or else after its last line.
-_NEIGHBOURS = {
+_WRITTEN_AFTER = {
     Knob.TIMEOUT: ("model", "models"),
     Knob.ON_ERROR: ("model", "models", "timeout"),
     Knob.MAX_RETRIES: ("on_error",),
@@ -26,7 +26,7 @@ def attribute_of(agent: Agent, knob: Knob) -> AttributeValue[object]:
     return attribute
 
 
-def is_in_effect(agent: Agent, change: Change) -> bool:
+def is_in_effect(agent: Agent, change: AttributeChange) -> bool:
     """Returns whether the agent has this value already."""
     if change.knob is Knob.GATEWAY:
         return False
@@ -36,8 +36,11 @@ def is_in_effect(agent: Agent, change: Change) -> bool:
     return present.value == ((change.value,) if change.knob is Knob.MODEL else change.value)
 
 
-def change_edits(program: Program, agent: Agent, change: Change) -> list[Edit]:
-    """`agent` is as one environment has it. Raises `UserError` if it cannot be written."""
+def change_edits(program: Program, agent: Agent, change: AttributeChange) -> list[Edit]:
+    """Returns the edits that write a change to `agent`, as one environment has it.
+
+    Raises `UserError` if the change cannot be written.
+    """
     if change.knob is Knob.GATEWAY:
         for fix in gateway_fixes(program, program.agent_of(agent.declaration), str(change.value)):
             return list(fix.edits)
@@ -53,14 +56,14 @@ def change_edits(program: Program, agent: Agent, change: Change) -> list[Edit]:
     value = _literal(change, is_override=is_override)
     if present.node is None:
         block = agent.declaration.node
-        last = block.last(*_NEIGHBOURS.get(change.knob, ())) or block.children[-1]
+        last = block.last(*_WRITTEN_AFTER.get(change.knob, ())) or block.children[-1]
         return [insert_after(agent.declaration.span(last), f"{change.knob} {value}")]
     if change.knob in (Knob.MODEL, Knob.MODELS):
         return [Edit(present.span, f"{change.knob} {value}")]
     return [Edit(present.value_span, value)]
 
 
-def _literal(change: Change, *, is_override: bool) -> str:
+def _literal(change: AttributeChange, *, is_override: bool) -> str:
     value = change.value
     if isinstance(value, tuple):
         return f"[{', '.join(map(string_literal, value))}]"

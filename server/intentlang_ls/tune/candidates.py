@@ -10,8 +10,8 @@ from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.trials import Score
 
 
-class Priority(StrEnum):
-    """What counts first among the candidates that pass."""
+class Criterion(StrEnum):
+    """What to minimise first among the candidates that pass."""
 
     CHANGES = auto()
     COST = auto()
@@ -19,7 +19,11 @@ class Priority(StrEnum):
 
 
 def choose_yardstick(todays: Sequence[Score]) -> int:
-    """A staged outage says little of a usual request, so scenarios of many requests come first."""
+    """Returns the number of the scenario by whose cost and p95 candidates are compared.
+
+    That is the largest failing scenario, or else the largest. One of a single request comes last,
+    since a staged outage says little of a usual request.
+    """
     numbers = range(len(todays))
     return max(
         numbers, key=lambda n: (todays[n].requests > 1, not todays[n].passes, todays[n].requests)
@@ -57,16 +61,16 @@ class Candidate:
         score = self.scores[self.yardstick]
         return score.p95_ms if score and score.requests else None
 
-    def rank(self, priority: Priority) -> tuple[float, ...]:
-        """A lower rank is better. Those that fail come last, the nearest to passing first."""
+    def rank(self, criterion: Criterion) -> tuple[float, ...]:
+        """Returns a sort key: the best first, and of those that fail the nearest to passing."""
         if not self.passes or self.is_confirmed is False:
             return 1, self.distance, self.changes.size
         figures = {
-            Priority.CHANGES: self.changes.size,
-            Priority.COST: inf if self.mean_cost is None else self.mean_cost,
-            Priority.P95: self.p95_ms or 0,
+            Criterion.CHANGES: self.changes.size,
+            Criterion.COST: inf if self.mean_cost is None else self.mean_cost,
+            Criterion.P95: self.p95_ms or 0,
         }
-        return 0, figures[priority], *figures.values(), self.worst_case_ms
+        return 0, figures[criterion], *figures.values(), self.worst_case_ms
 
 
 @dataclass
@@ -74,7 +78,7 @@ class SearchResult:
     """All that a search has found so far."""
 
     current: Candidate
-    priority: Priority
+    criterion: Criterion
     candidates: list[Candidate] = field(default_factory=list)
     # How many may not be written, by the reason.
     left_out: Counter[str] = field(default_factory=Counter)
@@ -83,13 +87,18 @@ class SearchResult:
 
     @property
     def ranked(self) -> list[Candidate]:
-        return sorted(self.candidates, key=lambda each: each.rank(self.priority))
+        return sorted(self.candidates, key=lambda each: each.rank(self.criterion))
 
     @property
     def best(self) -> Candidate | None:
         """The best that passes, unless today's program passes and it gains nothing on that."""
         for each in self.ranked[:1]:
-            own, todays = each.rank(self.priority)[:2], self.current.rank(self.priority)[:2]
+            own, todays = each.rank(self.criterion)[:2], self.current.rank(self.criterion)[:2]
             if each.passes and each.is_confirmed is not False and own < todays:
                 return each
         return None
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether the scenarios pass, today or with the best candidate."""
+        return self.best is not None or self.current.passes

@@ -23,7 +23,7 @@ class Knob(StrEnum):
 _ATTRIBUTES_OF_A_GATEWAY = 3
 
 
-class Change(NamedTuple):
+class AttributeChange(NamedTuple):
     """One attribute's new value. A timeout is in milliseconds, and None removes the attribute."""
 
     agent: str
@@ -35,10 +35,10 @@ class Change(NamedTuple):
 class ChangeSet:
     """Changes to different attributes, in the order in which they are written."""
 
-    changes: tuple[Change, ...] = ()
+    changes: tuple[AttributeChange, ...] = ()
 
-    def plus(self, more: Iterable[Change]) -> "ChangeSet":
-        """A later change to an attribute takes the place of an earlier one."""
+    def plus(self, more: Iterable[AttributeChange]) -> "ChangeSet":
+        """Returns these changes and `more`, which replace earlier ones to the same attributes."""
         merged = {(each.agent, each.knob): each for each in (*self.changes, *more)}
         order = list(Knob)
         return ChangeSet(
@@ -57,5 +57,5 @@ class ChangeSet:
     def agents(self) -> set[str]:
         return {each.agent for each in self}
 
-    def __iter__(self) -> Iterator[Change]:
+    def __iter__(self) -> Iterator[AttributeChange]:
         return iter(self.changes)

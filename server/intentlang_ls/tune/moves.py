@@ -11,10 +11,10 @@ from intentlang_ls.model.declaration import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import leads_to
 from intentlang_ls.scenario.name_checks import known_names
-from intentlang_ls.tune.changes import Change, Knob
+from intentlang_ls.tune.changes import AttributeChange, Knob
 from intentlang_ls.tune.trials import Score
 
-Move = tuple[Change, ...]
+Move = tuple[AttributeChange, ...]
 
 _MOST_FALLBACKS = 4
 _MOST_FURTHER_MODELS = 3
@@ -38,20 +38,31 @@ def suspects(dry_run: DryRun, score: Score) -> list[str]:
 def moves_for(
     program: Program, name: str, dry_run: DryRun, subjects: Collection[str]
 ) -> Iterator[Move]:
-    """`subjects` are the agents that scenarios ask, which no gateway can be put in front of."""
+    """Yields the moves for one agent. A move is changes that only make sense together.
+
+    `subjects` are the agents that scenarios ask, which no gateway can be put in front of.
+    """
     agent = program.agent(name, program.resolve("environment", dry_run.scenario.environment))
     assert agent
     for count in _retry_counts(agent):
-        removal = [Change(name, Knob.FALLBACK, None)] if agent.falls_back_to else []
-        yield Change(name, Knob.ON_ERROR, "retry"), Change(name, Knob.MAX_RETRIES, count), *removal
-    yield from ((Change(name, Knob.TIMEOUT, ms),) for ms in _timeouts(agent, dry_run))
+        removal = [AttributeChange(name, Knob.FALLBACK, None)] if agent.falls_back_to else []
+        yield (
+            AttributeChange(name, Knob.ON_ERROR, "retry"),
+            AttributeChange(name, Knob.MAX_RETRIES, count),
+            *removal,
+        )
+    yield from ((AttributeChange(name, Knob.TIMEOUT, ms),) for ms in _timeouts(agent, dry_run))
     for model in _further_models(program, agent, dry_run):
-        yield (Change(name, Knob.MODELS, (*agent.models.value, model)),)
+        yield (AttributeChange(name, Knob.MODELS, (*agent.models.value, model)),)
     for backup in _fallbacks(program, agent):
-        removal = [Change(name, Knob.MAX_RETRIES, None)] if agent.max_retries.value else []
-        yield Change(name, Knob.ON_ERROR, "fallback"), Change(name, Knob.FALLBACK, backup), *removal
+        removal = [AttributeChange(name, Knob.MAX_RETRIES, None)] if agent.max_retries.value else []
+        yield (
+            AttributeChange(name, Knob.ON_ERROR, "fallback"),
+            AttributeChange(name, Knob.FALLBACK, backup),
+            *removal,
+        )
         if agent.retries and name not in subjects:
-            yield (Change(name, Knob.GATEWAY, backup),)
+            yield (AttributeChange(name, Knob.GATEWAY, backup),)
 
 
 def _retry_counts(agent: Agent) -> list[int]:
@@ -61,7 +72,7 @@ def _retry_counts(agent: Agent) -> list[int]:
 
 
 def _timeouts(agent: Agent, dry_run: DryRun) -> list[int]:
-    """Beside a longer and a shorter one, it tries what the slow calls of an attempt need."""
+    """Returns timeouts to try: a longer one, what the slow calls need, and a shorter one."""
     endpoints = dry_run.simulator.endpoints
     calls = [*endpoints.models(agent.name)[:1], *map(endpoints.skill, agent.called_skills)]
     if not calls:
@@ -73,7 +84,10 @@ def _timeouts(agent: Agent, dry_run: DryRun) -> list[int]:
 
 
 def _further_models(program: Program, agent: Agent, dry_run: DryRun) -> Sequence[str]:
-    """A profile's models are on offer, or without one the program's. Other providers come first."""
+    """Returns models to add to the agent's own, those of other providers first.
+
+    They come from the profile, or without one from the program.
+    """
     if agent.script is not None:
         return []
     spellings = {model_id(each): each for each in sorted(known_names(program, "model"))}
@@ -85,12 +99,12 @@ def _further_models(program: Program, agent: Agent, dry_run: DryRun) -> Sequence
 
 
 def _fallbacks(program: Program, agent: Agent) -> list[str]:
-    """Returns the agents that look most like stand-ins for this one."""
+    """Returns the agents that look most like backups for this one."""
     others = [program.agent_of(each) for each in program.all("agent") if each.name != agent.name]
     backups = {each.fallback.value for each in (agent, *others)}
     prompt = text_of(agent.declaration.node.last("prompt"))
 
-    def unlikeliness(other: Agent) -> tuple[bool, ...]:
+    def rank(other: Agent) -> tuple[bool, ...]:
         is_backup = other.name in backups or is_backup_name(other.name)
         is_alike = text_of(other.declaration.node.last("prompt")) == prompt
         is_elsewhere = set(map(provider_of, other.models.value)) != set(
@@ -109,4 +123,4 @@ def _fallbacks(program: Program, agent: Agent) -> list[str]:
         for each in others
         if each.name != agent.falls_back_to and not leads_to(program, each.name, agent.name)
     )
-    return [each.name for each in sorted(usable, key=unlikeliness)[:_MOST_FALLBACKS]]
+    return [each.name for each in sorted(usable, key=rank)[:_MOST_FALLBACKS]]

@@ -11,8 +11,8 @@ from intentlang_ls.reports.judgements import describe_mismatch, mismatch_report,
 from intentlang_ls.reports.layout import MARKS, Footnote, Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.types.tones import Tone
-from intentlang_ls.tune.candidates import Candidate, Priority, SearchResult
-from intentlang_ls.tune.changes import Change, Knob
+from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult
+from intentlang_ls.tune.changes import AttributeChange, Knob
 from intentlang_ls.tune.report_types import CandidateReport, ScoreReport, TuningReport
 from intentlang_ls.tune.trials import Score
 
@@ -47,14 +47,14 @@ def tuning_parts(report: TuningReport) -> Iterator[Part]:
     yield Sentence(report.verdict, (report.best or report.current).tone)
 
 
-def _value(change: Change) -> str | int | list[str] | None:
+def _value(change: AttributeChange) -> str | int | list[str] | None:
     if isinstance(change.value, int) and change.knob is Knob.TIMEOUT:
         return spell_duration(change.value)
     return list(change.value) if isinstance(change.value, tuple) else change.value
 
 
 def _summary(candidate: Candidate) -> str:
-    def spelt(change: Change) -> str:
+    def spelt(change: AttributeChange) -> str:
         name, value = f"{shorten(change.agent)}.{change.knob}", _value(change)
         if change.knob is Knob.GATEWAY:
             return f"a gateway from {shorten(change.agent)} to {shorten(str(value))}"
@@ -163,9 +163,9 @@ def _verdict(result: SearchResult, names: Sequence[str]) -> str:
             )
         return f"The best of {tried} tried: {_summary(best)}.{caveat}"
     if result.current.passes:
-        is_minimizing = result.priority is not Priority.CHANGES
+        is_minimizing = result.criterion is not Criterion.CHANGES
         remark = (
-            f", and none of {tried} tried passes with a lower {result.priority}"
+            f", and none of {tried} tried passes with a lower {result.criterion}"
             if is_minimizing
             else ""
         )

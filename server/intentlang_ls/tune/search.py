@@ -22,16 +22,16 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.judgement import FIGURES
-from intentlang_ls.tune.candidates import Candidate, Priority, SearchResult, choose_yardstick
+from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
 from intentlang_ls.tune.trials import Trial, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
-_ROUND = 16
-# A candidate is built on where it is at most this far from passing, beside the one it came from.
-_PROGRESS = 0.9
-_REQUESTS_WORTH_SHARING = 1000
+_ROUND_SIZE = 16
+# The search builds on a candidate whose distance is at most this share of its origin's.
+_IMPROVEMENT = 0.9
+_REQUESTS_WORTH_WORKERS = 1000
 
 
 class _Planned(NamedTuple):
@@ -42,12 +42,13 @@ class _Planned(NamedTuple):
     worst_case_ms: float
 
 
-class _Lead(NamedTuple):
-    """Some changes that wait in the free search. The least comes first."""
+class _QueueEntry(NamedTuple):
+    """Changes that wait to be tried, in a priority queue that gives the least entry first."""
 
+    # How far from passing the candidate is that these changes build on.
     distance: float
-    # It grows with the number of changes, and with the way from where the failures begin.
-    reluctance: int
+    # It grows with the number of changes, and with the hops from where the failures begin.
+    priority: int
     number: int
     changes: ChangeSet
 
@@ -56,7 +57,7 @@ class Search:
     """One search. `result` is whole at any moment, so an interrupted search has one too."""
 
     def __init__(
-        self, bench: Workbench, priority: Priority, limit: int, progress: Progress
+        self, bench: Workbench, criterion: Criterion, limit: int, progress: Progress
     ) -> None:
         self._bench = bench
         self._limit = limit
@@ -64,7 +65,7 @@ class Search:
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
-        scores = [score(_trial(each), self._pulse) for each in bench.today]
+        scores = [score(_trial(each), self._report_progress) for each in bench.today]
         if problems := [each.problem for each in scores if each.problem]:
             raise UserError(*problems)
         self._failing = [number for number, each in enumerate(scores) if not each.passes]
@@ -73,44 +74,46 @@ class Search:
             Candidate(
                 ChangeSet(), list(scores), _worst_case(bench.today), choose_yardstick(scores)
             ),
-            priority,
+            criterion,
             self._candidates,
         )
 
     def try_all(self, combinations: Iterable[ChangeSet]) -> None:
         fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
         self._limit = max(len(fresh), 1)
-        with self._sharing():
+        with self._worker_pool():
             self._try(fresh)
         self._confirm()
 
     def explore(self) -> None:
         result, numbers = self.result, count()
-        if result.current.passes and result.priority is Priority.CHANGES:
+        if result.current.passes and result.criterion is Criterion.CHANGES:
             return
-        leads: list[_Lead] = []
-        self._add_leads(leads, result.current, numbers)
-        with self._sharing():
-            while leads and (room := self._limit - len(result.candidates)) > 0:
-                taken = [heappop(leads) for _ in range(min(_ROUND, room, len(leads)))]
+        queue: list[_QueueEntry] = []
+        self._enqueue_moves(queue, result.current, numbers)
+        with self._worker_pool():
+            while queue and (room := self._limit - len(result.candidates)) > 0:
+                taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
                 origins = {each.changes: each.distance for each in taken}
                 for candidate in self._try(list(origins)):
                     if (
                         not candidate.passes
-                        and candidate.distance <= _PROGRESS * origins[candidate.changes]
+                        and candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
                     ):
-                        self._add_leads(leads, candidate, numbers)
+                        self._enqueue_moves(queue, candidate, numbers)
                 self._confirm()
-                if (best := result.best) and result.priority is Priority.CHANGES:
+                if (best := result.best) and result.criterion is Criterion.CHANGES:
                     # Only fewer changes can still win, and some of the best's own may be needless.
                     for part in filter(
                         self._is_new, map(best.changes.without, sorted(best.changes.agents))
                     ):
-                        leads.append(_Lead(0, part.size, next(numbers), part))
-                    leads = sorted(each for each in leads if each.changes.size < best.changes.size)
-        result.untried = len(leads)
+                        queue.append(_QueueEntry(0, part.size, next(numbers), part))
+                    queue = sorted(each for each in queue if each.changes.size < best.changes.size)
+        result.untried = len(queue)
 
-    def _add_leads(self, leads: list[_Lead], origin: Candidate, numbers: Iterator[int]) -> None:
+    def _enqueue_moves(
+        self, queue: list[_QueueEntry], origin: Candidate, numbers: Iterator[int]
+    ) -> None:
         bench, judged = self._bench, [(n, each) for n, each in enumerate(origin.scores) if each]
         guides = [(n, each) for n, each in judged if not each.passes] or judged
         subjects = {each.scenario.agent for each in bench.today}
@@ -129,7 +132,8 @@ class Search:
         for suspicion, move in sorted(moves, key=lambda each: each[0]):
             if self._is_new(changes := bench.effective(origin.changes.plus(move))):
                 heappush(
-                    leads, _Lead(origin.distance, suspicion + changes.size, next(numbers), changes)
+                    queue,
+                    _QueueEntry(origin.distance, suspicion + changes.size, next(numbers), changes),
                 )
 
     def _is_new(self, changes: ChangeSet) -> bool:
@@ -137,12 +141,13 @@ class Search:
         self._seen.add(changes)
         return is_new
 
-    def _sharing(self) -> ExitStack:
+    def _worker_pool(self) -> ExitStack:
+        """Starts worker processes for the `with` block, if the scenarios are large enough."""
         stack, cores = ExitStack(), usable_cores()
         if (
             cores > 1
             and sum(each.scenario.expected_requests for each in self._bench.today)
-            > _REQUESTS_WORTH_SHARING
+            > _REQUESTS_WORTH_WORKERS
         ):
             self._workers = stack.enter_context(Workers(cores))
         return stack
@@ -160,9 +165,9 @@ class Search:
                     yield list(waiting[-1].trials.values())
 
         if self._workers:
-            outcomes = self._workers.map(run_trials, trials(), self._pulse)
+            outcomes = self._workers.map(run_trials, trials(), self._report_progress)
         else:
-            outcomes = (run_trials(each, self._pulse) for each in trials())
+            outcomes = (run_trials(each, self._report_progress) for each in trials())
         start = len(self._candidates)
         for outcome in outcomes:
             planned = waiting.popleft()
@@ -178,11 +183,14 @@ class Search:
         return self._candidates[start:]
 
     def _plan(self, changes: ChangeSet) -> _Planned:
-        """Small scenarios go first since they cost nothing, then those that fail today."""
+        """Plans a candidate's trials, in the order in which they run.
+
+        The small scenarios and those that fail today always run, and go first.
+        """
         dry_runs, trials = list(self._bench.today), {}
         reached = [n for n, each in enumerate(dry_runs) if changes.agents & each.plan.agents.keys()]
         with self._bench.changed(changes):
-            self._bench.neighbours.require_passing(changes, self._pulse, large=False)
+            self._bench.other_scenarios.require_passing(changes, self._report_progress, large=False)
             for number in reached:
                 dry_runs[number] = self._bench.dry_run(number)
                 trial = _trial(dry_runs[number])
@@ -198,7 +206,10 @@ class Search:
         )
 
     def _confirm(self) -> None:
-        """Of many candidates, one passes by luck. So the best must pass on fresh seeds too."""
+        """Runs the best candidate again on fresh seeds, and the next best if it fails there.
+
+        Of many candidates, one may pass by chance.
+        """
         while (best := self.result.best) and best.is_confirmed is None:
             if self._is_left_out(best):
                 continue
@@ -210,20 +221,25 @@ class Search:
                 for each in trials
                 if each.scenario.has_chance and not _is_replay(each.scenario)
             )
-            best.is_confirmed = all(score(each, self._pulse).passes for each in again)
+            best.is_confirmed = all(score(each, self._report_progress).passes for each in again)
 
     def _is_left_out(self, best: Candidate) -> bool:
-        """The large scenarios of other files cost too much to run for every candidate."""
+        """Drops the best candidate if it breaks a large scenario of another file, and says so.
+
+        Those scenarios cost too much to run for every candidate.
+        """
         try:
             with self._bench.changed(best.changes):
-                self._bench.neighbours.require_passing(best.changes, self._pulse, large=True)
+                self._bench.other_scenarios.require_passing(
+                    best.changes, self._report_progress, large=True
+                )
         except UserError as error:
             self._candidates.remove(best)
             self.result.left_out[error.messages[0]] += 1
             return True
         return False
 
-    def _pulse(self, done: int = 0, total: int = 1) -> None:
+    def _report_progress(self, done: int = 0, total: int = 1) -> None:
         self._progress(min(len(self._candidates), self._limit), self._limit)
 
 
@@ -233,7 +249,7 @@ def _trial(dry_run: DryRun) -> Trial:
 
 
 def _is_replay(scenario: StoredScenario) -> bool:
-    """One seeded run that expects exact figures is a replay, which no other seed repeats."""
+    """Returns whether the scenario expects exact figures, which no other seed would repeat."""
     has_objective = any(getattr(scenario.expect, name) is not None for name in FIGURES)
     return not scenario.is_forecast and not (has_objective and scenario.requests > 1)
 

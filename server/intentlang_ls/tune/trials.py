@@ -1,12 +1,11 @@
-"""Tries one candidate of a search on its scenarios, and drops it as soon as it is hopeless."""
+"""Runs the scenarios on one candidate, and scores the results."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf, log, sqrt
+from math import inf, log
 from typing import NamedTuple
 
-from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.files import StoredScenario
@@ -15,14 +14,8 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.judgement import Judgement, judge_sample
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample
-
-# A scenario of no more requests than this always runs to its end.
-FIRST_LOOK = 200
-_GROWTH_BETWEEN_LOOKS = 1.3
-# Luck puts a candidate that would pass this far off its target less than once in a million looks.
-_STANDARD_DEVIATIONS = 5
+from intentlang_ls.tune.early_stopping import ALWAYS_RUN_REQUESTS, EarlyStopping, StoppedEarly
 
 
 class Trial(NamedTuple):
@@ -36,7 +29,7 @@ class Trial(NamedTuple):
     @property
     def is_large(self) -> bool:
         """Whether it has too many requests to be run whole for every candidate."""
-        return self.scenario.expected_requests > FIRST_LOOK
+        return self.scenario.expected_requests > ALWAYS_RUN_REQUESTS
 
 
 @dataclass(frozen=True)
@@ -70,7 +63,7 @@ class Score:
 
 
 def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Score | None]:
-    """None stands for a trial that was not needed."""
+    """Scores each trial in turn, with None for one that an earlier failure made needless."""
     scores: list[Score | None] = []
     for trial in trials:
         is_lost = any(each and not each.passes for each in scores)
@@ -85,14 +78,15 @@ def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> lis
 def score(
     trial: Trial, progress: Progress, cores: int | None = None, *, may_drop: bool = False
 ) -> Score:
+    """Runs one trial. With `may_drop`, it stops as soon as it can no longer pass."""
     plan, scenario, _ = trial
     simulator, is_dropped = Simulator(plan, scenario), False
     try:
         try:
-            watch = _Lookout(scenario).look if may_drop else None
+            watch = EarlyStopping(scenario).check if may_drop else None
             sample = take_sample(simulator, progress, scenario.expect, cores, watch)
-        except _Hopeless as hopeless:
-            sample, is_dropped = hopeless.args[0], True
+        except StoppedEarly as stop:
+            sample, is_dropped = stop.sample, True
         judgement = judge_sample(simulator, scenario.expect, sample)
     except UserError as error:
         return Score(passes=False, problem=str(error))
@@ -124,63 +118,3 @@ def _distance(mismatch: Mismatch, requests: int) -> float:
     if key.startswith("min_"):
         return log((1 - actual + 1 / requests) / (1 - expected + 1 / requests))
     return log(actual / expected) if key.startswith("max_") and expected else 1
-
-
-class _Hopeless(Exception):
-    """Carries the sample so far out of the run."""
-
-
-class _Lookout:
-    """Watches a growing sample for the moment when the rest can no longer save it."""
-
-    def __init__(self, scenario: StoredScenario) -> None:
-        self._expected = scenario.expect
-        self._next_look = FIRST_LOOK + 1
-        total = scenario.expected_requests
-        self._most_requests = (
-            total + _STANDARD_DEVIATIONS * sqrt(total) if scenario.traffic else total
-        )
-        # The requests of one run share limits and faults, so early ones say little of later ones.
-        self._are_independent = scenario.requests == 1 and not scenario.traffic
-
-    def look(self, sample: Sample) -> None:
-        if sample.requests < self._next_look:
-            return
-        self._next_look = round(sample.requests * _GROWTH_BETWEEN_LOOKS)
-        most_cost = self._expected.max_mean_cost
-        is_too_dear = (
-            most_cost is not None and dollars(sample.costs.total) > most_cost * self._most_requests
-        )
-        if (
-            sample.first_breach
-            or is_too_dear
-            or any(self._is_too_many(*each, sample.requests) for each in self._misses(sample))
-        ):
-            raise _Hopeless(sample)
-
-    def _misses(self, sample: Sample) -> Iterator[tuple[int, float]]:
-        """Yields for each objective how many requests have missed it, and the share that may."""
-        expected = self._expected
-        if expected.min_success_rate is not None:
-            yield sample.unanswered_times.count, 1 - expected.min_success_rate
-        if expected.min_full_rate is not None:
-            yield sample.requests - sample.full, 1 - expected.min_full_rate
-        for longest, share in (
-            (expected.max_p50, 0.5),
-            (expected.max_p95, 0.05),
-            (expected.max_p99, 0.01),
-        ):
-            if longest is not None:
-                yield _count_above(longest, sample.times()), share
-
-    def _is_too_many(self, misses: int, share: float, seen: int) -> bool:
-        allowed = share * self._most_requests + 1
-        if self._are_independent:
-            # The last term covers the long tail of a count whose mean is small.
-            by_luck = _STANDARD_DEVIATIONS * (sqrt(share * seen) + 1)
-            allowed = min(allowed, share * seen + by_luck)
-        return misses > allowed
-
-
-def _count_above(limit: int, times: Distribution) -> int:
-    return sum(count for value, count in times.items() if value > limit)

@@ -1,23 +1,47 @@
-"""From a scenario file to the report of a search, and the rewrites of its candidates."""
+"""Tunes one scenario file: runs the search, and gives its report and its rewrites."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
-from intentlang_ls.tune.candidates import Priority, SearchResult
+from intentlang_ls.tune.candidates import Criterion, SearchResult
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.report import tuning_report
 from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.search import Search
-from intentlang_ls.tune.variations import Names, combinations
+from intentlang_ls.tune.variations import KnownNames, combinations
 from intentlang_ls.tune.workbench import Workbench
 from intentlang_ls.workspace.file_system import FileSystem
 from intentlang_ls.workspace.writer import Rewrite
 
 MOST_COMBINATIONS = 1000
 MOST_EXPLORED = 100
+_MOST_SUGGESTIONS = 8
+_ONLY_THE_BEST = (
+    "The large saved scenarios were run for the best candidate alone. "
+    "Run them again if you apply another."
+)
+
+
+class SearchOptions(NamedTuple):
+    """What the user asks of a search."""
+
+    # The values of `--vary`. Without any, the search chooses what to try.
+    vary: Sequence[str]
+    criterion: Criterion
+    # The most candidates to try, or None for the default.
+    limit: int | None
+
+
+class Suggestions(NamedTuple):
+    """A report, and the rewrites of each of its leading candidates that pass, in its order."""
+
+    report: TuningReport
+    rewrites: list[list[Rewrite]]
 
 
 class Tuner:
@@ -28,15 +52,14 @@ class Tuner:
         # It is None until today's program has been judged.
         self.result: SearchResult | None = None
 
-    def search(
-        self, vary: Sequence[str], priority: Priority, limit: int | None, progress: Progress
-    ) -> SearchResult:
-        bench = self._bench
+    def search(self, options: SearchOptions, progress: Progress) -> SearchResult:
+        """Tries candidates and ranks them. `result` holds what was found if it is interrupted."""
+        bench, (vary, criterion, limit) = self._bench, options
         limit = limit or (MOST_COMBINATIONS if vary else MOST_EXPLORED)
         given = combinations(vary, self._names(), limit) if vary else None
-        search = Search(bench, priority, limit, progress)
+        search = Search(bench, criterion, limit, progress)
         self.result = search.result
-        if priority is Priority.COST and search.result.current.mean_cost is None:
+        if criterion is Criterion.COST and search.result.current.mean_cost is None:
             raise UserError(
                 "--minimize cost needs a profile with a price for everything that is called"
             )
@@ -46,10 +69,18 @@ class Tuner:
             search.try_all(given)
         return search.result
 
-    @property
-    def has_large_neighbours(self) -> bool:
-        """Whether other files hold scenarios that only the best candidate is held to."""
-        return self._bench.neighbours.has_large
+    def suggest(self, options: SearchOptions, progress: Progress) -> Suggestions:
+        """Searches, and offers the user a choice among the leading candidates."""
+        result = self.search(options, progress)
+        leading = [
+            each
+            for each in result.ranked[:_MOST_SUGGESTIONS]
+            if each.passes and each.is_confirmed is not False
+        ]
+        report = self.report(result)
+        if len(leading) > 1 and self._bench.other_scenarios.has_large:
+            report = replace(report, notes=[*report.notes, _ONLY_THE_BEST])
+        return Suggestions(report, [self.rewrites(each.changes) for each in leading])
 
     def rewrites(self, changes: ChangeSet) -> list[Rewrite]:
         return self._bench.rewrites(changes)
@@ -63,7 +94,7 @@ class Tuner:
         )
         return tuning_report(result, [each.name for each in bench.file.entries], list(notes))
 
-    def _names(self) -> Names:
+    def _names(self) -> KnownNames:
         program = self._bench.program
         profiled = (
             model
@@ -71,4 +102,4 @@ class Tuner:
             if each.plan.profile
             for model in each.plan.profile.model
         )
-        return Names(program.names("agent"), {*known_names(program, "model"), *profiled})
+        return KnownNames(program.names("agent"), {*known_names(program, "model"), *profiled})

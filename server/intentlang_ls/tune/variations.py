@@ -11,13 +11,13 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import STRATEGIES, is_provider_guessed, model_id
-from intentlang_ls.tune.changes import Change, ChangeSet, Knob
+from intentlang_ls.tune.changes import AttributeChange, ChangeSet, Knob
 
 _VARIABLE = Knob.MAX_RETRIES, Knob.TIMEOUT, Knob.ON_ERROR, Knob.FALLBACK, Knob.MODEL
 _RANGE = re.compile(r"([0-9]{1,18})(?:\.\.([0-9]{1,18}))?")
 
 
-class Names(NamedTuple):
+class KnownNames(NamedTuple):
     """What a variation may name."""
 
     agents: Collection[str]
@@ -30,13 +30,16 @@ class _Variation(NamedTuple):
     # A range stays one, so that it can be counted however long it is.
     groups: list[Sequence[str | int]]
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[AttributeChange]:
         values = dict.fromkeys(value for group in self.groups for value in group)
-        return [Change(self.agent, self.knob, value) for value in values]
+        return [AttributeChange(self.agent, self.knob, value) for value in values]
 
 
-def combinations(texts: Sequence[str], names: Names, limit: int) -> Iterator[ChangeSet]:
-    """Each text is `AGENT.ATTRIBUTE=VALUE,...`. Raises `UserError` at once for a wrong one."""
+def combinations(texts: Sequence[str], names: KnownNames, limit: int) -> Iterator[ChangeSet]:
+    """Returns every combination of the values that `--vary` gives.
+
+    Each text is `AGENT.ATTRIBUTE=VALUE,...`. Raises `UserError` at once for a wrong one.
+    """
     variations: dict[tuple[str, Knob], _Variation] = {}
     for text in texts:
         try:
@@ -53,7 +56,7 @@ def combinations(texts: Sequence[str], names: Names, limit: int) -> Iterator[Cha
     return map(ChangeSet().plus, product(*(each.changes() for each in variations.values())))
 
 
-def _read(text: str, names: Names) -> _Variation:
+def _read(text: str, names: KnownNames) -> _Variation:
     subject, equals, values = text.partition("=")
     agent, dot, attribute = subject.rpartition(".")
     if not equals or not dot:
@@ -70,7 +73,7 @@ def _read(text: str, names: Names) -> _Variation:
     )
 
 
-def _values(knob: Knob, text: str, names: Names) -> Sequence[str | int]:
+def _values(knob: Knob, text: str, names: KnownNames) -> Sequence[str | int]:
     if knob is Knob.MAX_RETRIES:
         match = _RANGE.fullmatch(text)
         if match and (counts := range(int(match[1]), int(match[2] or match[1]) + 1)):
@@ -82,7 +85,7 @@ def _values(knob: Knob, text: str, names: Names) -> Sequence[str | int]:
         example = f"{text}s" if parse_duration(f"{text}s") and text[0] != "-" else "10s"
         raise UserError(f"has {quoted(text)} for a duration above 0, such as {quoted(example)}")
     known = {Knob.ON_ERROR: STRATEGIES, Knob.FALLBACK: names.agents, Knob.MODEL: names.models}[knob]
-    # Any model of a known provider may be tried. Another name is likely a slip.
+    # Any model of a known provider may be tried. Another name is likely a typo.
     is_model = knob is Knob.MODEL and (
         model_id(text) in map(model_id, known) or not is_provider_guessed(text)
     )

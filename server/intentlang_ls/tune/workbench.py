@@ -20,8 +20,8 @@ from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.tune.attribute_edits import change_edits, is_in_effect
-from intentlang_ls.tune.changes import Change, ChangeSet, Knob
-from intentlang_ls.tune.neighbours import Neighbours
+from intentlang_ls.tune.changes import AttributeChange, ChangeSet, Knob
+from intentlang_ls.tune.other_scenarios import OtherScenarios
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.file_system import FileSystem
 from intentlang_ls.workspace.files import Content
@@ -49,7 +49,7 @@ class Workbench:
         self._sources = load_programs(paths, file_system)
         self._texts = {each: each.document.text for each in self._sources.project.files}
         self._findings = self._lint()
-        self.neighbours = Neighbours(self._sources, file)
+        self.other_scenarios = OtherScenarios(self._sources, file)
         # The numbers of the scenarios whose environments decide where a change is written.
         self.guiding: Collection[int] = range(len(self.today))
 
@@ -87,7 +87,10 @@ class Workbench:
 
     @contextmanager
     def changed(self, changes: ChangeSet) -> Iterator[None]:
-        """Raises `UserError` for changes that cannot be written, or add an error or a warning."""
+        """Applies the changes for the `with` block, and takes them back after it.
+
+        Raises `UserError` for changes that cannot be written, or add an error or a warning.
+        """
         try:
             for change in changes:
                 self._write(change)
@@ -108,7 +111,7 @@ class Workbench:
                 for file in self._edited()
             ]
 
-    def _write(self, change: Change) -> None:
+    def _write(self, change: AttributeChange) -> None:
         # Each edit makes the agents anew, and may settle the next environment too.
         for number in range(1 if change.knob is Knob.GATEWAY else len(self.variants(change.agent))):
             agent = self.variants(change.agent)[number]

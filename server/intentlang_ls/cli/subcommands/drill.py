@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -16,10 +16,9 @@ from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.signals import ending_signals_raised
 from intentlang_ls.common.text import printable
-from intentlang_ls.drill.report import side_by_side
-from intentlang_ls.drill.results import DrillReport, DrillStatus
+from intentlang_ls.drill.report_types import DrillReport, DrillStatus
 from intentlang_ls.drill.runner import DrillOptions, run_drill
-from intentlang_ls.drill.runtimes import last_lines
+from intentlang_ls.drill.wording import difference_lines, require_evidence, summary
 from intentlang_ls.reports.json_data import to_json
 
 # The words after `--` are the runtime's, and are never parsed as ours.
@@ -28,11 +27,6 @@ _MARKS = {
     DrillStatus.AGREES: ("✓", "success"),
     DrillStatus.DIFFERS: ("✗", "error"),
     DrillStatus.SKIPPED: ("-", "dim"),
-}
-_SUMMARY = {
-    DrillStatus.AGREES: "agreed",
-    DrillStatus.DIFFERS: "differed",
-    DrillStatus.SKIPPED: "skipped",
 }
 
 
@@ -93,7 +87,10 @@ def run(arguments: Namespace) -> Status:
         for report in reports:
             suites[Path(report.path)].append(_junit_case(report))
         output(junit_document(suites))
-    return _sum_up(reports)
+    note(summary(reports))
+    require_evidence(reports)
+    differs = any(each.status is DrillStatus.DIFFERS for each in reports)
+    return Status.FOUND if differs else Status.FINE
 
 
 def _text(report: DrillReport) -> Iterator[str]:
@@ -105,15 +102,7 @@ def _text(report: DrillReport) -> Iterator[str]:
 
 
 def _difference(report: DrillReport, painter: Painter) -> Iterator[str]:
-    assert report.reason and report.predicted and report.observed
-    yield f"{printable(report.reason)}."
-    calls = side_by_side(report.predicted, report.observed, report.parts_at)
-    yield from render_parts([calls], painter).split("\n")
-    said = last_lines(report.output or "")
-    yield f"Your runtime: {printable(report.runtime_status or '')}." + (
-        " The end of its output:" if said else ""
-    )
-    yield from map(printable, said)
+    return difference_lines(report, lambda table: render_parts([table], painter))
 
 
 def _junit_case(report: DrillReport) -> JunitCase:
@@ -122,20 +111,3 @@ def _junit_case(report: DrillReport) -> JunitCase:
     if report.status is DrillStatus.DIFFERS:
         return JunitCase(report.name, "failure", tuple(_difference(report, plain)), "difference")
     return JunitCase(report.name)
-
-
-def _sum_up(reports: list[DrillReport]) -> Status:
-    counts = Counter(each.status for each in reports)
-    note(
-        ", ".join(f"{counts[each]:,} {word}" for each, word in _SUMMARY.items() if counts[each])
-        + "."
-    )
-    played = [each for each in reports if each.observed]
-    if not played:
-        raise UserError("no scenario could be played, so nothing is known of the runtime")
-    if not any(each.observed and each.observed.calls for each in played):
-        raise UserError(
-            f"no call reached the stand-in ({played[0].runtime_status}). The runtime must take its "
-            "addresses from OPENAI_BASE_URL, ANTHROPIC_BASE_URL and OLLAMA_HOST."
-        )
-    return Status.FOUND if counts[DrillStatus.DIFFERS] else Status.FINE

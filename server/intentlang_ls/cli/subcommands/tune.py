@@ -13,9 +13,9 @@ from intentlang_ls.common.text import listed
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
-from intentlang_ls.tune.candidates import Priority, SearchResult
+from intentlang_ls.tune.candidates import Criterion, SearchResult
 from intentlang_ls.tune.report import tuning_parts
-from intentlang_ls.tune.tuner import MOST_COMBINATIONS, MOST_EXPLORED, Tuner
+from intentlang_ls.tune.tuner import MOST_COMBINATIONS, MOST_EXPLORED, SearchOptions, Tuner
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.writer import Rewrite, write_all
 
@@ -30,11 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="try every combination, as of triage.max_retries=0..5 and triage.timeout=5s,10s; "
         "repeats",
     )
-    priorities = [Priority.COST.value, Priority.P95.value]
+    criteria = [Criterion.COST.value, Criterion.P95.value]
     parser.add_argument(
         "--minimize",
-        type=one_of(priorities),
-        choices=priorities,
+        type=one_of(criteria),
+        choices=criteria,
         help="put this before the fewest changes",
     )
     parser.add_argument(
@@ -58,10 +58,11 @@ def run(arguments: Namespace) -> Status:
     if path.suffix == ".ias":
         path = scenario_path(path)
     tuner = Tuner(ScenarioFile(path, DISK.read_text(path)), DISK)
-    priority = Priority(arguments.minimize or Priority.CHANGES)
+    criterion = Criterion(arguments.minimize or Criterion.CHANGES)
+    options = SearchOptions(arguments.vary, criterion, arguments.max_candidates)
     try:
         with progress_bar("Tuning") as progress:
-            result = tuner.search(arguments.vary, priority, arguments.max_candidates, progress)
+            result = tuner.search(options, progress)
     except KeyboardInterrupt:
         if tuner.result is None:
             raise
@@ -74,7 +75,7 @@ def run(arguments: Namespace) -> Status:
         note(f"Wrote {listed([relative(each.path) for each in rewrites], 'and')}.")
     elif rewrites:
         note("--apply writes this.")
-    return Status.FINE if result.best or result.current.passes else Status.FOUND
+    return Status.FINE if result.is_solved else Status.FOUND
 
 
 def _show(tuner: Tuner, result: SearchResult, output_format: str) -> list[Rewrite]:

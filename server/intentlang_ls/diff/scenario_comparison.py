@@ -9,8 +9,15 @@ from intentlang_ls.commands.test import ScenarioTest, prepare_test, refusal
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.diff.differences import Change, DiffReport, Edit, Item, Measure, Place
-from intentlang_ls.diff.edits import edits_between
+from intentlang_ls.diff.attribute_edits import edits_between
+from intentlang_ls.diff.differences import (
+    AttributeEdit,
+    Difference,
+    DiffReport,
+    Item,
+    Measure,
+    Place,
+)
 from intentlang_ls.diff.sides import Side, Sides, root_of
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
@@ -38,12 +45,14 @@ class _Stored(NamedTuple):
         except UserError as error:
             return refusal(self.entry, error)
 
-    def change(self, measure: Measure, before: str | bool, after: str | bool, text: str) -> Change:
+    def change(
+        self, measure: Measure, before: str | bool, after: str | bool, text: str
+    ) -> Difference:
         place, subject = (
             Place(self.file.path, self.entry.line),
             Subject("scenario", self.entry.name),
         )
-        return Change(place, subject, measure, before, after, detail=text)
+        return Difference(place, subject, measure, before, after, detail=text)
 
 
 class ScenarioComparison:
@@ -79,7 +88,7 @@ class ScenarioComparison:
 
     def run(self, progress: Progress) -> None:
         pairs = [(old, self._successor(old)) for old in self._old.values()]
-        pairs = [(old, new) for old, new in pairs if self._is_due(old, new)]
+        pairs = [(old, new) for old, new in pairs if self._needs_comparing(old, new)]
         self._sides.load(each.file.source for pair in pairs for each in pair if each)
         for done, (old, new) in enumerate(pairs):
 
@@ -87,7 +96,7 @@ class ScenarioComparison:
                 progress(done * whole + part, len(pairs) * whole)
 
             if item := self._compare(old, new, advance):
-                self._file(item, new or old)
+                self._add_item(item, new or old)
         for each in self._added.values():
             if self._is_asked_for(each):
                 self._report.items.append(
@@ -115,7 +124,7 @@ class ScenarioComparison:
     def _is_asked_for(self, stored: _Stored) -> bool:
         return stored.file.path in self._sides.named_scenarios or stored.file.source in self._asked
 
-    def _is_due(self, old: _Stored, new: _Stored | None) -> bool:
+    def _needs_comparing(self, old: _Stored, new: _Stored | None) -> bool:
         if not self._is_asked_for(old) and not (new and self._is_asked_for(new)):
             return False
         return (
@@ -168,7 +177,7 @@ class ScenarioComparison:
 
     def _causes(
         self, old: ScenarioTest | ScenarioReport, new: ScenarioTest | ScenarioReport, kept: _Stored
-    ) -> list[Edit]:
+    ) -> list[AttributeEdit]:
         if not isinstance(old, ScenarioTest) or not isinstance(new, ScenarioTest):
             return []
         before, after = old.dry_run.written_plan, new.dry_run.written_plan
@@ -185,7 +194,10 @@ class ScenarioComparison:
     def _needs_new_profile(
         old: ScenarioTest | ScenarioReport, new: ScenarioTest | ScenarioReport, progress: Progress
     ) -> bool:
-        """A kinder profile could hide what the change does to the program."""
+        """Returns whether the changed program would fail under the old profile.
+
+        A kinder profile could hide what the change does to the program.
+        """
         if not isinstance(old, ScenarioTest) or not isinstance(new, ScenarioTest):
             return False
         before, after = old.dry_run.written_plan, new.dry_run.written_plan
@@ -194,8 +206,8 @@ class ScenarioComparison:
         dry_run = replace(new.dry_run, written_plan=replace(after, profile=before.profile))
         return replace(new, dry_run=dry_run).run(progress).status is ScenarioStatus.FAILED
 
-    def _file(self, item: Item, stored: _Stored) -> None:
-        """Files a scenario that cannot run under the error that stops it."""
+    def _add_item(self, item: Item, stored: _Stored) -> None:
+        """Adds an item, under the error that stops its scenario if that cannot run."""
         sources, source = self._sides.new.sources, stored.file.source
         file = sources.known(source)
         roots = map(root_of, sources.project.programs_of(file)) if file else [source]
@@ -213,10 +225,10 @@ class ScenarioComparison:
                 place, subject = Place(path), Subject("file", relative(path))
                 if path in old.unreadable_scenarios:
                     text = "is not compared: it had errors in the old revision"
-                    change = Change(place, subject, Measure.COMPARED, False, False, detail=text)
+                    change = Difference(place, subject, Measure.COMPARED, False, False, detail=text)
                 else:
                     text = f"cannot be read, so its scenarios do not run: {problem}"
-                    change = Change(place, subject, Measure.ERRORS, 0, 1, True, detail=text)
+                    change = Difference(place, subject, Measure.ERRORS, 0, 1, True, detail=text)
                 self._report.items.append(Item([change]))
 
 
@@ -224,8 +236,8 @@ def _is_edited(old: _Stored, new: _Stored) -> bool:
     return bool(old.entry.origin.value != new.entry.origin.value)
 
 
-def _file_edit(kind: str, path: Path, attribute: str) -> Edit:
-    return Edit(Subject(kind, path.name), attribute, None, None, Place(path))
+def _file_edit(kind: str, path: Path, attribute: str) -> AttributeEdit:
+    return AttributeEdit(Subject(kind, path.name), attribute, None, None, Place(path))
 
 
 def _verdict(report: ScenarioReport) -> str:

@@ -8,10 +8,10 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.diff.differences import Change, DiffReport, Edge, Edit
-from intentlang_ls.diff.edits import declarations, edits_between, edits_of
+from intentlang_ls.diff.attribute_edits import declarations, edits_between, edits_of
+from intentlang_ls.diff.differences import AttributeEdit, Difference, DiffReport, Edge
 from intentlang_ls.diff.grouping import group
-from intentlang_ls.diff.measures import Comparison, Resilience, reach
+from intentlang_ls.diff.resilience import Resilience, ResilienceComparison, reach
 from intentlang_ls.diff.sides import root_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
@@ -42,7 +42,10 @@ class PlanComparison:
         self._in_base: set[object] = set()
 
     def run(self, progress: Progress) -> None:
-        """An environment that one side lacks is compared with the base program there."""
+        """Compares the base program, and then each environment.
+
+        An environment that one side lacks is compared with the base program there.
+        """
         names = {*self._old.names("environment"), *self._new.names("environment")}
         for environment in "", *sorted(names):
             old = build_plan(self._old, list(self._subjects.values()), environment)
@@ -67,8 +70,8 @@ class PlanComparison:
         changes = [
             replace(change, environment=environment)
             for pair in zip(before, after, strict=True)
-            for change in Comparison(*pair).changes()
-            if self._is_news(_essence(change), environment)
+            for change in ResilienceComparison(*pair).changes()
+            if self._is_unreported(_identity(change), environment)
         ]
         for is_regression in True, False:
             alike = [each for each in changes if each.is_regression is is_regression]
@@ -81,10 +84,10 @@ class PlanComparison:
             found += [
                 edge._replace(environment=environment)
                 for edge in edges
-                if edge not in others and self._is_news((edge, edge in now), environment)
+                if edge not in others and self._is_unreported((edge, edge in now), environment)
             ]
 
-    def _edits(self, old: Plan, new: Plan) -> dict[Subject, list[Edit]]:
+    def _edits(self, old: Plan, new: Plan) -> dict[Subject, list[AttributeEdit]]:
         edits = edits_between(old, new)
         if renamed := {name: was for name, was in self._subjects.items() if name != was}:
             before, after = declarations(old), declarations(new)
@@ -93,7 +96,7 @@ class PlanComparison:
                     edits[name] = own
         return edits
 
-    def _is_news(self, fact: object, environment: str) -> bool:
+    def _is_unreported(self, fact: object, environment: str) -> bool:
         if environment:
             return fact not in self._in_base
         self._in_base.add(fact)
@@ -132,8 +135,11 @@ class PlanComparison:
                 yield edge(Subject("agent", name), "fallback", agent.falls_back_to)
 
 
-def _essence(change: Change) -> object:
-    """A loss of the same targets, or of a bound, is the same news whatever there was before."""
+def _identity(change: Difference) -> object:
+    """Returns what a difference is recognised by when an environment repeats it.
+
+    A loss of the same targets, or of a bound, is the same whatever there was before.
+    """
     if change.is_regression and not change.case:
         return change.subject, change.measure, change.targets
     return change

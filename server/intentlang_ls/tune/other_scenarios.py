@@ -19,24 +19,24 @@ from intentlang_ls.workspace.settings import SettingsFinder
 from intentlang_ls.workspace.sources import SourceStore
 
 
-class _Neighbour(NamedTuple):
+class _OtherScenario(NamedTuple):
     file: ScenarioFile
     entry: ScenarioEntry
     today: Trial
 
 
-class Neighbours:
+class OtherScenarios:
     """The scenarios that `test` would run on the tuned files, besides those that are tuned."""
 
     def __init__(self, sources: SourceStore, tuned: ScenarioFile) -> None:
         self._sources = sources
-        self._all: list[_Neighbour] = []
+        self._all: list[_OtherScenario] = []
         self._passes_today: dict[int, bool] = {}
         own = {(tuned.path, each.name) for each in tuned.entries}
         for file in _scenario_files(sources, tuned):
             for entry in (each for each in file.entries if (file.path, each.name) not in own):
                 with suppress(UserError):  # What cannot run today cannot be broken.
-                    self._all.append(_Neighbour(file, entry, self._trial(file, entry)))
+                    self._all.append(_OtherScenario(file, entry, self._trial(file, entry)))
 
     @property
     def has_large(self) -> bool:

@@ -9,9 +9,9 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import quoted
-from intentlang_ls.diff.differences import Change, DiffReport, Item, Measure, Place
+from intentlang_ls.diff.differences import Difference, DiffReport, Item, Measure, Place
 from intentlang_ls.diff.pairing import Member, Pairing
-from intentlang_ls.diff.plans import PlanComparison
+from intentlang_ls.diff.plan_comparison import PlanComparison
 from intentlang_ls.diff.sides import Sides, root_of
 from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
@@ -59,7 +59,10 @@ class ProgramComparison:
         return [each for each in found if each.level is Level.ERROR]
 
     def _can_run(self, program: Program) -> bool:
-        """As in a dry run, neither a cycle nor a warning that the settings raise stops it."""
+        """Returns whether the program has no error that stops a dry run.
+
+        As in a dry run, neither a cycle nor a warning that the settings raise stops it.
+        """
         return not any(
             each.rule.level is Level.ERROR and each.rule not in (FALLBACK_CYCLE, DELEGATION_CYCLE)
             for each in self._errors(program)
@@ -70,7 +73,9 @@ class ProgramComparison:
             if path in self._sides.named and path not in self._sides.old.unreadable:
                 detail = f"cannot be read: {problem}"
                 self.broken[path] = self._add(
-                    Change(Place(path), _program(path), Measure.ERRORS, 0, 1, True, detail=detail)
+                    Difference(
+                        Place(path), _program(path), Measure.ERRORS, 0, 1, True, detail=detail
+                    )
                 )
         for path, problem in self._sides.old.unreadable.items():
             if path in self._sides.named:
@@ -102,7 +107,9 @@ class ProgramComparison:
             for each in errors:
                 place = Place(each.location.path, each.location.line)
                 detail = f"has a new error, {each.code}: {each.message}"
-                change = Change(place, _program(root), Measure.ERRORS, *counts, True, detail=detail)
+                change = Difference(
+                    place, _program(root), Measure.ERRORS, *counts, True, detail=detail
+                )
                 item = self._add(change)
                 if not self._can_run(new):
                     self.broken.setdefault(root, item)
@@ -118,14 +125,19 @@ class ProgramComparison:
                 elif obstacle := _obstacle(new, [subject]):
                     detail = f"can no longer be analysed: {obstacle}"
                     self._add(
-                        Change(place, subject, Measure.COMPARED, True, False, True, detail=detail)
+                        Difference(
+                            place, subject, Measure.COMPARED, True, False, True, detail=detail
+                        )
                     )
                 if obstacle:
                     del subjects[subject]
         PlanComparison(old, new, subjects, self._report).run(progress)
 
     def _list_declarations(self) -> None:
-        """A program with new errors may only seem to have lost a declaration."""
+        """Lists the agents, pipelines and environments that are added, removed or renamed.
+
+        A program with new errors may only seem to have lost one, so its losses are left out.
+        """
         pairing = self._pairing
         renamed = [(old, new) for old, new in pairing.pairs if old.subject != new.subject]
         for old, new in renamed:
@@ -148,13 +160,13 @@ class ProgramComparison:
     ) -> None:
         if self._sides.is_asked_for(program):
             place, subject = _place(declaration), Subject(declaration.kind, declaration.name)
-            self._add(Change(place, subject, Measure.EXISTS, not exists, exists, detail=detail))
+            self._add(Difference(place, subject, Measure.EXISTS, not exists, exists, detail=detail))
 
     def _skip(self, place: Place, subject: Subject, reason: str) -> None:
         detail = f"is not compared: {reason}"
-        self._add(Change(place, subject, Measure.COMPARED, False, False, detail=detail))
+        self._add(Difference(place, subject, Measure.COMPARED, False, False, detail=detail))
 
-    def _add(self, change: Change) -> Item:
+    def _add(self, change: Difference) -> Item:
         self._report.items.append(item := Item([change]))
         return item
 
@@ -178,7 +190,7 @@ def _environments_only_in(
 
 
 def _identity(error: Diagnostic) -> tuple[str, str]:
-    """An error stays the same one when its declaration moves."""
+    """Returns what an error is recognised by, even when its declaration has moved."""
     report = report_finding(error)
     return report.code, report.declaration
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
-from intentlang_ls.diff.differences import Answer, Change, Measure, Place
-from intentlang_ls.diff.edits import place_of
+from intentlang_ls.diff.attribute_edits import place_of
+from intentlang_ls.diff.differences import Answer, Difference, Measure, Place
+from intentlang_ls.diff.matching import maximum_matching
 from intentlang_ls.reports.cases import case_title
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.scenario import Scenario, Subject
@@ -88,18 +89,18 @@ class Resilience:
         return found
 
     def answer(self, role: str | Target) -> Answer:
-        """A fault that no request meets leaves the healthy answer."""
+        """Returns the answer in the case of this role, or else the healthy one."""
         return self.by_role.get(role, self.by_role["healthy"]).answer
 
 
-class Comparison:
-    """The changes of one subject."""
+class ResilienceComparison:
+    """Finds the differences in what one subject withstands."""
 
     def __init__(self, old: Resilience, new: Resilience) -> None:
         self._old, self._new = old, new
-        self._change = Change(new.place, new.subject, Measure.CASE, None, None)
+        self._change = Difference(new.place, new.subject, Measure.CASE, None, None)
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[Difference]:
         old, new = self._old.analysis, self._new.analysis
         if old and new:
             yield from self._weak_point_changes(old, new)
@@ -112,7 +113,7 @@ class Comparison:
         if old and new:
             yield from self._bound_changes(old, new)
 
-    def _weak_point_changes(self, old: Analysis, new: Analysis) -> Iterator[Change]:
+    def _weak_point_changes(self, old: Analysis, new: Analysis) -> Iterator[Difference]:
         fatal = old.single_points_of_failure
         yield from self._weak_points(
             Measure.SINGLE_POINTS_OF_FAILURE, fatal, new.single_points_of_failure
@@ -129,7 +130,7 @@ class Comparison:
                 no_longer_fatal,
             )
 
-    def _bound_changes(self, old: Analysis, new: Analysis) -> Iterator[Change]:
+    def _bound_changes(self, old: Analysis, new: Analysis) -> Iterator[Difference]:
         for measure, bound in _BOUNDS.items():
             before, after = (bound(x.bounds) if x.bounds else None for x in (old, new))
             if before != after:
@@ -138,13 +139,18 @@ class Comparison:
 
     def _weak_points(
         self, measure: Measure, old: list[Target], new: list[Target], worse: Iterable[Target] = ()
-    ) -> Iterator[Change]:
-        """`worse` are those that were a worse kind of weak point, and so are no loss."""
+    ) -> Iterator[Difference]:
+        """Yields the difference in one kind of weak point, if there is one.
+
+        `worse` are those that were a worse kind of weak point, and so are no loss.
+        """
         if set(old) == set(new):
             return
         known = [*old, *worse]
         gained = [each for each in new if each not in known]
-        replacing = _match(gained, [each for each in known if each not in new], self._replaces)
+        replacing = maximum_matching(
+            gained, [each for each in known if each not in new], self._replaces
+        )
         targets = tuple(str(each) for each in gained if each not in replacing)
         yield replace(
             self._change,
@@ -156,7 +162,10 @@ class Comparison:
         )
 
     def _replaces(self, gained: Target, lost: Target) -> bool:
-        """One weak point that is mended does not pay for another in a different agent."""
+        """Returns whether a gained weak point only takes the place of a lost one.
+
+        One weak point that is mended does not pay for another in a different agent.
+        """
         old, new = self._old.users, self._new.users
         if gained.kind is not lost.kind:
             return False
@@ -166,7 +175,7 @@ class Comparison:
         has_new_agent = not old.get(lost, set()) <= self._new.plan.agents.keys()
         return is_same_agent or is_renamed or has_new_agent
 
-    def _cases(self) -> Iterator[Change]:
+    def _cases(self) -> Iterator[Difference]:
         old, new = self._old, self._new
         cases = old.by_role | new.by_role
         roles = [each for each in cases if old.answer(each) is not new.answer(each)]
@@ -177,7 +186,9 @@ class Comparison:
             is_no_worse = not new.answer(gained).is_worse_than(old.answer(lost))
             return is_no_worse and self._replaces(gained, lost)
 
-        replacing = _match(worse, [each for each in targets if each not in worse], replaces)
+        replacing = maximum_matching(
+            worse, [each for each in targets if each not in worse], replaces
+        )
         for role in roles:
             replaced = replacing.get(role) if isinstance(role, Target) else None
             before, after = old.answer(replaced or role), new.answer(role)
@@ -193,8 +204,11 @@ class Comparison:
                 targets=(str(role),) if is_outage else (),
             )
 
-    def _call_losses(self, role: str) -> Iterator[Change]:
-        """A new call is compared with one that is gone. One that is only added is no loss."""
+    def _call_losses(self, role: str) -> Iterator[Difference]:
+        """Yields each call whose fault of this role now gives a worse answer.
+
+        A new call is compared with one that is gone. One that is only added is no loss.
+        """
         old, new = self._old.calls_by_role[role], self._new.calls_by_role[role]
         gained = [each for each in new if each not in old]
         lost = [each for each in old if each not in new]
@@ -205,8 +219,8 @@ class Comparison:
         def is_no_worse(now: Target, was: Target) -> bool:
             return is_alike(now, was) and not new[now].answer.is_worse_than(old[was].answer)
 
-        harmless = _match(gained, lost, is_no_worse)
-        pairs = {each: each for each in new if each in old} | _match(
+        harmless = maximum_matching(gained, lost, is_no_worse)
+        pairs = {each: each for each in new if each in old} | maximum_matching(
             [each for each in gained if each not in harmless],
             [each for each in lost if each not in harmless.values()],
             is_alike,
@@ -218,26 +232,6 @@ class Comparison:
                 yield replace(
                     self._change, before=before, after=after, is_regression=True, case=title
                 )
-
-
-def _match(
-    gained: list[Target], lost: list[Target], fits: Callable[[Target, Target], bool]
-) -> dict[Target, Target]:
-    """Pairs as many gained targets as possible, each with a lost one of its own."""
-    takers: dict[Target, Target] = {}
-
-    def take(target: Target, tried: set[Target]) -> bool:
-        for each in sorted(lost, key=lambda each: each in takers):
-            if each not in tried and fits(target, each):
-                tried.add(each)
-                if each not in takers or take(takers[each], tried):
-                    takers[each] = target
-                    return True
-        return False
-
-    for target in gained:
-        take(target, set())
-    return {taker: each for each, taker in takers.items()}
 
 
 def reach(plan: Plan, subject: Subject) -> list[Subject]:

@@ -1,53 +1,21 @@
-"""Finds where what a runtime did parts from the dry run."""
+"""Aligns the observed calls with the predicted ones, up to the first that differs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import StrEnum, auto
 from itertools import groupby
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
-from intentlang_ls.drill.play import OpenCall
+from intentlang_ls.drill.playback import ObservedCall
 from intentlang_ls.drill.prediction import PredictedCall, Prediction
 from intentlang_ls.simulation.plan import Plan
 
 
-class Ending(StrEnum):
-    """How a request to the runtime ends."""
-
-    SUCCESS = auto()
-    FAILURE = auto()
-    # The drill stopped waiting for it.
-    UNFINISHED = auto()
-    # The command was killed by a signal, or the server ended or dropped the connection.
-    CRASHED = auto()
-
-
-@dataclass(frozen=True)
-class Observed:
-    """What the runtime did in one scenario."""
-
-    endings: list[Ending]
-    calls: list[OpenCall]
-    elapsed_ms: int
-    # The hang that it did not give up, if the drill stopped for that.
-    overdue: OpenCall | None
-    turned_down: list[str]
-    # The exit status or HTTP status of the last request, in words.
-    status: str
-    output: str
-
-    @property
-    def is_answered(self) -> bool:
-        return self.endings[-1] in (Ending.SUCCESS, Ending.FAILURE)
-
-
-class Parting(NamedTuple):
+class Divergence(NamedTuple):
     """The first call that differs, from 0. One side has none where its calls have run out."""
 
     number: int
     predicted: PredictedCall | None
-    observed: OpenCall | None
+    observed: ObservedCall | None
 
 
 class Alignment(NamedTuple):
@@ -55,11 +23,14 @@ class Alignment(NamedTuple):
 
     # The predicted calls, by the number of the observed call that each one is.
     matches: dict[int, PredictedCall]
-    parting: Parting | None
+    divergence: Divergence | None
 
 
-def align(plan: Plan, prediction: Prediction, seen: Sequence[OpenCall]) -> Alignment:
-    """Layers follow each other. Within one, each step's calls keep their order."""
+def align(plan: Plan, prediction: Prediction, seen: Sequence[ObservedCall]) -> Alignment:
+    """Matches each observed call with a predicted one, until one has no match.
+
+    Layers follow each other. Within one, each step's calls keep their order.
+    """
     number, matches = 0, {}
     in_order = sorted(prediction.calls, key=lambda each: (each.request, each.layer, each.step))
     for _, layer in groupby(in_order, lambda each: (each.request, each.layer)):
@@ -80,8 +51,10 @@ def align(plan: Plan, prediction: Prediction, seen: Sequence[OpenCall]) -> Align
         if waiting := [each[0] for each in steps if each]:
             observed = seen[number] if number < len(seen) else None
             alike = (each for each in waiting if observed and each.model == observed.model)
-            return Alignment(matches, Parting(number, next(alike, waiting[0]), observed))
-    return Alignment(matches, Parting(number, None, seen[number]) if number < len(seen) else None)
+            return Alignment(matches, Divergence(number, next(alike, waiting[0]), observed))
+    return Alignment(
+        matches, Divergence(number, None, seen[number]) if number < len(seen) else None
+    )
 
 
 def racing_agents(plan: Plan, cancelled: Iterable[PredictedCall]) -> set[str]:
@@ -90,13 +63,16 @@ def racing_agents(plan: Plan, cancelled: Iterable[PredictedCall]) -> set[str]:
     return set(reachable(callers, lambda name: plan.agents[name].successors))
 
 
-def _step_for(steps: list[list[PredictedCall]], call: OpenCall) -> list[PredictedCall] | None:
-    """Of several steps that expect such a call, it takes the caller's, else that with most left."""
+def _step_for(steps: list[list[PredictedCall]], call: ObservedCall) -> list[PredictedCall] | None:
+    """Returns the step that expects this call next, if any does.
+
+    Of several it takes the caller's, or else the one with the most calls left.
+    """
     fitting = [each for each in steps if each and is_same(each[0], call)]
     return max(fitting, key=lambda each: (each[0].agent in call.callers, len(each)), default=None)
 
 
-def is_same(predicted: PredictedCall, seen: OpenCall) -> bool:
+def is_same(predicted: PredictedCall, seen: ObservedCall) -> bool:
     has_error = predicted.is_in_cancelled_step or predicted.error == seen.error
     has_model = (predicted.provider, predicted.model) == (seen.provider, seen.model)
     # Agents often share a model, and then only the prompt tells a retry from a fallback.

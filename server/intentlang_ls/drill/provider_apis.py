@@ -34,7 +34,7 @@ class Dialect(ABC):
     errors: Mapping[str, WireError]
 
     def read(self, body: object) -> ChatRequest:
-        """Raises `ValueError` for a body that the provider would turn down."""
+        """Reads a request's body. Raises `ValueError` for one that the provider would reject."""
         if not isinstance(body, dict) or not isinstance(body.get("model"), str):
             raise ValueError("the body must be a JSON object with a `model`")
         messages = body.get("messages")
@@ -64,7 +64,7 @@ class Dialect(ABC):
 
 
 def _text_of(content: object) -> str:
-    """Content is a string, or a list of blocks with a text each."""
+    """Returns the text of a message's content: a string, or a list of blocks with a text each."""
     if isinstance(content, list):
         return "\n".join(str(each.get("text", "")) for each in content if isinstance(each, dict))
     return content if isinstance(content, str) else ""

@@ -14,7 +14,7 @@ from urllib.parse import quote, urlsplit
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import quoted, shorten
-from intentlang_ls.drill.comparison import Ending
+from intentlang_ls.drill.observed import Ending
 from intentlang_ls.drill.process import CommandProcess
 from intentlang_ls.drill.stand_in import LOOPBACK
 from intentlang_ls.scenario.scenario import Scenario
@@ -27,14 +27,14 @@ _OUTPUT_LINES_IN_AN_ERROR = 10
 _LONGEST_LINE = 200
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     """How one request ended, and the status that says so."""
 
     ending: Ending
     status: str
 
 
-class RealRuntime(ABC):
+class UserRuntime(ABC):
     """The user's runtime. `close` ends whatever is still running."""
 
     def __init__(self, words: Sequence[str], environment: Mapping[str, str]) -> None:
@@ -45,12 +45,12 @@ class RealRuntime(ABC):
         self._process: CommandProcess | None = None
         self._output = ""
 
-    def get_ready(self, scenario: Scenario, patience_s: float) -> None:
+    def get_ready(self, scenario: Scenario, timeout_s: float) -> None:
         """Does what comes before a scenario's time starts to count."""
         self._output = ""
 
     @abstractmethod
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Answer: ...
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response: ...
 
     def take_output(self) -> str:
         output, self._output = self._output, ""
@@ -72,21 +72,21 @@ class RealRuntime(ABC):
         return [_PLACEHOLDER.sub(lambda match: values[match[1]], each) for each in self._words]
 
 
-class OneShotRuntime(RealRuntime):
+class OneShotRuntime(UserRuntime):
     """A command that answers one request, and exits with 0 for a success."""
 
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Answer:
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response:
         process = self._process = CommandProcess(self._filled_in(scenario), self._environment)
         while (status := process.status) is None and not is_time_up():
             sleep(_POLL_S)
         self.close()
         if status is None:
-            return Answer(Ending.UNFINISHED, "stopped by the drill")
+            return Response(Ending.UNFINISHED, "stopped by the drill")
         ending = Ending.CRASHED if status < 0 else Ending.FAILURE if status else Ending.SUCCESS
-        return Answer(ending, _exit_words(status))
+        return Response(ending, _exit_words(status))
 
 
-class ServerRuntime(RealRuntime):
+class ServerRuntime(UserRuntime):
     """A server with AgentSpec's API. One that was stopped, or has died, is started again."""
 
     def __init__(self, words: Sequence[str], environment: Mapping[str, str], url: str) -> None:
@@ -103,14 +103,14 @@ class ServerRuntime(RealRuntime):
                 f"--url must be on this machine, as in http://{LOOPBACK}:8080, not {quoted(url)}"
             )
 
-    def get_ready(self, scenario: Scenario, patience_s: float) -> None:
+    def get_ready(self, scenario: Scenario, timeout_s: float) -> None:
         words = self._filled_in(scenario)
         if self._process is None or self._process.status is not None or words != self._started_as:
             self.close()
-            self._start(words, patience_s)
+            self._start(words, timeout_s)
         self.take_output()
 
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Answer:
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response:
         kind, name = scenario.require_subject()
         path = f"/v1/{kind}s/{quote(name, safe='')}/{'run' if scenario.pipeline else 'invoke'}"
         body: object = (
@@ -126,7 +126,7 @@ class ServerRuntime(RealRuntime):
             try:
                 while not exchange.done():
                     if is_time_up():
-                        return Answer(Ending.UNFINISHED, "stopped by the drill")
+                        return Response(Ending.UNFINISHED, "stopped by the drill")
                     sleep(_POLL_S)
             finally:
                 if not exchange.done():
@@ -135,20 +135,20 @@ class ServerRuntime(RealRuntime):
                         connection.sock.shutdown(socket.SHUT_RDWR)
         if (response := exchange.result()) is None:
             self.close()
-            return Answer(Ending.CRASHED, "the server dropped the connection")
+            return Response(Ending.CRASHED, "the server dropped the connection")
         status, text = response
         has_failed = status != 200 or (bool(scenario.pipeline) and _pipeline_has_failed(text))
         detail = f": {shorten(text.strip())}" if has_failed and text.strip() else ""
-        return Answer(Ending.FAILURE if has_failed else Ending.SUCCESS, f"HTTP {status}{detail}")
+        return Response(Ending.FAILURE if has_failed else Ending.SUCCESS, f"HTTP {status}{detail}")
 
-    def _start(self, words: list[str], patience_s: float) -> None:
+    def _start(self, words: list[str], timeout_s: float) -> None:
         if self._health() is not None:
             raise UserError(
                 f"something answers at {self._url} already, "
                 "and it would call the real providers; stop it first"
             )
         process = self._process = CommandProcess(words, self._environment)
-        self._started_as, until = words, monotonic() + patience_s
+        self._started_as, until = words, monotonic() + timeout_s
         while self._health() != 200:
             if (status := process.status) is not None:
                 raise self._failure(
@@ -156,7 +156,7 @@ class ServerRuntime(RealRuntime):
                 )
             if monotonic() > until:
                 raise self._failure(
-                    f"GET {self._url}/healthz gave no 200 in {patience_s:g}s; "
+                    f"GET {self._url}/healthz gave no 200 in {timeout_s:g}s; "
                     "check --url, or raise --timeout"
                 )
             sleep(_POLL_S)

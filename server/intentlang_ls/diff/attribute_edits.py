@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intentlang_ls.common.durations import spell_duration
-from intentlang_ls.diff.differences import Edit, Place
+from intentlang_ls.diff.differences import AttributeEdit, Place
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.simulation.plan import AgentPlan, Located, Location, Plan, StatementPlan
 
 
-class Attribute(NamedTuple):
+class PlannedAttribute(NamedTuple):
     """What an attribute means, how it is shown, and where it is."""
 
     meaning: object
@@ -23,22 +23,26 @@ def place_of(location: Location) -> Place:
     return Place(location.path or Path(), location.line)
 
 
-def declarations(plan: Plan) -> dict[Subject, dict[str, Attribute]]:
+def declarations(plan: Plan) -> dict[Subject, dict[str, PlannedAttribute]]:
     """Returns the attributes of each agent, pipeline and skill of a plan."""
     found = {Subject("agent", name): dict(_of_agent(each)) for name, each in plan.agents.items()}
     for name, pipeline in plan.pipelines.items():
         steps = [[(s.name, s.agent, s.has_condition) for s in layer] for layer in pipeline.layers]
         text = " then ".join(_list(step.agent for step in layer) for layer in pipeline.layers)
-        found[Subject("pipeline", name)] = {"steps": Attribute(steps, text, pipeline.location)}
+        found[Subject("pipeline", name)] = {
+            "steps": PlannedAttribute(steps, text, pipeline.location)
+        }
     for name, timeout in plan.tool_timeouts.items():
         found[Subject("skill", name)] = {}
         if timeout:
             text = f'"{spell_duration(timeout.value)}"'
-            found[Subject("skill", name)]["timeout"] = Attribute(text, text, timeout.location)
+            found[Subject("skill", name)]["timeout"] = PlannedAttribute(
+                text, text, timeout.location
+            )
     return found
 
 
-def edits_between(old: Plan, new: Plan) -> dict[Subject, list[Edit]]:
+def edits_between(old: Plan, new: Plan) -> dict[Subject, list[AttributeEdit]]:
     """Returns the edits of each declaration that both plans hold."""
     before, edits = declarations(old), {}
     for owner, attributes in declarations(new).items():
@@ -47,29 +51,31 @@ def edits_between(old: Plan, new: Plan) -> dict[Subject, list[Edit]]:
     return edits
 
 
-def edits_of(owner: Subject, old: dict[str, Attribute], new: dict[str, Attribute]) -> list[Edit]:
+def edits_of(
+    owner: Subject, old: dict[str, PlannedAttribute], new: dict[str, PlannedAttribute]
+) -> list[AttributeEdit]:
     edits = []
     for name in old | new:
-        absent = Attribute(None, None, (new.get(name) or old[name]).location)
+        absent = PlannedAttribute(None, None, (new.get(name) or old[name]).location)
         before, after = old.get(name, absent), new.get(name, absent)
         if before.meaning != after.meaning:
             texts = (None, None) if before.text == after.text else (before.text, after.text)
-            edits.append(Edit(owner, name, *texts, place_of(after.location)))
+            edits.append(AttributeEdit(owner, name, *texts, place_of(after.location)))
     return edits
 
 
-def _of_agent(agent: AgentPlan) -> Iterator[tuple[str, Attribute]]:
-    def single(value: Located[str] | Located[int], text: str) -> Attribute:
-        return Attribute(value.value, text if value.is_written else None, value.location)
+def _of_agent(agent: AgentPlan) -> Iterator[tuple[str, PlannedAttribute]]:
+    def single(value: Located[str] | Located[int], text: str) -> PlannedAttribute:
+        return PlannedAttribute(value.value, text if value.is_written else None, value.location)
 
-    def several(values: tuple[Located[str], ...]) -> Attribute:
+    def several(values: tuple[Located[str], ...]) -> PlannedAttribute:
         names = [each.value for each in values]
         location = values[0].location if values else agent.location
-        return Attribute(names, _list(names) if names else None, location)
+        return PlannedAttribute(names, _list(names) if names else None, location)
 
     models = agent.models.value
     text = _list(models) if models else None
-    yield "models", Attribute(list(map(model_id, models)), text, agent.models.location)
+    yield "models", PlannedAttribute(list(map(model_id, models)), text, agent.models.location)
     yield "on_error", single(agent.on_error, f'"{agent.on_error.value}"')
     yield "fallback", single(agent.fallback, f'"{agent.fallback.value}"')
     yield "timeout", single(agent.timeout, f'"{spell_duration(agent.timeout.value)}"')
@@ -82,7 +88,7 @@ def _of_agent(agent: AgentPlan) -> Iterator[tuple[str, Attribute]]:
     yield "delegate", several(agent.delegates)
     script = None if agent.script is None else _script(agent.script)
     location = agent.script[0].location if agent.script else agent.location
-    yield "on input", Attribute(script, script, location)
+    yield "on input", PlannedAttribute(script, script, location)
 
 
 def _script(statements: Iterable[StatementPlan]) -> str:

@@ -23,7 +23,7 @@ class CallReport:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Course:
+class CallSequence:
     """The calls of a scenario, and the outcome of its last request."""
 
     outcome: str
@@ -40,8 +40,8 @@ class DrillReport:
     line: int
     status: DrillStatus
     reason: str | None
-    predicted: Course | None = None
-    observed: Course | None = None
+    predicted: CallSequence | None = None
+    observed: CallSequence | None = None
     # The index of the first observed call that differs, or of the one that is missing.
     parts_at: int | None = None
     # The exit status or HTTP status, and the end of the command's output.

@@ -6,7 +6,7 @@ from math import inf
 from time import monotonic
 
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.wire import ChatRequest
+from intentlang_ls.drill.provider_apis import ChatRequest
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -20,7 +20,7 @@ _GRACE_MS = 1500
 _GRACE_SHARE = 0.1
 # A runtime that retries without end is stopped here.
 _MOST_CALLS = 1000
-_MOST_TURNED_DOWN = 3
+_MOST_REJECTIONS = 3
 
 
 def grace_ms(timeout_ms: float) -> float:
@@ -28,7 +28,7 @@ def grace_ms(timeout_ms: float) -> float:
 
 
 @dataclass
-class OpenCall:
+class ObservedCall:
     """A call that has reached the stand-in. Its error is settled once it is over."""
 
     provider: str
@@ -46,14 +46,14 @@ class OpenCall:
     lasted_ms: int = 0
 
     @property
-    def patience_ms(self) -> float:
+    def deadline_ms(self) -> float:
         """How soon the runtime must give it up, if no answer comes."""
         timeout = max((each.timeout.value for each in self.callers), default=inf)
         return timeout + grace_ms(timeout)
 
 
-class Play:
-    """Is shared by the stand-in's threads, so each of its methods takes the lock."""
+class Playback:
+    """The faults and the calls of one scenario. The stand-in's threads share it under a lock."""
 
     def __init__(self, plan: Plan, scenario: Scenario, callers: Callers) -> None:
         self._scenario = scenario
@@ -62,9 +62,9 @@ class Play:
         self._providers = Providers(scenario, scenario.seed)
         self._lock = threading.RLock()
         self._started = monotonic()
-        self.calls: list[OpenCall] = []
+        self.calls: list[ObservedCall] = []
         # Why some requests were not taken as calls.
-        self.turned_down: list[str] = []
+        self.rejections: list[str] = []
 
     @property
     def now_ms(self) -> int:
@@ -74,7 +74,7 @@ class Play:
     def is_flooded(self) -> bool:
         return len(self.calls) >= _MOST_CALLS
 
-    def begin(self, provider: str, request: ChatRequest) -> OpenCall:
+    def begin(self, provider: str, request: ChatRequest) -> ObservedCall:
         callers = self._callers.of(request.model, request.system_prompt)
         ruled_out = self._callers.ruled_out(request.model, request.system_prompt)
         targets = [
@@ -93,36 +93,38 @@ class Play:
             fault = self._providers.fault_on(
                 self._endpoints.hit_by(tuple(targets), latency=0), now=0
             )
-            call = OpenCall(provider, request.model, callers, ruled_out, self.now_ms, fault, answer)
+            call = ObservedCall(
+                provider, request.model, callers, ruled_out, self.now_ms, fault, answer
+            )
             if not self.is_flooded:
                 self.calls.append(call)
             return call
 
-    def end(self, call: OpenCall, error: str) -> None:
+    def end(self, call: ObservedCall, error: str) -> None:
         with self._lock:
             if not call.is_over.is_set():
                 call.error, call.lasted_ms = error, self.now_ms - call.at_ms
                 call.is_over.set()
 
     def finish(self) -> None:
-        """The runtime has answered or was stopped, so it has given up what is still open."""
+        """Ends each open call as given up, once the runtime has answered or was stopped."""
         with self._lock:
             for call in self._open_calls():
                 self.end(call, "timeout")
 
-    def note_turned_down(self, problem: str) -> None:
+    def note_rejection(self, problem: str) -> None:
         with self._lock:
-            if problem not in self.turned_down and len(self.turned_down) < _MOST_TURNED_DOWN:
-                self.turned_down.append(problem)
+            if problem not in self.rejections and len(self.rejections) < _MOST_REJECTIONS:
+                self.rejections.append(problem)
 
-    def overdue(self) -> OpenCall | None:
+    def overdue(self) -> ObservedCall | None:
         """Returns a hang that the runtime should have given up by now."""
         with self._lock:
             for call in self._open_calls():
                 hangs = call.fault is not None and call.fault.effect.error == "timeout"
-                if hangs and self.now_ms > call.at_ms + call.patience_ms:
+                if hangs and self.now_ms > call.at_ms + call.deadline_ms:
                     return call
         return None
 
-    def _open_calls(self) -> list[OpenCall]:
+    def _open_calls(self) -> list[ObservedCall]:
         return [each for each in self.calls if not each.is_over.is_set()]
