@@ -93,7 +93,7 @@ def test_an_internal_error_is_logged_shown_once_and_survived(tmp_path):
     script = (
         "from intentlang_ls.lsp.kinds.programs import assist\n"
         "assist.hover = lambda cursor: print('stray') or 1 / 0\n"
-        "from intentlang_ls.lsp.server import serve; serve(None)"
+        "from intentlang_ls.cli.main import main; main(['serve'])"
     )
     with (
         (tmp_path / "log").open("wb") as log,

@@ -7,12 +7,13 @@ reaches the user as one message.
 import asyncio
 import inspect
 import json
-import logging
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
+from contextlib import nullcontext
 from contextvars import copy_context
 from enum import Enum
+from logging import DEBUG
 from typing import Any, BinaryIO
 
 from lsprotocol import types
@@ -26,8 +27,17 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.lsp.backlog import BACKGROUND_METHODS, Backlog, MessageId, Pausable
 from intentlang_ls.lsp.chunk_answers import Encoded
 from intentlang_ls.lsp.client import lookup
+from intentlang_ls.lsp.log import logger, timed
 
-logger = logging.getLogger("intentlang")
+_LOGGED_FIELDS = (
+    "method",
+    "id",
+    "params.command",
+    "params.textDocument.uri",
+    "params.textDocument.version",
+    "params.position.line",
+    "params.position.character",
+)
 
 
 class RequestRefusedError(UserError):
@@ -40,6 +50,14 @@ def _member_or_value(value: object, enum: type[Enum]) -> object:
         return enum(value)
     except ValueError:
         return value
+
+
+def _summary(message: dict[str, Any]) -> str:
+    """Describes a message for the log, by those of its fields that hold no text of a document."""
+    values = {path.rpartition(".")[2]: lookup(message, path) for path in _LOGGED_FIELDS}
+    return " ".join(
+        f"{key}={value!r}" for key, value in values.items() if type(value) in (int, str)
+    )
 
 
 class Connection(LanguageServerProtocol):
@@ -111,6 +129,8 @@ class Connection(LanguageServerProtocol):
             self._route(method, id, fields)
 
     def _route(self, method: str, id: MessageId | None, fields: dict[str, Any]) -> None:
+        if logger.isEnabledFor(DEBUG):
+            logger.debug("Received %s", _summary(fields))
         if method == types.CANCEL_REQUEST and self.backlog.cancel(lookup(fields, "params.id")):
             return
         uri = str(lookup(fields, "params.textDocument.uri"))
@@ -135,9 +155,10 @@ class Connection(LanguageServerProtocol):
         if not (request := self._typed_message(method, id, fields)):
             return
         try:
-            result = self.fm.features[method](request.params)
-            if isinstance(result, Generator):
-                result = yield from result
+            with timed(method):
+                result = self.fm.features[method](request.params)
+                if isinstance(result, Generator):
+                    result = yield from result
             if not isinstance(result, Encoded):
                 result = Encoded(json.dumps(result, default=self._unstructure))
         except Exception as error:
@@ -180,13 +201,16 @@ class Connection(LanguageServerProtocol):
 
         def call(params: Any) -> Any:
             try:
-                return handler(params)
+                # A request that waits in the backlog is timed there, with all its slices.
+                with nullcontext() if method in BACKGROUND_METHODS else timed(method):
+                    return handler(params)
             except Exception as error:
                 raise self._as_rpc_error(error) from None
 
         async def call_async(params: Any) -> Any:
             try:
-                return await handler(params)
+                with timed(method):
+                    return await handler(params)
             except Exception as error:
                 raise self._as_rpc_error(error) from None
 
@@ -221,8 +245,8 @@ class Connection(LanguageServerProtocol):
         """Sends a request without waiting for it. The result arrives as plain JSON."""
 
         def finish(response: Future[Any]) -> None:
-            if error := response.exception():
-                logger.warning("The editor refused %s: %s", method, error)
+            if response.exception():
+                logger.warning("The editor refused %s", method)
                 on_error()
             else:
                 on_result(response.result())

@@ -1,7 +1,6 @@
 """The server's life: start, `initialize`, `shutdown` and the ways to end."""
 
 import asyncio
-import logging
 import os
 import sys
 from contextlib import suppress
@@ -23,6 +22,7 @@ from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.handlers import SESSION_MESSAGES, import_handlers
 from intentlang_ls.lsp.kinds import programs
 from intentlang_ls.lsp.kinds.programs.requests import PROGRAM_REQUESTS
+from intentlang_ls.lsp.log import logger
 from intentlang_ls.lsp.report_folder import remove_reports
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.workspace.folder_base import FolderBase
@@ -36,9 +36,6 @@ import_handlers(programs)
 
 def serve(client_process: int | None) -> None:
     """Runs until the client ends it, and then ends the process."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    # pygls logs every error response, such as a refused rename, as a crash.
-    logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # A dry run's thread gives way to typing after this many seconds.
     sys.setswitchinterval(0.0005)
     path_base = FolderBase(without_folders=_leave_working_directory())
@@ -93,6 +90,8 @@ class Server(LanguageServer):
     def _initialize(self, params: Any) -> types.InitializeResult:
         session = Session(self.protocol, Client(params), self._path_base)
         session.set_folders(_workspace_folders(params))
+        editor = (lookup(params, f"clientInfo.{key}") for key in ("name", "version"))
+        logger.info("Editor %r %r, folders %r", *editor, session.documents.folder_uris)
         session.workspace.indexer.rescan()
         handlers = SESSION_MESSAGES.bound_to(session)
         for method in PROGRAM_REQUESTS.handlers:
@@ -125,6 +124,7 @@ class Server(LanguageServer):
             self.protocol.report_internal_error(error)
 
     def _exit(self) -> NoReturn:
+        logger.info("Exiting %s shutdown", "after" if self.protocol.is_shut_down else "without")
         remove_reports()
         # The thread that reads standard input cannot be stopped, and nothing is left to save.
         os._exit(0 if self.protocol.is_shut_down else 1)
