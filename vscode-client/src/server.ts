@@ -161,6 +161,9 @@ export class Server {
     let client: LanguageClient | undefined;
     try {
       const launch = await this.find();
+      if ([vscode.LogLevel.Trace, vscode.LogLevel.Debug].includes(this.log.logLevel)) {
+        launch.args.push("--verbose");
+      }
       this.log.info(`Starting ${launch.command} ${launch.args.join(" ")}`);
       // Windows and version managers look for programs in the working directory.
       const executable = { ...launch, options: { cwd: this.extensionFolder } };
