@@ -27,7 +27,9 @@ class Baseline:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._accepted = _respelt(read_entries(read_text(path), path, known_rules_only=True), path)
+        self._accepted = _normalised(
+            read_entries(read_text(path), path, known_rules_only=True), path
+        )
 
     def new_findings(self, findings: Iterable[FindingReport]) -> list[FindingReport]:
         left, new = self._accepted.copy(), []
@@ -66,7 +68,7 @@ def write_baseline(
         return not _is_gone(_file(key, path))
 
     def merge(text: str) -> str:
-        present = _respelt(entries_to_replace(text, path), path)
+        present = _normalised(entries_to_replace(text, path), path)
         counts = found | Counter({key: count for key, count in present.items() if stays(key)})
         merged = baseline_text(counts)
         return merged.replace("\n", "\r\n") if "\r\n" in text else merged
@@ -92,12 +94,12 @@ def _file(key: BaselineKey, baseline: Path) -> Path:
     return Path(os.path.normpath(baseline.parent / key.path))
 
 
-def _respelt(entries: Counter[BaselineKey], baseline: Path) -> Counter[BaselineKey]:
+def _normalised(entries: Counter[BaselineKey], baseline: Path) -> Counter[BaselineKey]:
     """Names the files of stored entries as `_name` does."""
     result: Counter[BaselineKey] = Counter()
     for key, count in entries.items():
-        respelt = key._replace(path=_name(_file(key, baseline), baseline))
-        result[respelt] = max(result[respelt], count)
+        normalised = key._replace(path=_name(_file(key, baseline), baseline))
+        result[normalised] = max(result[normalised], count)
     return result
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intentlang_ls.diff.sides import root_of
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.simulation.planner import all_subjects
 

@@ -13,8 +13,8 @@ from intentlang_ls.diff.differences import Difference, DiffReport, Item, Measure
 from intentlang_ls.diff.pairing import Member, Pairing
 from intentlang_ls.diff.plan_comparison import PlanComparison
 from intentlang_ls.diff.sides import Sides, root_of
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.reports.findings import report_finding
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Level

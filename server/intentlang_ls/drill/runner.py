@@ -19,7 +19,7 @@ from intentlang_ls.drill.report import drill_report, skipped_report
 from intentlang_ls.drill.report_types import DrillReport
 from intentlang_ls.drill.stand_in import StandIn
 from intentlang_ls.drill.user_runtime import OneShotRuntime, ServerRuntime, UserRuntime
-from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.workspace.file_set import load_programs

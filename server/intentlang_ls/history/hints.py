@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.history.location import LOG, history_root
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.workspace.sources import SourceStore
 
 

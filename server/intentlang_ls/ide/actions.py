@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from intentlang_ls.ide.cursor import Cursor
-from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.backups import likely_backups
 from intentlang_ls.rules.edits import indent_of
 from intentlang_ls.rules.engine import Diagnostic

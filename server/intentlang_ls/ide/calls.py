@@ -13,9 +13,8 @@ from intentlang_ls.ide.names import (
     occurrences_in,
 )
 from intentlang_ls.model.agent import Agent
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.project import Project
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 
 _CALLING_NODES = ("fallback", "delegate", "agent", "override")
 

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.ide.completion_context import CompletionContext
 from intentlang_ls.model.agent import model_id, provider_of
-from intentlang_ls.model.attribute import Attribute, ValueKind
-from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.attribute import Attribute, ValueKind, text_of
 from intentlang_ls.model.known_models import PROVIDER_PREFIXES, STARTER_MODELS, project_models
 from intentlang_ls.model.pipeline import dependencies, read_steps
 from intentlang_ls.model.program import Program

@@ -13,9 +13,8 @@ from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.snippets import stopping_inside, with_choices
 from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
 from intentlang_ls.model.attribute import Attribute, ValueKind
-from intentlang_ls.model.declaration import local_names
 from intentlang_ls.model.schema import NAMED_KINDS, overridden_attribute
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span, local_names
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.syntax.lexer import is_word
 from intentlang_ls.syntax.table import KEYWORDS

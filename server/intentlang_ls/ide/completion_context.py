@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from intentlang_ls.ide.cursor import Cursor, SchemaNode, root_node
-from intentlang_ls.model.declaration import Declaration
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.edits import indent_of
 from intentlang_ls.syntax.tree import NEWLINE, Token
 

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from intentlang_ls.model.attribute import Attribute
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.project import Project
 from intentlang_ls.model.schema import BLOCKS
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.syntax.document import Position
 from intentlang_ls.syntax.tree import Node, Token
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from intentlang_ls.common.text import arrow_path, counted, listed, markdown_text, quoted, shorten
 from intentlang_ls.model.agent import Agent
-from intentlang_ls.model.attribute import Attribute
+from intentlang_ls.model.attribute import Attribute, text_of
 from intentlang_ls.model.behaviour import AgentBehaviour
-from intentlang_ls.model.declaration import Declaration, text_of
 from intentlang_ls.model.pipeline import layers
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.reports.bounds import describe_bounds
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from intentlang_ls.ide.cursor import walk
 from intentlang_ls.ide.names import occurrences_in
 from intentlang_ls.ide.token_types import NAME_TYPES, OTHER_NAME_TYPE
-from intentlang_ls.model.declaration import Declaration
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.syntax.table import KEYWORDS
 from intentlang_ls.syntax.tree import FLOAT, INT, LINE_BREAK, Chunk
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from intentlang_ls.common.text import arrow_path
 from intentlang_ls.ide.describe import fallback_chain, live_analysis
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.reports.bounds import describe_bounds
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.syntax.document import Range

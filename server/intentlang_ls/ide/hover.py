@@ -4,9 +4,9 @@ from intentlang_ls.common.text import markdown_text, quoted
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.describe import describe_attribute, describe_declaration
 from intentlang_ls.ide.names import Occurrence, definitions, occurrence_at
-from intentlang_ls.model.declaration import LOCAL_KINDS
+from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import overridden_attribute
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.ide.cursor import Cursor, walk
-from intentlang_ls.model.declaration import LOCAL_KINDS, Declaration, local_names, placeholders
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.project import Project
+from intentlang_ls.model.references import LOCAL_KINDS, placeholders
 from intentlang_ls.model.schema import NAMED_KINDS
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span, local_names
 from intentlang_ls.syntax.tree import Node
 
 _LOCAL_KIND_OF = {"pipeline": "step", "prompt": "variable"}

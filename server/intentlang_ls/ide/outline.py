@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from intentlang_ls.common.text import shorten
 from intentlang_ls.ide.cursor import Cursor
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.project import Project
 from intentlang_ls.model.schema import NAMED_KINDS
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.syntax.tree import NEWLINE, STRING, Chunk, Node
 
 _MOST_FOUND = 500

@@ -10,13 +10,14 @@ from intentlang_ls.ide.names import (
     occurrence_at,
     programs_sharing,
 )
-from intentlang_ls.model.declaration import LOCAL_KINDS
 from intentlang_ls.model.project import Project
+from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import PRIMITIVE_TYPES
-from intentlang_ls.model.step_outputs import READING_NODES, accessor
+from intentlang_ls.model.source import Span
+from intentlang_ls.model.step_outputs import READING_NODES
 from intentlang_ls.rules.edits import rewrite_name
 from intentlang_ls.rules.rule import Edit
-from intentlang_ls.syntax.tree import string_literal
+from intentlang_ls.syntax.tree import Node, string_literal
 
 
 def renamable_at(cursor: Cursor) -> Occurrence | None:
@@ -41,7 +42,7 @@ def rename(project: Project, target: Occurrence, name: str) -> list[Edit]:
 def _edit(occurrence: Occurrence, name: str) -> Edit:
     span, node = occurrence.span, occurrence.node
     if node.kind in READING_NODES:
-        return Edit(*accessor(span, node, name))
+        return Edit(*_accessor(span, node, name))
     if occurrence.overridden:
         return Edit(span, string_literal(name)[1:-1])
     return rewrite_name(span, node, name)
@@ -69,3 +70,21 @@ def _problem(project: Project, target: Occurrence, name: str) -> str:
         if other := program.resolve(kind, name):
             return f"{other.file.name} declares {with_article(kind)} of that name"
     return ""
+
+
+def _accessor(span: Span, node: Node, name: str) -> tuple[Span, str]:
+    """Returns the `.NAME` or `[NAME]` around `span`, and the text that reads `name` in its place.
+
+    After a dot the evaluator takes a hyphen for a minus, so such a name goes in brackets.
+    """
+    text = span.chunk.text
+    start = max(text.rfind(mark, 0, span.start) for mark in ".[")
+    is_dotted = text[start] == "."
+    whole = span.between(start, span.end if is_dotted else text.index("]", span.end) + 1)
+    if is_dotted and name.isidentifier():
+        return whole, f".{name}"
+    if node.kind == "expression":
+        return whole, f"[{string_literal(name)}]"
+    key = string_literal(name) if "'" in name else f"'{string_literal(name)[1:-1]}'"
+    dot = "." if text[start - 1] == "?" else ""
+    return whole, string_literal(f"{dot}[{key}]")[1:-1]

@@ -15,8 +15,7 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.lsp.chunk_answers import ChunkedList
 from intentlang_ls.lsp.positions import Positions
 from intentlang_ls.lsp.semantic_tokens import FileTokens
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.workspace.live import LiveWorkspace
 

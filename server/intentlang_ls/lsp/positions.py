@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from lsprotocol import types
 
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.syntax.document import Document, Position, Range
 from intentlang_ls.syntax.tree import Chunk, count_line_breaks
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.durations import parse_duration
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.behaviour import AgentBehaviour, walk_script
-from intentlang_ls.model.declaration import Declaration, text_of
 from intentlang_ls.model.schema import BLOCKS
 from intentlang_ls.model.script import Statement, read_script
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.syntax.tree import Node
 
 T = TypeVar("T")

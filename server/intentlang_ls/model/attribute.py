@@ -53,3 +53,8 @@ class Attribute:
     def values_in(self, node: Node) -> list[Token]:
         """Returns the value tokens of a node of this attribute, without the name it declares."""
         return node.values[1:] if self.named else node.values
+
+
+def text_of(node: Node | None) -> str:
+    """Returns an attribute's value, or an empty string if it is absent."""
+    return node.values[-1].value if node and node.values else ""

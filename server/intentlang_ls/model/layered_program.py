@@ -6,11 +6,10 @@
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.name_search import NameSearch, Suggestion
-from intentlang_ls.model.program import Change, KindAndName, Program, targets_of
+from intentlang_ls.model.program import KindAndName, Program, ProgramChange, targets_of
 from intentlang_ls.model.schema import NAMED_KINDS
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile
 
 
 class LayeredProgram(Program):
@@ -63,7 +62,7 @@ class LayeredProgram(Program):
     def is_mentioned(self, name: str) -> bool:
         return super().is_mentioned(name) or self.library.is_mentioned(name)
 
-    def follow(self, change: Change) -> None:
+    def follow(self, change: ProgramChange) -> None:
         """Catches up with an edit that the library has applied."""
         self.revision += 1
         self.memo.invalidate(change.stale)

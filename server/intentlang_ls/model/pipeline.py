@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import components
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.syntax.tree import Node, Token
 
 

@@ -12,17 +12,17 @@ from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.memo import Memo
 from intentlang_ls.model.agent import Agent, AgentEdge, apply_overrides, model_id, read_agent
 from intentlang_ls.model.agent_graph import AgentGraph, Component
-from intentlang_ls.model.declaration import LOCAL_KINDS, Declaration
 from intentlang_ls.model.imports import ResolvedImport
 from intentlang_ls.model.name_search import NameSearch, Suggestion
+from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import NAMED_KINDS
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.syntax.tree import Node
 
 KindAndName = tuple[str, str]
 
 
-class Change(NamedTuple):
+class ProgramChange(NamedTuple):
     """A change tells what an edit did to a program, for the programs that are layered on it."""
 
     # These are the memo keys whose answers may differ.
@@ -218,7 +218,7 @@ class Program:
         removed: list[Declaration],
         added: list[Declaration],
         reordered: Iterable[KindAndName] = (),
-    ) -> Change:
+    ) -> ProgramChange:
         """Applies an edit. `reordered` holds the names whose precedence may have changed."""
         self.revision += 1
         named = [each for each in (*removed, *added) if each.kind in NAMED_KINDS and each.name]
@@ -254,7 +254,7 @@ class Program:
         agents = [name for kind, name in names if kind == "agent"]
         moved = self._update_graph(agents)
         self.memo.invalidate([*stale, *moved])
-        return Change(stale, came_or_went, agents, moves_edges=bool(moved))
+        return ProgramChange(stale, came_or_went, agents, moves_edges=bool(moved))
 
     def _all_names(self, kind: str) -> Collection[str]:
         return self._declared[kind].keys()

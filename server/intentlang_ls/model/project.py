@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.import_graph import ImportGraph, Links, Regrouping
 from intentlang_ls.model.imports import ResolvedImport, candidate_paths
 from intentlang_ls.model.layered_program import LayeredProgram
 from intentlang_ls.model.libraries import choose_library, is_library_of
-from intentlang_ls.model.program import Change, Program
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.program import Program, ProgramChange
+from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.syntax.document import Range
 
 
@@ -48,7 +47,7 @@ class Project:
 
     def edit(self, file: SourceFile, replaced: Range | None, text: str) -> None:
         removed, added = file.edit(replaced, text)
-        changes: dict[Program, Change] = {}
+        changes: dict[Program, ProgramChange] = {}
         for root in self._graph.roots_of_file.get(file, ()):
             program = self._programs.get(root)
             if isinstance(program, LayeredProgram) and file in program.library.files:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from intentlang_ls.model.declaration import Declaration, text_of
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.attribute import text_of
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.syntax.tree import Node, Token
 
 _KINDS = ("use", "delegate", "respond", "if", "for")

@@ -6,12 +6,93 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.references import DeclarationReader, Reference
 from intentlang_ls.syntax.directives import Directive, read_directives
 from intentlang_ls.syntax.document import ChunkChange, Document, Range
-from intentlang_ls.syntax.tree import STRING, Chunk
+from intentlang_ls.syntax.tree import STRING, Chunk, Node, Token
 
 BARE_CR = re.compile(r"\r(?!\r{0,3}\n)")
+
+
+class Span(NamedTuple):
+    """A span is a piece of a file. It stays valid until its own chunk is edited."""
+
+    file: "SourceFile"
+    chunk: Chunk
+    start: int
+    end: int
+
+    @property
+    def range(self) -> Range:
+        return self.file.document.range(self.chunk, self.start, self.end)
+
+    @property
+    def text(self) -> str:
+        return self.chunk.text[self.start : self.end]
+
+    def between(self, start: int, end: int) -> "Span":
+        return Span(self.file, self.chunk, start, end)
+
+
+class Declaration:
+    """A declaration is a top-level item, such as an agent. An edit to it makes a new one."""
+
+    __slots__ = (
+        "attributes",
+        "chunk",
+        "damaged",
+        "file",
+        "kind",
+        "name",
+        "node",
+        "references",
+        "replaced",
+    )
+
+    def __init__(self, file: "SourceFile", chunk: Chunk, node: Node) -> None:
+        self.file = file
+        self.chunk = chunk
+        self.node = node
+        self.kind = node.kind
+        self.name = node.tokens[1].value if node.tokens[1].kind == STRING else ""
+        # Whether it has a syntax error, so that what seems absent may be unreadable.
+        self.damaged = bool(chunk.errors)
+        reader = DeclarationReader(chunk, node)
+        # This holds the declaration's node and each one in it that takes effect, with its row.
+        self.attributes = reader.attributes
+        # Each pair is an attribute, and the later one that replaces it.
+        self.replaced = reader.replaced
+        self.references = reader.references
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.name}".rstrip()
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Returns a key that sorts the declarations of one file in the order of the text."""
+        return self.file.document.first_line(self.chunk), self.node.start
+
+    @property
+    def name_span(self) -> Span:
+        keyword, name = self.node.tokens[:2]
+        return self.span(name if name.kind == STRING and name.text else keyword)
+
+    def span(self, part: Node | Token | Reference) -> Span:
+        return Span(self.file, self.chunk, part.start, part.end)
+
+    def mentioned_words(self) -> set[str]:
+        """Returns the words on lines that could not be parsed, since any might be a reference."""
+        return {word for error in self.chunk.errors for word in self._words_near(error.start)}
+
+    def _words_near(self, offset: int) -> list[str]:
+        return re.findall(r"[\w-]+", self.chunk.text[slice(*self.chunk.line_around(offset))][:500])
+
+
+def local_names(declaration: Declaration, kind: str) -> list[Token]:
+    """Returns the tokens with which a pipeline declares its steps, or a prompt its variables."""
+    holder = declaration.node if kind == "step" else declaration.node.last("variables")
+    return [child.values[0] for child in holder.all(kind)] if holder else []
 
 
 class DeclarationChange(NamedTuple):

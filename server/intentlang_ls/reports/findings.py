@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Level
 

@@ -2,8 +2,9 @@
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.agent import Agent, AttributeValue
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.edits import insert_after, insert_before, remove
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.syntax.tree import string_literal

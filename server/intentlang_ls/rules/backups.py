@@ -14,9 +14,10 @@ from intentlang_ls.model.agent import (
     model_id,
     provider_of,
 )
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.known_models import proposed_models
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.agent_edits import leads_to, new_agent, set_attribute
 from intentlang_ls.rules.rule import Fix
 from intentlang_ls.syntax.tree import string_literal

@@ -4,9 +4,8 @@ import re
 from itertools import count
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.rule import Edit, Fix
 from intentlang_ls.syntax.lexer import is_word
 from intentlang_ls.syntax.table import KEYWORDS

@@ -9,11 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.layered_program import LayeredProgram
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
 from intentlang_ls.rules.language.unused_suppression import UNUSED_SUPPRESSION, Suppressions
 from intentlang_ls.rules.overlays import check_strategy

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import STRATEGIES, Agent
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.rule import Finding, Related, Rule, StrategyCheck
 
 STRATEGY_KEYS = ("on_error", "max_retries", "fallback")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.rules.rule import Edit, Finding, Fix
 from intentlang_ls.syntax.tree import NEWLINE, STRING
 

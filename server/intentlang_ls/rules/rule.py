@@ -7,10 +7,8 @@ from typing import Literal, NamedTuple
 
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.attribute import Attribute
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.syntax.tree import Node
 
 

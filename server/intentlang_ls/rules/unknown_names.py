@@ -5,10 +5,9 @@ from functools import partial
 
 from intentlang_ls.common.text import quoted, with_article
 from intentlang_ls.model.agent import is_model_name
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.imports import spelling_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.agent_edits import leads_to, new_agent
 from intentlang_ls.rules.backups import new_backup
 from intentlang_ls.rules.edits import add_declaration, insert_after, insert_before, replace_name

@@ -11,7 +11,7 @@ from intentlang_ls.common.text import quoted, with_article
 from intentlang_ls.model.agent import PROVIDERS, model_id
 from intentlang_ls.model.behaviour import walk_script
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.scenario.scenario import Scenario, normal_condition
 
 # Several spellings of these kinds of name mean the same.

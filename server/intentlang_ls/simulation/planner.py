@@ -9,11 +9,11 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent, AttributeValue
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.pipeline import dependencies, layers, read_steps
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.script import Statement
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
 from intentlang_ls.scenario.scenario import Subject, normal_condition
 from intentlang_ls.simulation.plan import (

@@ -7,7 +7,7 @@ from math import ceil, exp
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.agent import Agent, is_backup_name, model_id, provider_of
-from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import leads_to
 from intentlang_ls.scenario.name_checks import known_names

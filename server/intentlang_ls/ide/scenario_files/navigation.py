@@ -11,7 +11,7 @@ from intentlang_ls.ide.scenario_files.document import ScenarioDocument
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environments
 from intentlang_ls.model.agent import Agent, model_id, provider_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Span
 from intentlang_ls.scenario.name_checks import condition_spans, is_among
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.attribute import Attribute
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import Attribute, text_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
 from intentlang_ls.syntax.tree import Node
 

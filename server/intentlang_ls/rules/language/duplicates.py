@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from intentlang_ls.common.text import code, quoted
-from intentlang_ls.model.declaration import Declaration, local_names
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import NAMED_KINDS
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile, local_names
 from intentlang_ls.rules.edits import remove
 from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
 from intentlang_ls.syntax.tree import Node, Token

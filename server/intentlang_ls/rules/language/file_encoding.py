@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import BARE_CR, SourceFile, bare_carriage_returns
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import BARE_CR, SourceFile, Span, bare_carriage_returns
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
 from intentlang_ls.syntax.document import Document
 from intentlang_ls.syntax.tree import NEWLINE, Chunk

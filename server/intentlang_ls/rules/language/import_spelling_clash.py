@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule
 from intentlang_ls.syntax.tree import string_literal
 

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.attribute import Attribute, ValueKind
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import Attribute, ValueKind, text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import Node, string_literal
 

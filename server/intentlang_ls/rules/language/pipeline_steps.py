@@ -7,10 +7,9 @@ from intentlang_ls.common.graphs import cycles, reachable, shortest_path
 from intentlang_ls.common.spelling import NameIndex
 from intentlang_ls.common.text import arrow_path, quoted
 from intentlang_ls.model.agent_graph import MOST_EDGES_SEARCHED
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.pipeline import dependencies, read_steps
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.language.unknown_reference import UNKNOWN_REFERENCE
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule
 from intentlang_ls.syntax.tree import string_literal

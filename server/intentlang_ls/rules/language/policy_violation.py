@@ -6,10 +6,9 @@ from typing import NamedTuple
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.model.attribute import Attribute
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
 from intentlang_ls.syntax.tree import Node
 

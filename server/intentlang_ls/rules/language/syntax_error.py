@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.rules.override_lists import list_in_environment
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import Repair

@@ -5,9 +5,9 @@ from functools import partial
 
 from intentlang_ls.common.spelling import NameIndex
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.declaration import Declaration, Reference, local_names
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.references import Reference
+from intentlang_ls.model.source import Declaration, Span, local_names
 from intentlang_ls.rules.edits import insert_after, insert_before, replace_name
 from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import string_literal

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.model.agent import PROVIDERS, is_provider_guessed
 from intentlang_ls.model.attribute import Attribute
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.known_models import MODEL_ATTRIBUTES, model_tokens
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.rule import Finding, Level, Rule
 from intentlang_ls.syntax.tree import Node
 

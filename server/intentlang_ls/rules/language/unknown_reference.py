@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import code, quoted
-from intentlang_ls.model.declaration import LOCAL_KINDS, Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import NAMED_KINDS
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.rule import Finding, Level, Rule
 from intentlang_ls.rules.unknown_names import unknown_name
 

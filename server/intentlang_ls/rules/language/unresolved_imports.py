@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import printable, quoted
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.imports import is_registry_package, spelling_of
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.edits import replace_name
 from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
 

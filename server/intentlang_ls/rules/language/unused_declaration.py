@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from intentlang_ls.common.text import quoted
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.rule import Finding, Level, Rule
 
 UNUSED_DECLARATION = Rule(

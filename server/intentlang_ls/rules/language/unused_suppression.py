@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 
 from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import code, listed
-from intentlang_ls.model.source import SourceFile
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.rules.rule import Finding, Level, Rule
 from intentlang_ls.syntax.directives import Directive
 from intentlang_ls.syntax.tree import Chunk

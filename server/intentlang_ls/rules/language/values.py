@@ -7,11 +7,10 @@ from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.common.spelling import did_you_mean, nearest
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import parse_int
-from intentlang_ls.model.attribute import Attribute, ValueKind
-from intentlang_ls.model.declaration import Declaration, text_of
+from intentlang_ls.model.attribute import Attribute, ValueKind, text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS, overridden_attribute
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import STRING, WORD, Node, Token
 

@@ -11,9 +11,8 @@ from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import arrow_path, quoted
 from intentlang_ls.model.agent import Agent, AgentEdge
 from intentlang_ls.model.agent_graph import Component, CycleKind, cyclic_components
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.agent_edits import is_relied_on, remove_attribute, set_attribute
 from intentlang_ls.rules.overlays import first_override, in_environment
 from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule

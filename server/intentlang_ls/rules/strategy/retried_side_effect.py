@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.behaviour import walk_script
-from intentlang_ls.model.declaration import Declaration, text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.overlays import STRATEGY_KEYS, in_environment
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.overlays import in_environment
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
 from intentlang_ls.simulation.analysis.worst_case import worst_case

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.model.agent import Agent, model_id
-from intentlang_ls.model.declaration import text_of
+from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.edits import insert_after
 from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule

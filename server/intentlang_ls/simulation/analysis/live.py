@@ -3,8 +3,8 @@
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.behaviour import AgentBehaviour
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from intentlang_ls.model.agent import Agent
-from intentlang_ls.model.declaration import Declaration
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF
 from intentlang_ls.simulation.analysis.bounds import Bounds, agent_bounds
 

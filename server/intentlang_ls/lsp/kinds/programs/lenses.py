@@ -8,7 +8,7 @@ from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.chunk_answers import JsonObject
 from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.session import Session
-from intentlang_ls.model.declaration import Declaration
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.syntax.tree import Chunk
 
 

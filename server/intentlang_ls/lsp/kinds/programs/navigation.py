@@ -10,8 +10,7 @@ from intentlang_ls.lsp.handlers import handles
 from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.kinds.programs.structure import symbol_kind
 from intentlang_ls.lsp.session import Session
-from intentlang_ls.model.declaration import Declaration
-from intentlang_ls.model.span import Span
+from intentlang_ls.model.source import Declaration, Span
 
 
 @serves(types.TEXT_DOCUMENT_DEFINITION)

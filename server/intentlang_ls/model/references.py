@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from intentlang_ls.model.attribute import Attribute, ValueKind
+from intentlang_ls.model.attribute import Attribute, ValueKind, text_of
 from intentlang_ls.model.schema import BLOCKS, overridden_attribute
-from intentlang_ls.model.span import Span
 from intentlang_ls.model.step_outputs import StepName, names_in_expression, names_in_string
-from intentlang_ls.syntax.tree import STRING, VALUE_KINDS, Chunk, Node, Token, unescape
-
-if TYPE_CHECKING:
-    from intentlang_ls.model.source import SourceFile
+from intentlang_ls.syntax.tree import VALUE_KINDS, Chunk, Node, Token, unescape
 
 # These names mean something only inside one declaration: a pipeline, or a prompt.
 LOCAL_KINDS = ("step", "variable")
@@ -39,59 +34,18 @@ class Reference:
     enforced: bool
 
 
-class Declaration:
-    """A declaration is a top-level item, such as an agent. An edit to it makes a new one."""
+class DeclarationReader:
+    """Walks a top-level node against the schema, and collects what `Declaration` keeps of it."""
 
-    __slots__ = (
-        "attributes",
-        "chunk",
-        "damaged",
-        "file",
-        "kind",
-        "name",
-        "node",
-        "references",
-        "replaced",
-    )
+    __slots__ = ("_chunk", "_kind", "attributes", "references", "replaced")
 
-    def __init__(self, file: "SourceFile", chunk: Chunk, node: Node) -> None:
-        self.file = file
-        self.chunk = chunk
-        self.node = node
-        self.kind = node.kind
-        self.name = node.tokens[1].value if node.tokens[1].kind == STRING else ""
-        # Whether it has a syntax error, so that what seems absent may be unreadable.
-        self.damaged = bool(chunk.errors)
-        # This holds the declaration's node and each one in it that takes effect, with its row.
+    def __init__(self, chunk: Chunk, node: Node) -> None:
+        self._chunk = chunk
+        self._kind = node.kind
         self.attributes: dict[Node, Attribute] = {}
-        # Each pair is an attribute, and the later one that replaces it.
         self.replaced: list[tuple[Node, Node]] = []
         self.references: list[Reference] = []
         self._read(BLOCKS["file"][node.kind], node, counts=True)
-
-    @property
-    def label(self) -> str:
-        return f"{self.kind} {self.name}".rstrip()
-
-    @property
-    def order(self) -> tuple[int, int]:
-        """Returns a key that sorts the declarations of one file in the order of the text."""
-        return self.file.document.first_line(self.chunk), self.node.start
-
-    @property
-    def name_span(self) -> Span:
-        keyword, name = self.node.tokens[:2]
-        return self.span(name if name.kind == STRING and name.text else keyword)
-
-    def span(self, part: Node | Token | Reference) -> Span:
-        return Span(self.file, self.chunk, part.start, part.end)
-
-    def mentioned_words(self) -> set[str]:
-        """Returns the words on lines that could not be parsed, since any might be a reference."""
-        return {word for error in self.chunk.errors for word in self._words_near(error.start)}
-
-    def _words_near(self, offset: int) -> list[str]:
-        return re.findall(r"[\w-]+", self.chunk.text[slice(*self.chunk.line_around(offset))][:500])
 
     def _read(self, attribute: Attribute, node: Node, counts: bool) -> None:
         """Reads a node and its children. `counts` is false inside a replaced attribute."""
@@ -103,7 +57,7 @@ class Declaration:
             _SPECIAL_REFERENCES[node.kind](self, node, counts)
         if not node.children:
             return
-        if self.kind == "agent" and (expression := node.last("expression")):
+        if self._kind == "agent" and (expression := node.last("expression")):
             self._refer_loosely("skill", names_in_expression(expression), expression)
         if attribute.block:
             block = BLOCKS[attribute.block]
@@ -131,7 +85,7 @@ class Declaration:
         self.references += (Reference(kind, *each, node, enforced=False) for each in names)
 
     def _read_step_text(self, node: Node, counts: bool) -> None:
-        if self.kind == "pipeline":
+        if self._kind == "pipeline":
             self._refer_loosely("step", names_in_string(node.tokens[-1]), node)
 
     def _read_answer(self, node: Node, counts: bool) -> None:
@@ -170,17 +124,17 @@ class Declaration:
             self._refer(kind.value, subject[0], node, enforced=False)
         else:  # `gpt-4.1` is three tokens
             start, end = subject[0].start, subject[-1].end
-            name = self.chunk.text[start:end]
+            name = self._chunk.text[start:end]
             self.references.append(Reference(kind.value, name, start, end, node, enforced=False))
 
 
 _SPECIAL_REFERENCES = {
-    "tool_mcp": Declaration._read_server_prefix,
-    "content": Declaration._read_placeholders,
-    "respond": Declaration._read_answer,
-    **dict.fromkeys(("when", "input"), Declaration._read_step_text),
-    "overlay": Declaration._read_overlay,
-    **dict.fromkeys(("deny", "allow", "require"), Declaration._read_policy_rule),
+    "tool_mcp": DeclarationReader._read_server_prefix,
+    "content": DeclarationReader._read_placeholders,
+    "respond": DeclarationReader._read_answer,
+    **dict.fromkeys(("when", "input"), DeclarationReader._read_step_text),
+    "overlay": DeclarationReader._read_overlay,
+    **dict.fromkeys(("deny", "allow", "require"), DeclarationReader._read_policy_rule),
 }
 
 
@@ -213,14 +167,3 @@ def placeholders(node: Node, *, enforced: bool) -> Iterator[Reference]:
             start = token.start + match.start(1) + match[1].index(written)
             name = unescape(written).strip(_WHITE_SPACE)
             yield Reference("variable", name, start, start + len(written), node, enforced)
-
-
-def text_of(node: Node | None) -> str:
-    """Returns an attribute's value, or an empty string if it is absent."""
-    return node.values[-1].value if node and node.values else ""
-
-
-def local_names(declaration: Declaration, kind: str) -> list[Token]:
-    """Returns the tokens with which a pipeline declares its steps, or a prompt its variables."""
-    holder = declaration.node if kind == "step" else declaration.node.last("variables")
-    return [child.values[0] for child in holder.all(kind)] if holder else []
