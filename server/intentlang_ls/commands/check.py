@@ -76,13 +76,19 @@ def with_findings_of(
 
 
 def _report_stopping(diagnostics: list[Diagnostic]) -> Iterator[FindingReport]:
-    """`--fix` does not see these findings, so it must not be promised."""
+    """Yields the findings that stop a deployment, each as having no safe fix.
+
+    `--fix` does not see these findings, so it must not be promised.
+    """
     for each in filter(_stops_deployment, diagnostics):
         yield report_finding(each)._replace(has_safe_fix=False)
 
 
 def _stops_deployment(diagnostic: Diagnostic) -> bool:
-    """A finding counts even where the settings have lowered it, so that `--strict` sees it."""
+    """Returns whether a finding keeps its program from being deployed.
+
+    A finding counts even where the settings have lowered it, so that `--strict` sees it.
+    """
     return diagnostic.level is Level.ERROR or diagnostic.rule.stops_deployment
 
 

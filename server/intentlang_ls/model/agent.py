@@ -119,7 +119,7 @@ def is_provider_guessed(model: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def model_id(model: str) -> str:
-    """A model's identity is its name, with a prefix only where that changes the provider."""
+    """Returns the name that identifies a model: with a prefix only if that changes its provider."""
     provider, rest = _split_provider(model)
     is_redundant = provider == provider_of(rest) and _split_provider(rest)[0] is None
     return rest if provider is None or is_redundant else f"{provider}/{rest}"

@@ -17,7 +17,7 @@ Edges = Callable[[str], Sequence[AgentEdge]]
 
 
 class CycleKind(StrEnum):
-    """The kind of a cycle tells which edges it is made of. A pure kind equals their `via`."""
+    """Which edges a cycle is made of. The value of a pure kind is their `via`."""
 
     FALLBACK = "fallback"
     DELEGATE = "delegate"
@@ -25,7 +25,7 @@ class CycleKind(StrEnum):
 
 
 class Component:
-    """A strongly connected component holds agents that can all reach each other.
+    """A strongly connected component: agents that can all reach each other.
 
     Its edges are the fallbacks in effect and the delegations among those agents.
     """
@@ -74,7 +74,7 @@ def cyclic_components(starts: Iterable[str], edges: Edges) -> list[Component]:
 
 
 class AgentGraph:
-    """The agent graph holds each agent's edges in the base program, and its component."""
+    """Holds each agent's edges in the base program, and its component."""
 
     def __init__(self) -> None:
         self._edges: dict[str, tuple[AgentEdge, ...]] = {}

@@ -7,7 +7,7 @@ from intentlang_ls.syntax.tree import Node, Token
 
 
 class ValueKind(Enum):
-    """This enum tells what kind of value an attribute takes."""
+    """The kind of value that an attribute takes."""
 
     NONE = auto()
     STRING = auto()
@@ -24,7 +24,7 @@ class ValueKind(Enum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Attribute:
-    """An attribute is one row of the schema: what may be written, and what it means."""
+    """One row of the schema: what may be written, and what it means."""
 
     # The keywords that introduce it; empty where it starts with a name of the author's.
     spelling: str

@@ -75,7 +75,10 @@ class ImportGraph:
         return self._targets[file]
 
     def update(self) -> Regrouping | None:
-        """Only the changed files and what they import can become roots, or cease to be."""
+        """Regroups the changed files under their roots, and returns what that touched, if anything.
+
+        Only the changed files and what they import can become roots, or cease to be.
+        """
         if not self._changed:
             return None
         changed, self._changed = self._changed, {}

@@ -8,7 +8,7 @@ from intentlang_ls.model.source import SourceFile
 
 
 class ResolvedImport(NamedTuple):
-    """A resolved import holds the file that an import names, or else why there is none."""
+    """Holds the file that an import names, or else why there is none."""
 
     file: SourceFile | None
     problem: str = ""

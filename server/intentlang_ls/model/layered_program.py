@@ -13,7 +13,7 @@ from intentlang_ls.model.source import Declaration, SourceFile
 
 
 class LayeredProgram(Program):
-    """A layered program indexes only its own files, and joins each answer with the library's.
+    """Indexes only its own files, and joins each answer with the library's.
 
     The library is a program of the shared files alone. A result in the library's memo holds here
     too, unless it read a key whose answer this program's own files may alter.

@@ -11,7 +11,7 @@ from intentlang_ls.model.source import SourceFile
 
 
 class LiveProject(Project):
-    """A live project also knows which imports a file that comes or goes may change."""
+    """A project that also knows which imports a file that comes or goes may change."""
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from intentlang_ls.common.spelling import NameIndex, nearest
 
 
 class Suggestion(NamedTuple):
-    """A suggestion is the declared name that is most like an unknown one. It is a memo key too."""
+    """The declared name that is most like an unknown one. It is a memo key too."""
 
     kind: str
     word: str
@@ -16,7 +16,7 @@ class Suggestion(NamedTuple):
 
 
 class NameSearch:
-    """A name search indexes the names of a kind when it is first asked about that kind."""
+    """Indexes the names of a kind when it is first asked about that kind."""
 
     def __init__(self, names_of: Callable[[str], Collection[str]]) -> None:
         self._names_of = names_of

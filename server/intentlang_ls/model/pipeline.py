@@ -9,7 +9,7 @@ from intentlang_ls.syntax.tree import Node, Token
 
 
 class Step(NamedTuple):
-    """A step is one agent's run in a pipeline, with the steps that it waits for."""
+    """One agent's run in a pipeline, with the steps that it waits for."""
 
     name: str
     agent: str

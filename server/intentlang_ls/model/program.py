@@ -23,7 +23,7 @@ KindAndName = tuple[str, str]
 
 
 class ProgramChange(NamedTuple):
-    """A change tells what an edit did to a program, for the programs that are layered on it."""
+    """Tells what an edit did to a program, for the programs that are layered on it."""
 
     # These are the memo keys whose answers may differ.
     stale: list[Hashable]
@@ -35,7 +35,7 @@ class ProgramChange(NamedTuple):
 
 
 class Program:
-    """A program answers the questions that rules and editors ask about names and agents.
+    """Answers the questions that rules and editors ask about names and agents.
 
     Every query tells `memo` what it read, so an edit forgets just the results that it affects. Ask
     the narrowest question: `declares` survives an edit inside the declaration, and `resolve` does

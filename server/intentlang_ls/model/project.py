@@ -17,7 +17,7 @@ from intentlang_ls.syntax.document import Range
 
 
 class Project:
-    """A project holds the known files, and the programs that they make.
+    """Holds the known files, and the programs that they make.
 
     `load` returns the one file object for a path, or None if there is no such file. It raises
     `UserError` for a file that cannot be read.
@@ -83,7 +83,10 @@ class Project:
         return choose_library(graph.files_of_root[root], graph.roots_of_file, graph.imported)
 
     def _library(self, files: list[SourceFile]) -> Program:
-        """Only programs hold a library, since edits reach it through them."""
+        """Returns the library of these files: that of another program, or else a new one.
+
+        Only programs hold a library, since edits reach it through them.
+        """
         for root in self._graph.roots_of_file[files[-1]]:
             other = self._programs.get(root)
             if isinstance(other, LayeredProgram) and list(other.library.files) == files:
@@ -97,7 +100,10 @@ class Project:
         program.relink({file: self._graph.links[file] for file in files})
 
     def _relink_program(self, root: SourceFile) -> None:
-        """A program that gains or loses a library is dropped, to be made again when asked for."""
+        """Brings a program's files and links up to date with the import graph.
+
+        A program that gains or loses a library is dropped, to be made again when asked for.
+        """
         program, files = self._programs[root], self._graph.files_of_root[root]
         if isinstance(program, LayeredProgram):
             shared = list(program.library.files)

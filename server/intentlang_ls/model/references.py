@@ -22,7 +22,7 @@ _WHITE_SPACE = (
 
 @dataclass(slots=True)
 class Reference:
-    """A reference is a place where a declaration names something, such as an agent or a step."""
+    """A place where a declaration names something, such as an agent or a step."""
 
     kind: str
     name: str

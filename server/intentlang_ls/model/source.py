@@ -1,4 +1,7 @@
-"""Keeps one file's text and its declarations in step."""
+"""A parsed file, its declarations, and spans of its text.
+
+Each of the three refers to the others, so they share a module.
+"""
 
 import re
 from bisect import bisect_right
@@ -15,7 +18,7 @@ BARE_CR = re.compile(r"\r(?!\r{0,3}\n)")
 
 
 class Span(NamedTuple):
-    """A span is a piece of a file. It stays valid until its own chunk is edited."""
+    """A piece of a file. It stays valid until its own chunk is edited."""
 
     file: "SourceFile"
     chunk: Chunk
@@ -35,7 +38,7 @@ class Span(NamedTuple):
 
 
 class Declaration:
-    """A declaration is a top-level item, such as an agent. An edit to it makes a new one."""
+    """A top-level item, such as an agent. An edit to it makes a new one."""
 
     __slots__ = (
         "attributes",
@@ -96,7 +99,7 @@ def local_names(declaration: Declaration, kind: str) -> list[Token]:
 
 
 class DeclarationChange(NamedTuple):
-    """This lists the declarations that one edit took out of a file, and those that it put in."""
+    """The declarations that one edit took out of a file, and those that it put in."""
 
     removed: list[Declaration]
     added: list[Declaration]
@@ -112,7 +115,7 @@ def bare_carriage_returns(chunk: Chunk) -> Iterator[int]:
 
 
 class SourceFile:
-    """A source file is one parsed `.ias` file. Its `path` is None if it has never been saved."""
+    """One parsed `.ias` file. Its `path` is None if it has never been saved."""
 
     def __init__(self, path: Path | None, text: str) -> None:
         self.path = path

@@ -16,7 +16,7 @@ _IN_STRING = re.compile(
 
 
 class StepName(NamedTuple):
-    """A step name is the `NAME` of such a read, with its offsets in the chunk."""
+    """The `NAME` of such a read, with its offsets in the chunk."""
 
     name: str
     start: int

@@ -1,1 +1,5 @@
-"""Holds one module for each rule or close family: its check, message, fixes and documentation."""
+"""Finds mistakes in programs, and their fixes. The entry point is `engine.diagnose`.
+
+`strategy/` and `language/` hold one module for each rule or close family, with its check, message,
+fixes and documentation. `registry` lists them.
+"""

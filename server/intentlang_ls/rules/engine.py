@@ -47,7 +47,7 @@ _Filed = tuple[Rule, Declaration, list[Finding]]
 
 
 class Diagnostic(NamedTuple):
-    """A diagnostic is a finding as it is reported, with its rule and the level in effect."""
+    """A finding as it is reported, with its rule and the level in effect."""
 
     rule: Rule
     level: Level
@@ -97,7 +97,7 @@ def _fixes_in(program: Program, origin: Declaration, rule: Rule, shared: Finding
 
 
 class _FindingIndex:
-    """This index files one program's findings, so that listing them visits no clean declaration.
+    """Indexes one program's findings, so that listing them visits no clean declaration.
 
     It leaves to the index of the program's library those that are the same there.
     """

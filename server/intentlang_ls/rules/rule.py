@@ -13,7 +13,7 @@ from intentlang_ls.syntax.tree import Node
 
 
 class Level(StrEnum):
-    """A level tells how serious a rule's findings are, or that the rule is off."""
+    """Tells how serious a rule's findings are, or that the rule is off."""
 
     ERROR = "error"
     WARNING = "warning"
@@ -22,14 +22,14 @@ class Level(StrEnum):
 
 
 class Edit(NamedTuple):
-    """An edit replaces a span with `text`. An empty span makes it an insertion."""
+    """Replaces a span with `text`. An empty span makes it an insertion."""
 
     span: Span
     text: str
 
 
 class Fix(NamedTuple):
-    """A fix is edits that clear a finding. Their text ends lines with LF.
+    """Edits that clear a finding. Their text ends lines with LF.
 
     It is `safe` where the author can have meant nothing else.
     """
@@ -42,14 +42,14 @@ class Fix(NamedTuple):
 
 
 class Related(NamedTuple):
-    """A related place is another span that helps to explain a finding."""
+    """Another span that helps to explain a finding."""
 
     span: Span
     message: str
 
 
 class Finding(NamedTuple):
-    """A finding is one breach of a rule.
+    """One breach of a rule.
 
     It outlives edits elsewhere in its file, so its words hold no line number.
     """
@@ -76,7 +76,7 @@ AgentCheck = Callable[[Program, Agent], Finding | None]
 
 
 class StrategyCheck(NamedTuple):
-    """A strategy check looks at one agent, in the base program and under each environment."""
+    """Looks at one agent, in the base program and under each environment."""
 
     rule: "Rule"
     run: AgentCheck
@@ -86,7 +86,7 @@ class StrategyCheck(NamedTuple):
 
 @dataclass(eq=False)
 class Rule:
-    """A rule holds its checks, its default level, its properties and its documentation.
+    """One rule: its checks, default level, properties and documentation.
 
     `finds` and `consequence` say what it reports and what goes wrong in production. `bad` and
     `good` are example programs, which the tests run.

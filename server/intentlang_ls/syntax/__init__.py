@@ -1,1 +1,4 @@
-"""Turns text into a tree, and knows nothing of files, names or meaning."""
+"""Turns text into a tree. The entry point is `document.Document`.
+
+This package knows nothing of files, names or meaning.
+"""

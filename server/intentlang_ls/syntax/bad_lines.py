@@ -18,7 +18,7 @@ class _BadLine:
 
 
 class BadLines:
-    """This collects a declaration's slips by line while recovery runs."""
+    """Collects a declaration's slips by line while recovery runs."""
 
     def __init__(self, text: str) -> None:
         self._text = text

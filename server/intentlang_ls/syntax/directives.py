@@ -16,7 +16,7 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 
 
 class Directive(NamedTuple):
-    """A directive is one `intentlang: ignore[...]` or `ignore-file[...]` in a comment."""
+    """One `intentlang: ignore[...]` or `ignore-file[...]` in a comment."""
 
     start: int
     end: int

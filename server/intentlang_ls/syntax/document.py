@@ -16,28 +16,28 @@ _NEAR = 50
 
 
 class Position(NamedTuple):
-    """A position counts lines and characters from zero. Lines end at LF, CRLF or CR, as in LSP."""
+    """A line and a character, both from zero. Lines end at LF, CRLF or CR, as in LSP."""
 
     line: int
     column: int
 
 
 class Range(NamedTuple):
-    """A range is the text from `start` up to, but not including, `end`."""
+    """The text from `start` up to, but not including, `end`."""
 
     start: Position
     end: Position
 
 
 class ChunkChange(NamedTuple):
-    """A change lists the chunks that one edit took out of a document, and those that it put in."""
+    """The chunks that one edit took out of a document, and those that it put in."""
 
     removed: list[Chunk]
     added: list[Chunk]
 
 
 class Document:
-    """A document is a parsed text. After any edits, its chunks equal those of a fresh parse."""
+    """A parsed text. After any edits, its chunks equal those of a fresh parse."""
 
     def __init__(self, text: str) -> None:
         self.chunks = [parse_chunk("", 0).chunk]

@@ -7,7 +7,7 @@ from intentlang_ls.syntax.tree import NEWLINE, ParseError, Repair, Token
 
 
 class ErrorSite(NamedTuple):
-    """An error site is a token that the grammar does not allow, and what surrounds it."""
+    """A token that the grammar does not allow, and what surrounds it."""
 
     text: str
     tokens: list[Token]

@@ -60,7 +60,7 @@ def trim_to_first_line(tokens: list[Token]) -> int:
 
 
 class DeclarationExtent:
-    """An extent holds the tokens of one broken declaration.
+    """Holds the tokens of one broken declaration.
 
     A missing quote turns every later string inside out. So a string whose closing quote looks like
     an opening one is taken as unclosed: the first such ends at `first_suspect_end`, if that is

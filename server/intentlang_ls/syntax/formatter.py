@@ -26,7 +26,7 @@ _GAP_LINE = re.compile(r"([ \t\r]*+)(.*)")
 
 
 class _Break(Enum):
-    """A break is the white space that belongs before a piece."""
+    """The white space that belongs before a piece."""
 
     NONE = auto()
     SPACE = auto()
@@ -37,7 +37,7 @@ class _Break(Enum):
 
 
 class _Piece(NamedTuple):
-    """A piece is a token, or a node that is copied as it stands."""
+    """A token, or a node that is copied as it stands."""
 
     before: _Break
     depth: int

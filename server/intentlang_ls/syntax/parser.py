@@ -7,7 +7,7 @@ from intentlang_ls.syntax.tree import UNCLOSED, Chunk, Node, Token, count_line_b
 
 
 class ParsedChunk:
-    """A parsed chunk comes with how much of the text its parse depends on."""
+    """A chunk, with how much of the text its parse depends on."""
 
     __slots__ = ("chunk", "examined", "is_last", "lookahead", "looked_far")
 

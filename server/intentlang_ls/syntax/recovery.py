@@ -62,7 +62,7 @@ def _parse(text: str, start: int, extent: DeclarationExtent) -> tuple[Chunk, int
 
 
 class _Mender:
-    """The mender turns a declaration's tokens into ones that the grammar accepts."""
+    """Turns a declaration's tokens into ones that the grammar accepts."""
 
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self._text = text

@@ -52,7 +52,7 @@ _DESCRIPTIONS = {
 
 
 class Slip(NamedTuple):
-    """A slip is a recognised mistake, with the tokens that the author meant."""
+    """A recognised mistake, with the tokens that the author meant."""
 
     error: ParseError
     # These tokens are parsed in place of those from the error up to the index `resume`.

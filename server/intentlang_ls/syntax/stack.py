@@ -14,7 +14,7 @@ WORD_SYMBOLS = {keyword: f"{WORD}{keyword}" for keyword in KEYWORDS}
 
 
 class Stack:
-    """A stack is the whole state of the parser, and never changes. Equal stacks are one object.
+    """The whole state of the parser, which never changes. Equal stacks are one object.
 
     A list leaves one symbol on the stack however long it is, so programs need only a few hundred.
     """

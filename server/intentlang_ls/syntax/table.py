@@ -14,7 +14,7 @@ if not GRAMMAR.exists():  # a checkout, as opposed to a wheel
 
 
 class Reduction(NamedTuple):
-    """A reduction replaces the top symbols of the stack with one."""
+    """Replaces the top symbols of the stack with one."""
 
     size: int
     # The next state, by the state below those symbols.

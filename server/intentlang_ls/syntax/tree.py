@@ -47,7 +47,7 @@ def count_line_breaks(text: str, start: int, end: int) -> int:
 
 
 class Token:
-    """A token is a piece of text with its kind. One that recovery supplied has no text."""
+    """A piece of text with its kind. One that recovery supplied has no text."""
 
     __slots__ = ("kind", "start", "text", "value")
 
@@ -67,7 +67,7 @@ class Token:
 
 
 class Node:
-    """A node is a declaration, attribute or statement, with its own tokens and inner nodes.
+    """A declaration, attribute or statement, with its own tokens and inner nodes.
 
     A `broken` node is recovery's guess at a line with a syntax error. It has no meaning.
     """
@@ -122,7 +122,7 @@ class Node:
 
 
 class Repair(NamedTuple):
-    """A repair is the text that mends a syntax error. It is `safe` if nothing else can be meant."""
+    """The text that mends a syntax error. It is `safe` if nothing else can be meant."""
 
     title: str
     start: int
@@ -132,7 +132,7 @@ class Repair(NamedTuple):
 
 
 class ParseError(NamedTuple):
-    """A parse error is a syntax error as the user sees it. It is stored, and never raised."""
+    """A syntax error as the user sees it. It is stored, and never raised."""
 
     start: int
     end: int
@@ -142,7 +142,7 @@ class ParseError(NamedTuple):
 
 
 class Chunk:
-    """A chunk is whole lines that parse alone: one declaration, with the comments above it.
+    """Whole lines that parse alone: one declaration, with the comments above it.
 
     Declarations that share a line share a chunk. A chunk does not know where it stands, so an edit
     elsewhere leaves it untouched.

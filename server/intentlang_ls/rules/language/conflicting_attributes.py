@@ -53,7 +53,10 @@ def _default_mark(declaration: Declaration) -> Node | None:
 
 
 def _first_default(program: Program, kind: str) -> Declaration:
-    """The toolchain counts a default even in a declaration that another file's hides."""
+    """Returns the first declaration of this kind that is marked as the default.
+
+    The toolchain counts a default even in a declaration that another file's hides.
+    """
     declared = (
         each for meant in program.all(kind) for each in program.declarations(kind, meant.name)
     )
@@ -109,7 +112,10 @@ def _import_of_root(program: Program, file: SourceFile) -> Declaration | None:
 
 
 def _import_by_second_name(program: Program, file: SourceFile) -> Declaration | None:
-    """The toolchain tells files apart by their paths, and resolves each spelling only once."""
+    """Returns the import that reaches `file` by a second path, if one does.
+
+    The toolchain tells files apart by their paths, and resolves each spelling only once.
+    """
     by_spelling = {header.name: (header, path) for header, path in _imports_of(program, file)}
     by_path = {path: header for header, path in by_spelling.values()}
     return list(by_path.values())[1] if len(by_path) > 1 else None

@@ -66,7 +66,10 @@ def _line_feeds(whole: Span) -> Iterator[Fix]:
 
 
 def _reads_alike(before: Chunk, after: list[Chunk]) -> bool:
-    """A line end may split an attribute, or bring to life what a comment has swallowed."""
+    """Returns whether the text has the same tokens, and no error, with its line ends mended.
+
+    A line end may split an attribute, or bring to life what a comment has swallowed.
+    """
 
     def code(chunks: list[Chunk]) -> list[str]:
         return [token.text for each in chunks for token in each.tokens if token.kind != NEWLINE]

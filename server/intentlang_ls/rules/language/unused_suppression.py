@@ -23,7 +23,7 @@ UNUSED_SUPPRESSION = Rule(
 
 
 class Suppressions:
-    """This holds one file's ignore comments, and notes which of them have silenced something."""
+    """Holds one file's ignore comments, and notes which of them have silenced something."""
 
     def __init__(self, file: SourceFile, known_rules: Collection[str]) -> None:
         self._file = file

@@ -38,7 +38,7 @@ RETRIED_SIDE_EFFECT = Rule(
 
 
 class _RunCount(NamedTuple):
-    """This tells how often retries can run an agent in one request, by its worst callers."""
+    """Tells how often retries can run an agent in one request, by its worst callers."""
 
     runs: int
     # The nearest agent of that chain that retries.
