@@ -167,7 +167,7 @@ def test_without_answers_or_prices_their_figures_are_null(simulate):
 def test_text_tells_what_a_budget_pays_for(run):
     program = HEADER + agent("a", "budget daily 50.0")
     out = run(GPT + "price = { call = 0.02 }", "--runs 2 --agent a", program=program).out
-    assert "pays for about 2,500 requests" in out and "100% (2 of 2)" in out
+    assert "pays for about 2,500 requests" in out and "100% of 2 runs succeed" in out
 
 
 def test_an_outage_in_the_middle_of_traffic(simulate):

@@ -125,13 +125,6 @@ function tours.dry_run()
 end
 
 function tours.forecast()
-  local numbers = require('intentlang.numbers')
-  same(
-    vim.tbl_map(numbers.percent, { 0, 0.0001, 0.0625, 0.999, 0.999995, 1 }),
-    { '0%', '0.01%', '6.2%', '99.90%', '99.9995%', '100%' }
-  )
-  same(vim.tbl_map(numbers.money, { 0, 0.009618, 0.05 }), { '$0.00', '$0.00962', '$0.05' })
-
   edit('main.ias', 'agent "frontdesk"')
   same(vim.fn.getcompletion('IntentLangDryRun profile=', 'cmdline'), { 'profile=prod.profile.toml' })
   vim.cmd('IntentLangDryRun degraded=standby,autoreply')
@@ -143,13 +136,13 @@ function tours.forecast()
   go_to('agent "triage"')
   vim.cmd('IntentLangDryRun profile=shaky.toml traffic=5/s,1m')
   await_text(REPORT, 'No full answer, first because of')
-  await_text(REPORT, 'Standard case')
-  assert(not text(REPORT):find('✓ full +0 '), text(REPORT))
-  enter('A failing run')
+  await_text(REPORT, 'provider anthropic down')
+  assert(not text(REPORT):find('✓ full answer +0 '), text(REPORT))
+  enter('Show a failing run')
   await_text(REPORT, 'The request fails with unavailable')
   enter('Back to the forecast')
   await_text(REPORT, '█ admitted')
-  enter('A failing run')
+  enter('Show a failing run')
   await_text(REPORT, 'The request fails with unavailable')
   enter('shaky.toml:')
   same({ vim.fn.expand('%:t'), vim.fn.getline('.') }, { 'shaky.toml', 'down = 0.5' })
@@ -176,7 +169,7 @@ function tours.strategy()
   await_text(REPORT, 'It misses the objective: Full answers.')
   enter('Find a strategy')
   await_text(REPORT, 'The best of')
-  enter('✓ triage.')
+  enter('Apply')
   await_text(REPORT, 'It meets the objective.')
   enter('Undo triage.')
   await_text(REPORT, 'It misses the objective')
@@ -187,7 +180,7 @@ function tours.strategy()
   vim.cmd('wincmd k')
   vim.cmd([[%s/\v(agent "|to )@<=triage/sorter/ | doautocmd TextChanged]])
   await_text(REPORT, 'Dry run of agent "sorter"')
-  await_text(REPORT, 'Full answers  at least 97%  94.5%')
+  await_text(REPORT, 'Full answers  at least 97%  ✗ 94.5%')
 end
 
 function tours.stored_scenario()
@@ -197,7 +190,7 @@ function tours.stored_scenario()
   local name = 'a retry storm at peak load leaves nobody without a reply'
   require('intentlang.dry_run').from_scenario({ uri = vim.uri_from_bufnr(0), name = name }, vim.fn.bufnr('main.ias'))
   await_text(REPORT, 'Dry run of agent "frontdesk"')
-  await_text(REPORT, '✗ Full answers  at least 99%')
+  await_text(REPORT, 'Full answers  at least 99%')
 end
 
 function tours.set_up()

@@ -113,7 +113,7 @@ def test_a_degraded_answer_is_never_shown_as_a_full_one(vscode, workspace):
         panel = window.panel
         window.dry_run(STANDBY)
         window.expect_verdict("The answer is degraded")
-        expect(panel.locator(".cases .current")).to_contain_text("◐degraded: autoreply")
+        expect(panel.locator(".cases .current")).to_contain_text("◐degradedautoreply")
         expect(panel.locator(".node.degraded")).to_contain_text("autoreply")
 
         window.dry_run(FRONTDESK)
@@ -145,13 +145,15 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         panel.get_by_label("Traffic").fill("20/s,30s")
         window.expect_verdict("requests succeed")
         expect(panel.locator("#progress")).to_be_hidden()
-        expect(panel.locator(".endings")).to_contain_text("served by technical")
-        expect(panel.locator(".load").last).to_contain_text("refused by a limit")
-        expect(panel.locator(".answers tr")).to_contain_text(["full", "degraded", "no answer"])
+        expect(panel.locator(".outcomes")).to_contain_text("served by technical")
+        expect(panel.locator(".load")).to_contain_text("refused by a limit")
+        expect(panel.locator(".answers tbody tr")).to_contain_text(
+            ["full", "degraded", "no answer"]
+        )
         expect(panel.locator(".causes")).to_contain_text("rate_limit")
         expect(panel.locator("section", has_text="Cost of a request")).to_contain_text("$0.0")
         panel.get_by_role("button", name="Compare runtimes").click()
-        expect(panel.locator(".comparison thead")).to_have_text("documentedguarded")
+        expect(panel.locator(".comparison thead")).to_contain_text("documentedguarded")
 
         panel.get_by_role("button", name="Save as scenario").click()
         box.locator("input[type=text]").fill("at the peak")

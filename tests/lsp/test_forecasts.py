@@ -19,13 +19,17 @@ def desk(rpc, tmp_path):
     return {"uri": uri, "agent": "polite", "profile": "../p.toml", "traffic": "5/s,20s"}
 
 
+def without_parts(result):
+    return {key: value for key, value in result.items() if key != "parts"}
+
+
 def test_an_objective_is_saved_and_judged_on_the_forecast_that_was_shown(rpc, desk, tmp_path):
     shown = rpc.command("simulate", **desk)["result"]
     assert 0 < shown["degraded_rate"] < 1 and shown["series"]
     saved = rpc.command("scenarioText", **desk, name="s", expect={"min_full_rate": 0.99})["result"]
     write_files(tmp_path, {"app/desk.sim.toml": saved["append"]})
     (report,) = rpc.command("runScenarios", uri=saved["uri"])["result"]
-    assert (report["status"], report["forecast"]) == ("failed", shown)
+    assert (report["status"], report["forecast"]) == ("failed", without_parts(shown))
 
 
 def test_bad_arguments_are_named(rpc, desk):
@@ -50,7 +54,7 @@ def test_a_stored_scenario_opens_as_the_run_that_its_test_makes(rpc, desk, tmp_p
     assert (argument["uri"], argument["profile"]) == (desk["uri"], "../p.toml")
     (report,) = rpc.command("runScenarios", **file)["result"]
     del argument["expect"]
-    assert rpc.command("simulate", **argument)["result"] == report["forecast"]
+    assert without_parts(rpc.command("simulate", **argument)["result"]) == report["forecast"]
     refusal = rpc.command("readScenario", **file, name="other")["error"]
     assert refusal["message"].endswith('has no scenario "other"')
 
@@ -61,7 +65,7 @@ def test_an_objective_is_judged_as_its_test_would_be(rpc, desk, tmp_path):
     shown = rpc.command("simulate", **argument)["result"]
     objective = shown.pop("objective")
     (report,) = rpc.command("runScenarios", **file)["result"]
-    assert shown == report["forecast"] and not objective["passes"]
+    assert without_parts(shown) == report["forecast"] and not objective["passes"]
     assert [(each["key"], each["expected"], each["holds"]) for each in objective["checks"]] == [
         ("min_full_rate", "at least 99%", False),
         ("max_p95", "at most 1m", True),

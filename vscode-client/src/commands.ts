@@ -3,17 +3,13 @@
 import type { WorkspaceEdit } from "vscode-languageclient";
 import type { Objective } from "./objective";
 import type {
+  CandidateReport,
   CasesReport,
   Choices,
-  CandidateReport,
-  ObjectiveReport,
   Outline,
-  RUNTIMES,
-  TuningReport,
-  SampleReport,
+  Part,
   ScenarioListing,
   ScenarioReport,
-  TraceReport,
 } from "./protocol";
 
 export interface Subject {
@@ -44,12 +40,29 @@ export type StoredScenario = Subject &
     runs?: number;
   };
 
-export type Runtime = keyof typeof RUNTIMES;
-export type Result = (TraceReport | SampleReport) & { objective?: ObjectiveReport };
+/** A report, of which the extension needs only the parts. */
+export interface Report {
+  parts: Part[];
+}
+
+export interface Cases extends CasesReport, Report {
+  /** The index of the case to open with. */
+  opening_case: number | null;
+}
 
 /** The leading candidates that pass come with the edit that makes them. */
-export interface Strategies extends TuningReport {
+export interface Strategies extends Report {
   candidates: (CandidateReport & { edit?: WorkspaceEdit })[];
+}
+
+/** A scenario's test, drawn as the Testing view takes it. One that ran has its files' URIs. */
+export interface TestReport extends ScenarioReport {
+  remark: string;
+  /** Text for a terminal. */
+  output: string;
+  /** Markdown. */
+  failure: string;
+  inputs?: string[];
 }
 
 export interface Commands {
@@ -59,8 +72,8 @@ export interface Commands {
   readScenario: StoredScenario;
   subjectAt: Subject | null;
   describe: Choices;
-  simulate: Result | CasesReport | Record<Runtime, Result>;
+  simulate: Report | Cases;
   scenarioText: { append: string };
   listScenarios: ScenarioListing[];
-  runScenarios: ScenarioReport[];
+  runScenarios: TestReport[];
 }

@@ -1,23 +1,14 @@
 /** What the dry-run panel's page and its host say to each other. */
 
-import type { Result, Runtime, Subject } from "./commands";
-import type {
-  CaseReport,
-  Choices,
-  FieldMistake,
-  Outline,
-  SourceLink,
-  TuningReport,
-} from "./protocol";
+import type { Cases, Subject } from "./commands";
+import type { Choices, FieldMistake, Outline, Part, SourceLink } from "./protocol";
 import type { Setup } from "./setup";
 
 /** What a run could not produce is left out, and the page keeps what it last had. */
 export interface View {
   choices?: Choices;
-  cases?: CaseReport[];
-  result?: Result;
-  comparison?: Record<Runtime, Result>;
-  eventsLeftOut?: number;
+  cases?: Cases;
+  result?: Part[];
   problem?: string;
   mistakes?: FieldMistake[];
 }
@@ -25,9 +16,7 @@ export interface View {
 /** How far the search for a strategy has got. */
 export interface Search {
   isRunning?: boolean;
-  report?: TuningReport;
-  /** How many of the report's first candidates can be applied. */
-  applicable?: number;
+  parts?: Part[];
   problem?: string;
   /** The candidate that was applied, while that can be undone. */
   applied?: string;

@@ -5,7 +5,6 @@ import * as vscode from "vscode";
 import type { Subject } from "./commands";
 import type { FromPage, ToPage } from "./messages";
 import { showError } from "./notices";
-import { mostTelling } from "./page/answers";
 import { browseForProfile, createProfile, reveal, saveScenario } from "./panelFiles";
 import type { Outline } from "./protocol";
 import { SCENARIO_SUFFIX } from "./scenarioFiles";
@@ -58,8 +57,8 @@ export class Panel {
   private async firstSetup(subject: Subject): Promise<Setup> {
     const setup: Setup = { subject, mode: "request", conditions: noConditions() };
     // A program that cannot run is reported by the run that follows.
-    const cases = await standardCases(this.server, setup).catch(() => []);
-    const { faults, route, assume } = mostTelling(cases) ?? setup.conditions;
+    const found = await standardCases(this.server, setup).catch(() => undefined);
+    const { faults, route, assume } = found?.cases[found.opening_case ?? 0] ?? setup.conditions;
     return { ...setup, conditions: { ...setup.conditions, faults, route, assume } };
   }
 

@@ -6,6 +6,8 @@ export type Fate = "answered" | "degraded" | "incomplete" | "failed" | "cancelle
 
 export type ScenarioStatus = "passed" | "failed" | "error";
 
+export type ColumnKind = "text" | "number" | "minor_number" | "detail" | "time" | "group" | "button";
+
 export type Outcome = "success" | "incomplete" | "failure" | "aborted";
 
 /** A place, from 1. The path is from the program's folder, and null for an unsaved file. */
@@ -317,14 +319,154 @@ export interface TuningReport {
   notes: string[];
 }
 
-export const BASIS = "This models IntentLang's manual, which AgentSpec's runtime does not follow yet. `intentlang drill` tests yours.";
+/** Runs the scenario again with these faults, and the routes and branches that reach them. */
+export interface RunCase {
+  faults: (Record<string, string | number | boolean>)[];
+  route: Record<string, string>;
+  assume: Record<string, boolean>;
+  type: "case";
+}
 
-export const AGENTSPEC_TODAY = "AgentSpec's runtime is neither: at commit 2af96ec it makes one call, and acts on no `on_error`, `fallback` or `timeout`.";
+/** Shows one run of a forecast: these keys replace the scenario's own. */
+export interface Replay {
+  keys: Record<string, number>;
+  type: "replay";
+}
 
-export const RUNTIMES = {
-  "documented": "What IntentLang's manual promises: every error is retried or falls back, as the agent says.",
-  "guarded": "The same, with the guards of a production harness: it retries only what can succeed, recovers from a full context, and has circuit breakers."
-};
+/** Applies the `edit` of the candidate with this index. */
+export interface Apply {
+  candidate: number;
+  type: "apply";
+}
+
+/** A bar beside a figure, which takes this share of the room. */
+export interface Bar {
+  share: number;
+  tone: Tone;
+}
+
+/** A table's cell. The `mark` stands before the text, and the `link` is where the text leads. */
+export interface Cell {
+  text: string;
+  tone?: Tone;
+  mark?: string;
+  link?: SourceLink;
+  action?: RunCase | Replay | Apply;
+  bar?: Bar;
+}
+
+/** The head of a table's column. */
+export interface Column {
+  title: string;
+  kind: ColumnKind;
+}
+
+/** A cell for each column. `event` is the index of the timeline's event that it tells of. */
+export interface Row {
+  cells: Cell[];
+  emphasized?: boolean;
+  event?: number;
+}
+
+/** Rows under a header. The `name` is for programs, and the first column's title for readers. A `title` stands in for that where it would not do. With `folds`, a narrow medium may set each row on several lines. */
+export interface Table {
+  name: string;
+  columns: Column[];
+  rows: Row[];
+  title?: string;
+  folds?: boolean;
+  type: "table";
+}
+
+/** One band of a plot, with a count for each row of the chart's table. */
+export interface Series {
+  name: string;
+  tone: Tone;
+  counts: number[];
+}
+
+/** Columns of stacked bands, from the bottom up. `scale` says what the tallest stands for. */
+export interface Plot {
+  title: string;
+  scale: string;
+  series: Series[];
+}
+
+/** A table that a medium may draw as plots. Each row is a column there, and may have a label. */
+export interface Chart {
+  table: Table;
+  plots: Plot[];
+  labels: string[];
+  type: "chart";
+}
+
+/** A number in words, and its name. */
+export interface Figure {
+  name: string;
+  value: string;
+}
+
+/** A few figures of one kind, side by side. */
+export interface Figures {
+  title: string;
+  figures: Figure[];
+  type: "figures";
+}
+
+/** The sentence that sums a report up. Of several, the first outranks the others. */
+export interface Verdict {
+  text: string;
+  tone: Tone;
+  type: "verdict";
+}
+
+/** A short paragraph. Backticks enclose code. */
+export interface Sentence {
+  text: string;
+  type: "sentence";
+}
+
+/** A quiet line at the end. */
+export interface Footnote {
+  text: string;
+  type: "footnote";
+}
+
+/** An action on a line of its own. The `flags` do the same on the command line. */
+export interface Button {
+  text: string;
+  action: RunCase | Replay | Apply;
+  flags: string;
+  type: "button";
+}
+
+/** The events of a run, for a medium that can draw them. */
+export interface Timeline {
+  events: EventReport[];
+  type: "timeline";
+}
+
+/** The way of a run through the graph of its agents, for a medium that can draw it. */
+export interface RunPath {
+  visits: Visit[];
+  edges_taken: GraphEdge[];
+  type: "path";
+}
+
+/** Parts under a heading. */
+export interface Section {
+  title: string;
+  parts: Part[];
+  type: "section";
+}
+
+export type Action = RunCase | Replay | Apply;
+
+export type Part = Verdict | Sentence | Footnote | Button | Figures | Table | Chart | Timeline | RunPath | Section;
+
+export const MARKS: Record<Tone, string> = {"routine": "·", "plain": "·", "good": "✓", "bad": "✗", "turn": "↻", "degraded": "◐"};
+
+export const STOPPED = "■";
 
 export const OBJECTIVE_FIELDS = [
   {"key": "min_success_rate", "label": "Answered \u2265", "isNumber": true},

@@ -34,7 +34,7 @@ export class StrategySearch {
       const report = await this.server.run("findStrategy", argument, token);
       if (!token.isCancellationRequested) {
         this.found = report;
-        this.show({ report, applicable: report.candidates.filter(({ edit }) => edit).length });
+        this.show({ parts: report.parts });
       }
     } catch (error) {
       if (!token.isCancellationRequested) {

@@ -1,17 +1,13 @@
 /** Runs scenarios from the Testing view and the gutter. */
 
 import * as vscode from "vscode";
+import type { TestReport } from "./commands";
 import { messageOf, showError } from "./notices";
-import type { ScenarioReport } from "./protocol";
+import { MARKS } from "./protocol";
 import { scenarioArgument } from "./scenarioFiles";
 import type { Server } from "./server";
 import { TestChanges } from "./testChanges";
-import { failureMessage } from "./testFailure";
-import { labelOf, outputOf, remarkOn } from "./testOutput";
 import { childrenOf, TestTree, uriOf } from "./testTree";
-
-/** The server adds these URIs to the report of a scenario that it could run. */
-type TestReport = ScenarioReport & { source?: string; inputs?: string[] };
 
 export class Testing implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("intentlang", "IntentLang");
@@ -69,18 +65,19 @@ export class Testing implements vscode.Disposable {
     this.changes.setInputs(item, undefined);
     try {
       const wanted = { ...scenarioArgument(file), names: item.parent ? [item.id] : [] };
-      const [report]: TestReport[] = await this.server.run("runScenarios", wanted, token);
-      if (!report?.source || report.status === "error") {
+      const [report] = await this.server.run("runScenarios", wanted, token);
+      if (!report || report.status === "error") {
         throw new Error(report?.message ?? "The file holds no such scenario.");
       }
       this.changes.setInputs(item, report.inputs);
-      item.label = labelOf(report);
-      item.description = remarkOn(report);
-      run.appendOutput(outputOf(report), undefined, item);
+      // The view has one tick for every pass, and cuts a long name's end, so the mark goes first.
+      item.label = report.degraded ? `${MARKS.degraded} ${report.name}` : report.name;
+      item.description = report.remark;
+      run.appendOutput(`${report.output}\n\n`.replaceAll("\n", "\r\n"), undefined, item);
       if (report.status === "passed") {
         run.passed(item);
       } else {
-        run.failed(item, failureMessage(report, file, vscode.Uri.parse(report.source)));
+        run.failed(item, failureMessage(report, file));
       }
     } catch (error) {
       if (token.isCancellationRequested) {
@@ -90,4 +87,13 @@ export class Testing implements vscode.Disposable {
       }
     }
   }
+}
+
+/** The differences and the failing run are one message, since VS Code shows only one at a time. */
+function failureMessage({ failure, line }: TestReport, file: vscode.Uri): vscode.TestMessage {
+  // The view centres a table's header, and leaves no room between its columns.
+  const spaced = failure.replaceAll(" | ", "&emsp; | ").replace(/(?<!\\)\|---/g, "|:--");
+  const message = new vscode.TestMessage(new vscode.MarkdownString(spaced));
+  message.location = new vscode.Location(file, new vscode.Position(line - 1, 0));
+  return message;
 }

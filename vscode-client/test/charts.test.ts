@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { markDegraded } from "../src/page/answers";
 import { chartOf, ticks } from "../src/page/lanes";
 import { arranger, type Layout } from "../src/page/layout";
-import { duration, money, percent } from "../src/page/words";
+import { duration } from "../src/page/words";
 import type { EventReport } from "../src/protocol";
 
 function event(
@@ -133,7 +132,7 @@ test("no edge crosses a box, leaves the picture or lies on another", () => {
   }
 });
 
-test("times and shares read as they do in the terminal", () => {
+test("times read as they do in the terminal", () => {
   assert.deepEqual([0, 200, 2200, 127_000, 3_600_000].map(duration), [
     "0s",
     "200ms",
@@ -141,27 +140,4 @@ test("times and shares read as they do in the terminal", () => {
     "2m 7s",
     "1h",
   ]);
-  assert.equal(
-    [0, 0.0001, 0.0625, 0.891, 0.999, 0.9999, 0.999995, 1].map(percent).join(" "),
-    "0% 0.01% 6.2% 89.1% 99.90% 99.99% 99.9995% 100%",
-  );
-  assert.equal([0, 0.009618, 0.05, 1234.5].map(money).join(" "), "$0.00 $0.00962 $0.05 $1,234.50");
-});
-
-test("only the call and the attempts behind a degraded answer take its tone", () => {
-  const answer = (step?: string) => [
-    event(0, "attempt_start", "a", { step }),
-    event(1, "call_end", "a", { step, tone: "good" }),
-    event(2, "call_end", "a", { step, tone: "good" }),
-    event(2, "attempt_end", "a", { step, tone: "routine" }),
-  ];
-  const tonesOf = (events: EventReport[], degraded: boolean) => {
-    markDegraded({ events, degraded });
-    return events.map(({ tone }) => tone).join(" ");
-  };
-  const [full, stopGap] = ["plain good good routine", "plain good degraded degraded"];
-  assert.equal(tonesOf(answer(), false), full);
-  assert.equal(tonesOf(answer(), true), stopGap);
-  const end = event(2, "step_end", "a", { step: "x", tone: "degraded" });
-  assert.equal(tonesOf([...answer("x"), ...answer("y"), end], true), `${stopGap} ${full} degraded`);
 });

@@ -25,19 +25,7 @@ local function ask_for_cases(source, keys, done)
   for _, key in ipairs({ 'faults', 'runs', 'requests', 'abort_at', 'traffic', 'trace', 'assume', 'expect', 'compare' }) do
     without[key] = vim.NIL
   end
-  return server.ask(source, 'simulate', vim.tbl_extend('force', keys, without), function(result, problem)
-    done(result and result.cases, problem)
-  end)
-end
-
---- The case to open with: a failure before a degraded answer, and then the most attempts.
-local function most_telling(cases)
-  local function weight(case)
-    return (case.outcome == 'failure' and 2e6 or case.degraded and 1e6 or 0) + (case.attempts or 0)
-  end
-  return vim.iter(cases):fold(cases[1], function(best, case)
-    return weight(case) > weight(best) and case or best
-  end)
+  return server.ask(source, 'simulate', vim.tbl_extend('force', keys, without), done)
 end
 
 --- Gives a scenario the faults of a case, and the routes and branches that reach them.
@@ -86,9 +74,8 @@ local function simulate(cases, outline)
   cancel = server.ask(buffer, 'simulate', wanted, function(result, problem)
     -- Names that have gone are kept in mind, since their new ones may be half typed.
     names = outline and (result or not names) and outline.names or names
-    local comparison = result and result.documented and result
-    view = { cases = cases, problem = problem, comparison = comparison, is_replay = replay ~= nil, search = {} }
-    show({ result = comparison and result[scenario.runtime or 'documented'] or result, applied = applied and applied.summary })
+    view = { cases = cases, problem = problem, is_replay = replay ~= nil, search = {} }
+    show({ parts = result and result.parts, applied = applied and applied.summary })
   end)
 end
 
@@ -110,14 +97,33 @@ function M.rerun()
     cancel = ask_for_cases(buffer, scenario, function(cases)
       -- A forecast is of the conditions that were given, so no case lends it a fault.
       if cases and not (scenario.faults or scenario.profile or scenario.traffic) then
-        adopt(scenario, most_telling(cases))
+        adopt(scenario, cases.cases[cases.opening_case + 1])
       end
       simulate(cases, outline)
     end)
   end)
 end
 
+-- By the type of an action, what <Enter> does: first the server's, and then the window's own.
 local actions = {}
+
+function actions.case(case)
+  -- What a stored scenario expects of one run is not expected of another case.
+  replay, scenario.expect = nil, (scenario.runs or scenario.traffic) and scenario.expect or nil
+  adopt(scenario, case)
+  M.rerun()
+end
+
+function actions.replay(action)
+  replay = action.keys
+  M.rerun()
+end
+
+function actions.apply(action)
+  local candidate = view.search.report.candidates[action.candidate + 1]
+  applied = { summary = candidate.summary, undo = strategies.apply(buffer, candidate.edit) }
+  M.rerun()
+end
 
 function actions.back()
   replay = nil
@@ -146,22 +152,11 @@ function actions.undo()
 end
 
 local function follow(line)
-  if line.case then
-    -- What a stored scenario expects of one run is not expected of another case.
-    replay, scenario.expect = nil, (scenario.runs or scenario.traffic) and scenario.expect or nil
-    adopt(scenario, line.case)
-    M.rerun()
-  elseif line.replay then
-    replay = line.replay
-    M.rerun()
-  elseif line.candidate then
-    applied = { summary = line.candidate.summary, undo = strategies.apply(buffer, line.candidate.edit) }
-    M.rerun()
-  elseif line.action then
-    actions[line.action]()
+  if line.action then
+    actions[line.action.type](line.action)
   elseif line.source then
-    local path, target = report.given(line.source.path), buffer
-    if path then
+    local path, target = line.source.path, buffer
+    if path and path ~= vim.NIL then
       local folder = vim.fs.dirname(vim.uri_to_fname(scenario.uri))
       target = vim.fn.bufadd(vim.fs.normalize(vim.fs.joinpath(folder, path), { expand_env = false }))
     end
@@ -204,7 +199,7 @@ function M.from_lens(argument, source)
     local function title(case)
       return case.case
     end
-    vim.ui.select(cases, { prompt = 'Dry run with:', format_item = title }, function(case)
+    vim.ui.select(cases.cases, { prompt = 'Dry run with:', format_item = title }, function(case)
       if case then
         open(source, adopt(subject, case))
       end

@@ -3,11 +3,9 @@
 import json
 import os
 import sys
-from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 from typing import TextIO
-from unicodedata import combining, east_asian_width
 
 from intentlang_ls.common.text import printable
 
@@ -20,9 +18,6 @@ _STYLES = {
     "margin": "1;34",
     "info": "1;36",
 }
-
-# This takes a text and the name of its style.
-Painter = Callable[[str, str], str]
 
 
 class Status(IntEnum):
@@ -77,15 +72,3 @@ def paint(text: str, style: str) -> str:
     if style and text and uses_colour(sys.stdout):
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
     return text
-
-
-def plain(text: str, style: str) -> str:
-    """Takes the place of `paint` for text that goes into a file format, not to the terminal."""
-    return text
-
-
-def columns(text: str) -> int:
-    """Returns how many cells of a terminal the text takes."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

@@ -1,24 +1,13 @@
 """A dry run that is judged against an objective, under one runtime or under each."""
 
-from typing import NamedTuple
-
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.reports.objective import objective_report
-from intentlang_ls.reports.types.forecasts import SampleReport
-from intentlang_ls.reports.types.objectives import ObjectiveReport
-from intentlang_ls.reports.types.runs import TraceReport
+from intentlang_ls.reports.types.objectives import JudgedRun
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.judgement import judge
-
-
-class JudgedRun(NamedTuple):
-    """A result, and how it meets the objective if there is one."""
-
-    result: TraceReport | SampleReport
-    objective: ObjectiveReport | None
 
 
 def judged_run(dry_run: DryRun, expected: Expectations, progress: Progress) -> JudgedRun:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from unicodedata import combining, east_asian_width
 
 _LONGEST_QUOTE = 80
 # Controls, line separators, bidirectional overrides and lone surrogates.
@@ -12,6 +13,13 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: str) -> str:
     """Returns `text` on one line, with nothing that a terminal or an XML parser would act on."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def display_width(text: str) -> int:
+    """Returns how many cells of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def shorten(text: str) -> str:

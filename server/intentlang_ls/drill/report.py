@@ -14,7 +14,8 @@ from intentlang_ls.drill.prediction import PredictedCall, Prediction, predict_wi
 from intentlang_ls.drill.report_types import CallReport, CallSequence, DrillReport, DrillStatus
 from intentlang_ls.drill.timing import early_starts, wrong_deadlines
 from intentlang_ls.model.agent import is_provider_guessed
-from intentlang_ls.reports.layout import Grid, Row
+from intentlang_ls.reports.parts import Cell, Table
+from intentlang_ls.reports.tables import table_of
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.files import ScenarioEntry
 from intentlang_ls.scenario.scenario import Scenario
@@ -64,31 +65,23 @@ def drill_report(
     )
 
 
-def side_by_side(predicted: CallSequence, observed: CallSequence, parts_at: int | None) -> Grid:
-    rows = []
+def side_by_side(predicted: CallSequence, observed: CallSequence, parts_at: int | None) -> Table:
+    rows: list[tuple[Cell | str, ...]] = []
     for number, pair in enumerate(zip_longest(predicted.calls, observed.calls)):
-        is_first_difference = number == parts_at
-        remark = "← they part here" if is_first_difference else ""
-        rows.append(
-            Row(
-                (str(number + 1), *map(_call_cell, pair), remark),
-                Tone.BAD if is_first_difference else Tone.PLAIN,
-            )
-        )
+        remark = Cell("← they part here", Tone.BAD) if number == parts_at else ""
+        rows.append((str(number + 1), *map(_call_cell, pair), remark))
     start, end = (
         max((parts_at or 0) - _CALLS_SHOWN_AROUND, 0),
         (parts_at or 0) + _CALLS_SHOWN_AROUND,
     )
-    more = (
-        [Row(("…", "", f"{counted(len(rows) - end, 'call')} more", ""))] if len(rows) > end else []
-    )
+    more = [("…", "", f"{counted(len(rows) - end, 'call')} more", "")] if len(rows) > end else []
     endings = (
         f"{each.outcome} after {format_duration(each.elapsed_ms)}" for each in (predicted, observed)
     )
-    return Grid(
+    return table_of(
+        "calls",
         ("Call", "The dry run", "Your runtime", ""),
-        [*rows[start:end], *more, Row(("End", *endings, ""))],
-        toned=3,
+        [*rows[start:end], *more, ("End", *endings, "")],
     )
 
 

@@ -8,7 +8,7 @@ from intentlang_ls.common.text import printable
 from intentlang_ls.drill.report import side_by_side
 from intentlang_ls.drill.report_types import DrillReport, DrillStatus
 from intentlang_ls.drill.user_runtime import last_lines
-from intentlang_ls.reports.layout import Grid
+from intentlang_ls.reports.parts import Table
 
 _VERBS = {
     DrillStatus.AGREES: "agreed",
@@ -17,7 +17,7 @@ _VERBS = {
 }
 
 
-def difference_lines(report: DrillReport, render: Callable[[Grid], str]) -> Iterator[str]:
+def difference_lines(report: DrillReport, render: Callable[[Table], str]) -> Iterator[str]:
     """Yields why a scenario differs, both sides' calls, and the end of the runtime's output."""
     assert report.reason and report.predicted and report.observed
     yield f"{printable(report.reason)}."

@@ -10,18 +10,21 @@ from intentlang_ls.history.contents import HistoryContents
 from intentlang_ls.history.importing import ImportResult
 from intentlang_ls.history.patterns import AntiPattern
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.reports.layout import Grid, Row
+from intentlang_ls.reports.parts import Table
+from intentlang_ls.reports.tables import table_of
 
 NO_FAILURES = "No failures yet. Add some with `simulate --record` or `history import LOG`."
 
 
-def pattern_table(patterns: Iterable[AntiPattern]) -> Grid:
-    return Grid(("Place", "Error", "Seen in", "Confidence", "Advice"), list(map(_row, patterns)))
+def pattern_table(patterns: Iterable[AntiPattern]) -> Table:
+    return table_of(
+        "patterns", ("Place", "Error", "Seen in", "Confidence", "Advice"), map(_row, patterns)
+    )
 
 
-def _row(pattern: AntiPattern) -> Row:
+def _row(pattern: AntiPattern) -> tuple[str, ...]:
     place, confidence = shorten(str(pattern.place)), f"{pattern.confidence:.2f}"
-    return Row((place, pattern.error, pattern.evidence, confidence, pattern.advice))
+    return place, pattern.error, pattern.evidence, confidence, pattern.advice
 
 
 def reading_notes(contents: HistoryContents, history_file: Path) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from intentlang_ls.common.text import quoted, shorten
 from intentlang_ls.reports.bounds import describe_bounds
 from intentlang_ls.reports.forecast import has_prices, unpriced
-from intentlang_ls.reports.layout import Grid, Heading, Part, Row
 from intentlang_ls.reports.numbers import money
+from intentlang_ls.reports.parts import Part, Section
+from intentlang_ls.reports.tables import table_of
 from intentlang_ls.reports.types.analysis import AnalysisReport
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
@@ -57,8 +58,10 @@ def analysis_parts(report: AnalysisReport, *, with_chance: bool) -> Iterator[Par
         rows["Degraded without"] = ", ".join(map(shorten, report.degrading_outages))
     if with_chance:
         rows["Chance of success"] = _chances(report)
-    yield Heading(f"{report.kind} {quoted(report.name)}")
-    yield Grid(("", ""), [Row((title, text or "none")) for title, text in rows.items()])
+    table = table_of(
+        "analysis", ("", ""), [(title, text or "none") for title, text in rows.items()]
+    )
+    yield Section(f"{report.kind} {quoted(report.name)}", [table])
 
 
 def _chances(report: AnalysisReport) -> str:

@@ -34,15 +34,15 @@ def assumptions(endpoints: Endpoints) -> Iterator[str]:
         if each.is_latency_assumed:
             by_latency[each.latency].append(each.target)
     for latency, targets in by_latency.items():
-        what, assumed = _some(_names(targets)), format_duration(latency)
+        what, assumed = _few(_names(targets)), format_duration(latency)
         yield f"The profile has no latency for {what}, so {assumed} is assumed."
     models = [each for each in endpoints.dependencies() if each.target.kind is TargetKind.MODEL]
     flawless = _names(each.target for each in models if not each.has_failure_rate)
     # Beside models that do fail, such a one looks like the perfect fallback.
     if flawless and any(each.errors or each.outages for each in models):
-        yield f"The profile has no `errors` or `down` for {_some(flawless)}, so none are assumed."
+        yield f"The profile has no `errors` or `down` for {_few(flawless)}, so none are assumed."
     if names := unpriced(endpoints):
-        yield f"The cost leaves out {_some(names)}, for want of a price or tokens in the profile."
+        yield f"The cost leaves out {_few(names)}, for want of a price or tokens in the profile."
 
 
 def mean_calls(plan: Plan, sample: Sample) -> dict[str, float]:
@@ -111,6 +111,7 @@ def _names(targets: Iterable[Target]) -> list[str]:
     return sorted(map(str, dict.fromkeys(targets)))
 
 
-def _some(names: list[str]) -> str:
+def _few(names: list[str]) -> str:
+    """Lists the first names, and counts the rest."""
     more = [f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
     return listed([*map(shorten, names[:_MOST_NAMED]), *more], "and")

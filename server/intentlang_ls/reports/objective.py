@@ -6,10 +6,8 @@ from dataclasses import replace
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.text import listed
 from intentlang_ls.reports.judgements import mismatch_report, missed_fault_report, warnings
-from intentlang_ls.reports.layout import MARKS, Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.types.objectives import CheckReport, ObjectiveReport
-from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.judgement import FIGURES, Judgement
@@ -36,21 +34,6 @@ def objective_report(expected: Expectations, judgement: Judgement) -> ObjectiveR
         checks=checks,
         warnings=[each[0].upper() + each[1:] for each in warnings(judgement)],
     )
-
-
-def objective_parts(report: ObjectiveReport) -> Iterator[Part]:
-    yield Sentence(report.verdict, _tone(report.passes))
-    rows = [
-        Row((each.title, each.expected, f"{MARKS[tone]} {each.actual}".rstrip()), tone)
-        for each in report.checks
-        for tone in [_tone(each.holds)]
-    ]
-    yield Grid(("Objective", "Wanted", "Found"), rows, toned=2)
-    yield from map(Sentence, report.warnings)
-
-
-def _tone(holds: bool) -> Tone:
-    return Tone.GOOD if holds else Tone.BAD
 
 
 def _checks(expected: Expectations, judgement: Judgement) -> Iterator[CheckReport]:

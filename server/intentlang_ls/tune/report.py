@@ -1,20 +1,24 @@
 """The result of `tune`, as JSON and in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from math import isinf
+from typing import TypeVar
 
 from intentlang_ls.common.durations import format_duration, spell_duration
 from intentlang_ls.common.text import counted, listed, quoted, shorten
-from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.judgements import describe_mismatch, mismatch_report, missed_fault_report
-from intentlang_ls.reports.layout import MARKS, Footnote, Grid, Part, Row, Sentence
 from intentlang_ls.reports.numbers import money, percent
+from intentlang_ls.reports.parts import Apply, Cell, ColumnKind, Part, Sentence, Table, Verdict
+from intentlang_ls.reports.tables import Field, marked, tabulate
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult
 from intentlang_ls.tune.changes import AttributeChange, Knob
 from intentlang_ls.tune.report_types import CandidateReport, ScoreReport, TuningReport
 from intentlang_ls.tune.trials import Score
+
+T = TypeVar("T")
 
 _MOST_SHOWN = 8
 _MOST_REASONS = 3
@@ -37,14 +41,13 @@ def tuning_report(result: SearchResult, names: Sequence[str], notes: list[str]) 
     )
 
 
-def tuning_parts(report: TuningReport) -> Iterator[Part]:
-    shown = [report.current, *report.candidates[:_MOST_SHOWN]]
-    header = "Changes", "Scenarios", "Answered", "Full", "p95", "Cost", "Worst case"
-    yield Grid(header, [_row(each, report) for each in shown], toned=1)
-    yield Sentence(f"The figures are those of {quoted(report.yardstick)}.")
+def tuning_parts(report: TuningReport, applicable: int = 0) -> Iterator[Part]:
+    """Yields the candidates and the verdict. The first `applicable` candidates get a button."""
+    yield _candidates_table(report, applicable)
+    if len(report.current.scenarios) > 1:
+        yield Sentence(f"The figures are those of {quoted(report.yardstick)}.")
     yield from map(Sentence, report.notes)
-    yield Footnote(BASIS)
-    yield Sentence(report.verdict, (report.best or report.current).tone)
+    yield Verdict(report.verdict, (report.best or report.current).tone)
 
 
 def _value(change: AttributeChange) -> str | int | list[str] | None:
@@ -128,27 +131,40 @@ def _status(candidate: CandidateReport) -> str:
     return "all pass, degraded" if candidate.tone is Tone.DEGRADED else "all pass"
 
 
-def _row(candidate: CandidateReport, report: TuningReport) -> Row:
-    score = next(each for each in candidate.scenarios if each.name == report.yardstick)
-    rough = "~" if score.dropped else ""
-    figures = [
-        "" if score.success_rate is None else percent(score.success_rate),
-        "" if score.full_rate is None else percent(score.full_rate),
-        "" if score.p95_ms is None else format_duration(score.p95_ms),
-        "" if score.mean_cost is None else money(score.mean_cost),
+def _candidates_table(report: TuningReport, applicable: int) -> Table:
+    shown = report.candidates[:_MOST_SHOWN]
+
+    def figure(
+        title: str, value_of: Callable[[ScoreReport], T | None], spell: Callable[[T], str]
+    ) -> Field[CandidateReport]:
+        def cell(candidate: CandidateReport) -> str:
+            score = next(each for each in candidate.scenarios if each.name == report.yardstick)
+            value = value_of(score)
+            return "" if value is None else ("~" if score.dropped else "") + spell(value)
+
+        return Field(title, cell, ColumnKind.NUMBER)
+
+    def button(candidate: CandidateReport) -> Cell | str:
+        if candidate not in shown[:applicable]:
+            return ""
+        return Cell("Apply", action=Apply(shown.index(candidate)))
+
+    fields: list[Field[CandidateReport]] = [
+        Field("Changes", lambda each: each.summary),
+        Field("Scenarios", lambda each: marked(each.tone, _status(each))),
+        figure("Answered", lambda score: score.success_rate, percent),
+        figure("Full", lambda score: score.full_rate, percent),
+        figure("p95", lambda score: score.p95_ms, format_duration),
+        figure("Cost", lambda score: score.mean_cost, money),
+        Field("Worst case", _worst_case, ColumnKind.MINOR_NUMBER),
+        Field("", button, ColumnKind.BUTTON),
     ]
-    worst = (
-        "no bound" if candidate.worst_case_ms is None else format_duration(candidate.worst_case_ms)
-    )
-    return Row(
-        (
-            candidate.summary,
-            f"{MARKS[candidate.tone]} {_status(candidate)}",
-            *(each and rough + each for each in figures),
-            worst,
-        ),
-        candidate.tone,
-    )
+    return replace(tabulate("candidates", [report.current, *shown], fields), folds=True)
+
+
+def _worst_case(candidate: CandidateReport) -> str:
+    worst = candidate.worst_case_ms
+    return "no bound" if worst is None else format_duration(worst)
 
 
 def _verdict(result: SearchResult, names: Sequence[str]) -> str:

@@ -1,7 +1,6 @@
 /** Builds elements. Strings only ever become text nodes, so no name can turn into markup. */
 
-import type { Tone } from "../protocol";
-import { MARKS } from "./words";
+import { MARKS, type Tone } from "../protocol";
 
 export type Child = Node | string | false | undefined;
 type Listener = (event: Event) => void;
@@ -41,9 +40,11 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-export function table(name: string, header: string[], rows: HTMLElement[]): HTMLElement {
-  const head = h("tr", {}, ...header.map((title) => h("th", { scope: "col" }, title)));
-  return h("table", { class: name }, h("thead", {}, head), h("tbody", {}, ...rows));
+/** The server writes attributes between backticks. */
+export function sentence(text: string): Child[] {
+  return text
+    .split(/("[^"]*"|`[^`]*`)/)
+    .map((part) => (/^`.*`$/.test(part) ? h("code", {}, part.slice(1, -1)) : part));
 }
 
 export function section(heading: string, ...content: Child[]): HTMLElement {

@@ -1,13 +1,9 @@
 /** Draws who asks whom, and what the server says became of each in one run. */
 
 import type { Fate, Graph, GraphEdge, GraphNode } from "../protocol";
-import type { SourceLink, Tone, TraceReport, Visit } from "../protocol";
+import { MARKS, type RunPath, type SourceLink, STOPPED, type Tone, type Visit } from "../protocol";
 import { h, svg } from "./dom";
 import { arranger, type Box, curve, type Layout, NO_SIZE, type Route } from "./layout";
-import { STOPPED } from "./marks";
-import { MARKS } from "./words";
-
-type Run = Pick<TraceReport, "visits" | "edges_taken">;
 
 const FATES: Record<Fate, { tone: Tone; mark: string; words: string }> = {
   answered: { tone: "good", mark: MARKS.good, words: "answers" },
@@ -70,7 +66,7 @@ function omission(count: number, what: string): HTMLElement | false {
 
 export function graph(
   { nodes, edges: allEdges, left_out }: Graph,
-  run: Run,
+  run: RunPath,
   reveal: (source: SourceLink) => void,
 ): HTMLElement {
   const visits = new Map(run.visits.map((visit) => [visit.node, visit]));

@@ -1,20 +1,17 @@
 /** The dry-run panel's page. */
 
-import type { Conditions, Result, Value } from "../commands";
+import type { Conditions, Fault } from "../commands";
 import type { FromPage, ToPage, View } from "../messages";
-import { BASIS, type Outline } from "../protocol";
+import type { Action, CaseReport, Outline, Part } from "../protocol";
 import { type Mode, nameOf, noConditions, type Setup } from "../setup";
-import { casesTable, caseWith } from "./cases";
-import { comparison } from "./comparison";
-import { h, link, redraw, section } from "./dom";
+import { h, link, redraw } from "./dom";
 import { Form } from "./form";
 import { tabs, title } from "./header";
-import { banner, manyRuns, objectiveTable, oneRun, verdictOf } from "./result";
+import { arrange, banner, drawParts, type Host, tablesOf } from "./parts";
 import { search } from "./search";
-import { sentence } from "./trace";
 
-const host = acquireVsCodeApi<Setup>();
-const post = (message: FromPage) => host.postMessage(message);
+const vscode = acquireVsCodeApi<Setup>();
+const post = (message: FromPage) => vscode.postMessage(message);
 
 let setup: Setup = { subject: { uri: "" }, mode: "request", conditions: noConditions() };
 let outline: Outline = { names: {}, renames: [], profiles: [] };
@@ -34,16 +31,58 @@ const bar = h("progress", { "aria-label": "Progress of the run" });
 const stop = link("stop", "Stop", () => post({ type: "stop" }));
 const progress = h("div", { id: "progress", class: "progress" }, bar, "Running…", stop);
 const verdict = h("div", { id: "verdict", role: "status" });
-const summary = h("div", { id: "summary" });
+const actions = h("div", { id: "actions", class: "actions" });
 const strategies = h("section", { id: "strategies", "aria-label": "Strategies" });
 const result = h("div", { id: "result" });
 const header = h("header", {}, heading, save);
-const below = h("div", { class: "below" }, progress, verdict, summary, strategies, result);
+const below = h("div", { class: "below" }, progress, verdict, actions, strategies, result);
 const page = h("main", {}, header, modes, cases, form.element, below);
-document.body.append(page, h("footer", {}, ...sentence(BASIS)));
+const footer = h("footer");
+document.body.append(page, footer);
+
+const host: Host = {
+  act,
+  reveal: (source) => post({ type: "reveal", source }),
+  isCurrent: (action) => action.type === "case" && hasFaults(action.faults),
+  get graph() {
+    return view.choices?.graph;
+  },
+};
+
+function act(action: Action): void {
+  switch (action.type) {
+    case "case": {
+      const { faults, route, assume } = structuredClone(action);
+      // What a stored scenario expects is not expected of another case.
+      form.update({ faults, route, assume, expect: {} });
+      break;
+    }
+    case "replay":
+      replay(action.keys);
+      break;
+    case "apply":
+      post({ type: "apply", candidate: action.candidate });
+  }
+}
+
+/** Shows one run of the forecast, or without `keys` the forecast again. */
+function replay(keys?: Setup["replay"]): void {
+  run({ replay: keys });
+  verdict.scrollIntoView({ block: "nearest" });
+}
+
+function hasFaults(faults: Fault[]): boolean {
+  const canonical = (all: Fault[]) =>
+    JSON.stringify(all.map((each) => Object.entries(each).sort()));
+  return canonical(faults) === canonical(setup.conditions.faults);
+}
+
+function currentCase(): CaseReport | undefined {
+  return view.cases?.cases.find(({ faults }) => hasFaults(faults));
+}
 
 function run(change: Partial<Setup>): void {
-  host.setState(Object.assign(setup, change));
+  vscode.setState(Object.assign(setup, change));
   drawCases();
   post({ type: "run", setup });
 }
@@ -51,7 +90,7 @@ function run(change: Partial<Setup>): void {
 function saveScenario(): void {
   const { faults } = setup.conditions;
   const listed = faults.map(({ on, error }) => [on, error].filter(Boolean).join(" ")).join(", ");
-  const what = caseWith(view.cases ?? [], faults)?.case ?? (listed || "forecast");
+  const what = currentCase()?.case ?? (listed || "forecast");
   post({ type: "save", name: `${nameOf(setup.subject)}: ${what}` });
 }
 
@@ -65,7 +104,7 @@ function firstConditions(mode: Mode): Conditions {
   const [profile] = outline.profiles;
   return {
     ...noConditions(),
-    faults: caseWith(view.cases ?? [], faults) ? [] : faults,
+    faults: currentCase() ? [] : faults,
     options: { ...(profile && { profile }), ...options },
   };
 }
@@ -91,48 +130,32 @@ function drawTitle(): void {
 }
 
 function drawCases(): void {
-  const shown =
-    setup.mode === "request" &&
-    view.cases &&
-    casesTable(view.cases, setup.conditions.faults, ({ faults, route, assume }) =>
-      // What a stored scenario expects is not expected of another case.
-      form.update(structuredClone({ faults, route, assume, expect: {} })),
-    );
-  redraw(cases, shown);
+  const tables = setup.mode === "request" ? tablesOf(view.cases?.parts ?? []) : [];
+  redraw(cases, ...drawParts(tables, host));
 }
 
 function clearResult(): void {
   view = { choices: view.choices, cases: view.cases };
   strategies.hidden = true;
-  [verdict, summary, result].forEach((part) => redraw(part));
+  [verdict, actions, result].forEach((part) => redraw(part));
 }
 
-function drawResult(shown: Result): void {
-  const replay = (options?: Record<string, Value>) => {
-    run({ replay: options });
-    verdict.scrollIntoView({ block: "nearest" });
-  };
+function drawResult(parts: Part[]): void {
   const compare = link("compare", setup.compares ? "Hide the comparison" : "Compare runtimes", () =>
     run({ compares: !setup.compares }),
   );
   const back = setup.replay && link("back", "← Back to the forecast", () => replay());
-  redraw(verdict, verdictOf(shown));
-  redraw(
-    summary,
-    h("div", { class: "actions" }, back, compare),
-    view.comparison && section("Runtimes side by side", ...comparison(view.comparison)),
-    shown.objective && objectiveTable(shown.objective),
-  );
-  strategies.hidden = setup.replay !== undefined || (setup.mode === "request" && !shown.objective);
-  const parts =
-    "events" in shown
-      ? oneRun(shown, view, (source) => post({ type: "reveal", source }))
-      : manyRuns(shown, replay);
-  redraw(result, ...parts);
+  const { top, body, footnotes } = arrange(parts);
+  const hasObjective = Object.keys(setup.conditions.expect).length > 0;
+  strategies.hidden = setup.replay !== undefined || (setup.mode === "request" && !hasObjective);
+  redraw(verdict, top);
+  redraw(actions, back, compare);
+  redraw(result, ...drawParts(body, host));
+  redraw(footer, ...drawParts(footnotes, host));
 }
 
 function show(next: View): void {
-  view = { ...view, comparison: undefined, ...next };
+  view = { ...view, ...next };
   if (view.choices) {
     form.offer(view.choices);
   }
@@ -140,7 +163,7 @@ function show(next: View): void {
   const [marked, { problem }] = [form.mark(next.mistakes ?? []), next];
   save.disabled = strategies.inert = problem !== undefined;
   cases.classList.toggle("stale", !next.cases);
-  [summary, strategies, result].forEach((part) => part.classList.toggle("stale", !next.result));
+  [actions, strategies, result].forEach((part) => part.classList.toggle("stale", !next.result));
   if (problem !== undefined) {
     const notes = view.result ? ["Below is the last run that worked."] : [];
     redraw(verdict, banner("bad", marked ?? problem.split("\n"), notes));
@@ -154,7 +177,7 @@ function show(next: View): void {
 }
 
 function adopt(next: Setup): void {
-  setup = host.setState(next);
+  setup = vscode.setState(next);
   drawSetup();
 }
 
@@ -201,7 +224,7 @@ function receive(message: ToPage): void {
       show(message.view);
       break;
     case "search":
-      redraw(strategies, ...search(message.search, post));
+      redraw(strategies, ...search(message.search, post, host));
   }
 }
 

@@ -1,8 +1,7 @@
-import type { EventReport } from "../protocol";
+import { type EventReport, MARKS, STOPPED } from "../protocol";
 import { h } from "./dom";
 import { chartOf, type Jump, type Lane, type Shape, ticks } from "./lanes";
-import { markOf, STOPPED } from "./marks";
-import { duration, MARKS, split } from "./words";
+import { duration, split } from "./words";
 
 const POINTS: Partial<Record<Shape["kind"], string>> = { breaker: "⊘", remedy: "◆" };
 // In the legend's order: the classes of a sample, its text and its meaning.
@@ -44,8 +43,8 @@ export function timeline(events: EventReport[], pick: (event: number) => void): 
     const { error, target = "" } = events[event] ?? {};
     if (kind === "call") {
       const [hit, name] = split(target);
-      const what = error === "interrupted" ? "cancelled" : error;
-      return `${markOf({ tone, error })} ${what ?? (hit === "compaction" ? hit : name)}`;
+      const [sign, what] = error === "interrupted" ? [STOPPED, "cancelled"] : [MARKS[tone], error];
+      return `${sign} ${what ?? (hit === "compaction" ? hit : name)}`;
     }
     if (kind === "skipped") {
       return kind;

@@ -1,20 +1,18 @@
 """The output formats of `test`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from intentlang_ls.cli.console import paint
 from intentlang_ls.cli.formats.junit import JunitCase
-from intentlang_ls.cli.formats.timeline import link_speller, render_parts
+from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable, quoted
-from intentlang_ls.reports.dry_run_layout import result_parts
 from intentlang_ls.reports.judgements import describe_mismatch
-from intentlang_ls.reports.layout import MARKS
+from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
+from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
 from intentlang_ls.reports.numbers import percent
-from intentlang_ls.reports.sample_layout import cause_name, causes_grid, sample_summary
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
-from intentlang_ls.reports.types.tones import Tone
+from intentlang_ls.reports.types.tones import MARKS, Tone
 from intentlang_ls.reports.workflow_commands import annotation
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.simulation.judgement import FIGURES
@@ -42,12 +40,12 @@ def render_scenarios(file: ScenarioFile, reports: list[ScenarioReport]) -> str:
 def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
     yield from (printable(describe_mismatch(each)) for each in report.mismatches or ())
     if forecast := report.forecast:
-        yield paint(sample_summary(forecast), "dim")
+        yield paint(forecast_summary(forecast), "dim")
     trace = report.result
     if trace is None:
         return
     if forecast and forecast.causes:
-        yield from (*render_parts([causes_grid(forecast.causes)]).split("\n"), "")
+        yield from (*render_parts([causes_table(forecast.causes)]).split("\n"), "")
     # A request that went well shows nothing of why many together are too slow or too dear.
     if (
         forecast is None
@@ -61,8 +59,8 @@ def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
         )
         place = f"{printable(relative(file.path))}:{report.line}"
         yield f"{place}, the run with seed {report.seed}{cut}:"
-        shown = replace(trace, events=trace.events[-_MOST_EVENTS_SHOWN:], notes=[])
-        yield from render_parts(result_parts(shown, link_speller(file.source.parent))).split("\n")
+        parts = [trace_table(shown_events(trace)[-_MOST_EVENTS_SHOWN:]), *ending_parts(trace)]
+        yield from render_parts(parts, folder=file.source.parent).split("\n")
         yield ""
 
 
@@ -84,7 +82,7 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
 def _failure_lines(report: ScenarioReport) -> Iterator[str]:
     yield from map(describe_mismatch, report.mismatches or ())
     if forecast := report.forecast:
-        yield sample_summary(forecast)
+        yield forecast_summary(forecast)
         for cause in forecast.causes[:1]:
             yield f"The most answers are lost to {cause_name(cause)}: {percent(cause.share)}."
     if report.result:

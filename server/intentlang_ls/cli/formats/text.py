@@ -1,8 +1,8 @@
 """Findings as text for a terminal."""
 
-from intentlang_ls.cli.console import columns, paint
+from intentlang_ls.cli.console import paint
 from intentlang_ls.common.paths import relative
-from intentlang_ls.common.text import printable
+from intentlang_ls.common.text import display_width, printable
 from intentlang_ls.reports.findings import FindingLocation, FindingReport
 
 
@@ -52,8 +52,8 @@ def _margin(number: object, width: int) -> str:
 
 def _excerpt(location: FindingLocation, width: int, mark: str, label: str, style: str) -> list[str]:
     before, inside, after = (printable(part.replace("\t", "    ")) for part in location.excerpt)
-    underline = paint(f"{mark * max(columns(inside), 1)} {label}".rstrip(), style)
+    underline = paint(f"{mark * max(display_width(inside), 1)} {label}".rstrip(), style)
     return [
         f"{_margin(location.line, width)} {before}{inside}{after}".rstrip(),
-        f"{_margin('', width)} {' ' * columns(before)}{underline}",
+        f"{_margin('', width)} {' ' * display_width(before)}{underline}",
     ]

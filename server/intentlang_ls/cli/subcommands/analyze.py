@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from intentlang_ls.cli.arguments import add_output_format
 from intentlang_ls.cli.console import Status, note, output, output_json, paint
-from intentlang_ls.cli.formats.timeline import render_parts
+from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.scenario_flags import add_scenario_flags, dry_run_of
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import listed, quoted

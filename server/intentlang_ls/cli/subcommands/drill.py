@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_output_format, add_switch
-from intentlang_ls.cli.console import Painter, Status, note, output, output_json, paint, plain
+from intentlang_ls.cli.console import Status, note, output, output_json, paint
 from intentlang_ls.cli.formats.junit import JunitCase, junit_document
-from intentlang_ls.cli.formats.timeline import render_parts
+from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.scenario_files import find_scenario_files, read_scenario_file
 from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.common.errors import UserError
@@ -20,6 +20,7 @@ from intentlang_ls.drill.report_types import DrillReport, DrillStatus
 from intentlang_ls.drill.runner import DrillOptions, run_drill
 from intentlang_ls.drill.wording import difference_lines, require_evidence, summary
 from intentlang_ls.reports.json_data import to_json
+from intentlang_ls.reports.terminal import Painter, plain
 
 # The words after `--` are the runtime's, and are never parsed as ours.
 TAKES_A_COMMAND = True

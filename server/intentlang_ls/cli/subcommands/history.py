@@ -5,7 +5,7 @@ from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_output_format, one_of
 from intentlang_ls.cli.console import Status, note, output, output_json
-from intentlang_ls.cli.formats.timeline import render_parts
+from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.log_flags import add_log_flags
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.errors import UserError

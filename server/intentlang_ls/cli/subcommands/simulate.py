@@ -4,11 +4,12 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_output_format, add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json
-from intentlang_ls.cli.formats.timeline import link_speller, render_parts
+from intentlang_ls.cli.formats.parts import render_page, render_parts
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.cli.scenario_flags import add_scenario_flags, dry_run_of
 from intentlang_ls.commands.dry_run import DryRun
@@ -18,9 +19,8 @@ from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import counted, quoted
 from intentlang_ls.history.records import simulated_records
 from intentlang_ls.history.store import History
-from intentlang_ls.reports.dry_run_layout import dry_run_parts
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.markdown import render_markdown
+from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE, dry_run_parts
 from intentlang_ls.reports.types.comparisons import DryRunReport
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import example_run
@@ -61,13 +61,13 @@ def run(arguments: Namespace) -> Status:
             report = dry_run.report_on(sample) if sample else dry_run.report(progress)
     # This comes before the report, which a reader such as `head` may cut short.
     kept = list(_keep(arguments, source, dry_run, sample)) if sample else []
-    parts = dry_run_parts(report, link_speller(dry_run.folder))
+    parts = chain(dry_run_parts(report), [BASIS_NOTE])
     if arguments.output_format == "json":
         output_json(to_json(report))
     elif arguments.output_format == "markdown":
-        output(render_markdown(dry_run.title, parts))
+        output(render_page(dry_run.title, parts, folder=dry_run.folder))
     else:
-        output(render_parts(parts))
+        output(render_parts(parts, folder=dry_run.folder))
     for line in kept:
         note(line)
     return Status.FINE

@@ -5,12 +5,13 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from intentlang_ls.cli.arguments import add_output_format, add_switch, one_of
 from intentlang_ls.cli.console import Status, complain, note, output, output_json
-from intentlang_ls.cli.formats.timeline import render_parts
+from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.inputs import show_diff
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import listed
 from intentlang_ls.reports.json_data import to_json
+from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.tune.candidates import Criterion, SearchResult
@@ -85,7 +86,8 @@ def _show(tuner: Tuner, result: SearchResult, output_format: str) -> list[Rewrit
     if output_format == "json":
         output_json(to_json(report))
     else:
-        output(render_parts(tuning_parts(report)) + ("\n" if rewrites else ""))
+        *details, verdict = tuning_parts(report)
+        output(render_parts([*details, BASIS_NOTE, verdict]) + ("\n" if rewrites else ""))
         sys.stdout.flush()  # The diff goes out as bytes.
         for each in rewrites:
             show_diff(each)

@@ -1,29 +1,37 @@
 """The commands that run a scenario, and return its result or open it as a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from lsprotocol import types
 
 from intentlang_ls.commands.dry_run import DryRun
-from intentlang_ls.commands.objective import JudgedRun, judged_run, under_each_runtime
+from intentlang_ls.commands.objective import judged_run, under_each_runtime
 from intentlang_ls.common.config.value_types import Boolean
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.lsp.client import lookup
 from intentlang_ls.lsp.commands.call import CommandCall
-from intentlang_ls.lsp.commands.reports import link_speller, show_report
+from intentlang_ls.lsp.commands.reports import show_report
 from intentlang_ls.lsp.commands.tuning import strategy_report
-from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.cases import case_title
-from intentlang_ls.reports.dry_run_layout import dry_run_parts, result_parts
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.layout import Footnote, Heading, Part
-from intentlang_ls.reports.objective import objective_parts
+from intentlang_ls.reports.layouts.cases import opening_case
+from intentlang_ls.reports.layouts.dry_runs import (
+    BASIS_NOTE,
+    comparison_parts,
+    comparison_summary,
+    dry_run_parts,
+    run_parts,
+)
+from intentlang_ls.reports.parts import Part, Section
+from intentlang_ls.reports.types.objectives import JudgedRun
 from intentlang_ls.simulation.standard_cases import standard_cases
 from intentlang_ls.tune.report import tuning_parts
 
 _OWN_KEYS = "compare", "expect", "name"
+# An editor takes long to draw more than this.
+_MOST_EVENTS = 2000
 
 
 async def simulate(call: CommandCall) -> object:
@@ -34,38 +42,35 @@ async def simulate(call: CommandCall) -> object:
     def run(progress: Progress) -> object:
         if compares:
             sides = under_each_runtime(dry_run, expected, progress)
-            return {str(runtime): _as_json(each) for runtime, each in sides.items()}
+            own = run_parts(sides[dry_run.scenario.runtime], _MOST_EVENTS)
+            values = {str(runtime): _as_json(each) for runtime, each in sides.items()}
+            return _with_parts(values, [comparison_summary(sides), *own])
         if _asks_for_cases(call, dry_run):
-            return to_json(dry_run.cases(progress))
-        return _as_json(judged_run(dry_run, expected, progress))
+            cases = dry_run.cases(progress)
+            values = to_json(cases) | {"opening_case": opening_case(cases)}
+            return _with_parts(values, dry_run_parts(cases))
+        judged = judged_run(dry_run, expected, progress)
+        return _with_parts(_as_json(judged), run_parts(judged, _MOST_EVENTS))
 
     return await call.run(run)
 
 
 async def open_report(call: CommandCall) -> None:
     dry_run, expected = call.prepare(call.scenario(*_OWN_KEYS, "strategies")), call.expectations
-    spell, compares = link_speller(dry_run), call.option("compare", Boolean(), False)
+    compares = call.option("compare", Boolean(), False)
 
-    def lay_out(progress: Progress) -> Iterator[Part]:
+    def lay_out(progress: Progress) -> list[Part]:
         if compares:
-            sides = under_each_runtime(dry_run, expected, progress)
-            yield from result_parts({name: side.result for name, side in sides.items()}, spell)
-            for runtime, (_, objective) in sides.items():
-                if objective:
-                    yield Heading(f"The objective under the {runtime} runtime")
-                    yield from objective_parts(objective)
-        elif _asks_for_cases(call, dry_run):
-            yield from result_parts(dry_run.cases(progress), spell)
-        else:
-            result, objective = judged_run(dry_run, expected, progress)
-            yield from objective_parts(objective) if objective else ()
-            yield from result_parts(result, spell)
+            return list(comparison_parts(under_each_runtime(dry_run, expected, progress)))
+        if _asks_for_cases(call, dry_run):
+            return list(dry_run_parts(dry_run.cases(progress)))
+        return list(run_parts(judged_run(dry_run, expected, progress)))
 
-    parts = await call.run(lambda progress: list(lay_out(progress)))
+    parts = await call.run(lay_out)
     if call.option("strategies", Boolean(), False):
-        found = tuning_parts(await strategy_report(call, dry_run))
-        parts += [Heading("Strategies"), *(each for each in found if each != Footnote(BASIS))]
-    show_report(call.session, dry_run, [*parts, Footnote(BASIS)])
+        found = await strategy_report(call, dry_run)
+        parts.append(Section("Strategies", list(tuning_parts(found))))
+    show_report(call.session, dry_run, parts)
 
 
 async def open_one_case(call: CommandCall) -> None:
@@ -83,12 +88,17 @@ async def open_one_case(call: CommandCall) -> None:
     if (title := str(lookup(answer, "title"))) in cases:
         chosen = replace(dry_run, scenario=cases[title])
         result = await call.run(chosen.result)
-        show_report(call.session, chosen, dry_run_parts(result, link_speller(chosen)))
+        show_report(call.session, chosen, dry_run_parts(result))
 
 
 def _asks_for_cases(call: CommandCall, dry_run: DryRun) -> bool:
     return dry_run.scenario.asks_for_standard_cases and not call.argument.has("expect")
 
 
-def _as_json(run: JudgedRun) -> object:
-    return to_json(run.result) | ({"objective": to_json(run.objective)} if run.objective else {})
+def _as_json(run: JudgedRun) -> dict[str, object]:
+    objective = {"objective": to_json(run.objective)} if run.objective else {}
+    return {**to_json(run.result), **objective}
+
+
+def _with_parts(values: Mapping[str, object], parts: Iterable[Part]) -> dict[str, object]:
+    return {**values, "parts": to_json([*parts, BASIS_NOTE])}

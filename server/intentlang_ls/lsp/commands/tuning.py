@@ -12,8 +12,10 @@ from intentlang_ls.lsp.commands.call import CommandCall
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.lsp.text_edits import replacing_edits
 from intentlang_ls.reports.json_data import to_json
+from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.tune.candidates import Criterion
+from intentlang_ls.tune.report import tuning_parts
 from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.tuner import SearchOptions, Suggestions, Tuner
 from intentlang_ls.tune.unsaved_scenario import UnsavedScenario
@@ -58,12 +60,13 @@ async def _search(call: CommandCall, file: ScenarioFile) -> Suggestions:
 
 
 def _with_edits(session: Session, report: TuningReport, rewrites: list[list[Rewrite]]) -> object:
-    """Adds to the report the best's `edit`, and one to each of the leading candidates that pass."""
+    """Adds the `parts`, the best's `edit`, and one to each leading candidate that passes."""
     edits = [_workspace_edit(session, each) for each in rewrites]
     values = to_json(report)
     for candidate, edit in zip(values["candidates"], edits, strict=False):
         candidate["edit"] = edit
-    return {**values, "edit": edits[0] if report.best else None}
+    parts = to_json([*tuning_parts(report, applicable=len(edits)), BASIS_NOTE])
+    return {**values, "edit": edits[0] if report.best else None, "parts": parts}
 
 
 def _buffers(session: Session) -> dict[Path, Content]:

@@ -10,3 +10,6 @@ class SourceLink:
     path: str | None
     line: int
     column: int
+
+    def __str__(self) -> str:
+        return f"{self.path or 'line'}:{self.line}"

@@ -1,6 +1,10 @@
 """The report of a dry run against its objective."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from intentlang_ls.reports.types.forecasts import SampleReport
+from intentlang_ls.reports.types.runs import TraceReport
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,3 +26,10 @@ class ObjectiveReport:
     verdict: str
     checks: list[CheckReport]
     warnings: list[str]
+
+
+class JudgedRun(NamedTuple):
+    """A result, and how it meets the objective if there is one."""
+
+    result: TraceReport | SampleReport
+    objective: ObjectiveReport | None = None

@@ -15,3 +15,16 @@ class Tone(StrEnum):
     TURN = auto()
     # An answer that is only a stop-gap.
     DEGRADED = auto()
+
+
+# Every colour comes with a mark.
+MARKS = {
+    Tone.ROUTINE: "·",
+    Tone.PLAIN: "·",
+    Tone.GOOD: "✓",
+    Tone.BAD: "✗",
+    Tone.TURN: "↻",
+    Tone.DEGRADED: "◐",
+}
+# The mark of work that was stopped from outside, and so neither went well nor wrong.
+STOPPED = "■"

@@ -1,0 +1,101 @@
+-- Draws the parts of any report as lines: `{ text, highlight, action, source }`.
+local MARKS = require('intentlang.keys').marks
+
+local M = {}
+
+local HIGHLIGHTS = {
+  good = 'DiagnosticOk',
+  bad = 'DiagnosticError',
+  turn = 'DiagnosticWarn',
+  degraded = 'DiagnosticWarn',
+}
+
+--- A name may hold a line break, which no line of a buffer can.
+function M.line(text, highlight, action)
+  return { text = vim.fn.strtrans(text), highlight = highlight, action = action }
+end
+
+--- Returns a line with the texts of a row, and the tone, action and link of any of its cells.
+local function row_line(cells)
+  local line = { texts = {} }
+  for number, cell in ipairs(cells) do
+    line.texts[number] = vim.fn.strtrans(cell.mark and cell.mark .. ' ' .. cell.text or cell.text)
+    line.highlight = line.highlight or HIGHLIGHTS[cell.tone]
+    line.action = line.action or cell.action
+    line.source = line.source or cell.link
+  end
+  return line
+end
+
+local function table_lines(part, is_current)
+  local titles = vim.tbl_map(function(column)
+    return column.title
+  end, part.columns)
+  local lines, widths = { { texts = titles, highlight = 'Comment' } }, {}
+  for _, row in ipairs(part.rows) do
+    table.insert(lines, row_line(row.cells))
+  end
+  for _, line in ipairs(lines) do
+    for column, text in ipairs(line.texts) do
+      widths[column] = math.max(widths[column] or 0, vim.api.nvim_strwidth(text))
+    end
+  end
+  for _, line in ipairs(lines) do
+    local padded = line.action and is_current(line.action) and '> ' or '  '
+    for column, text in ipairs(line.texts) do
+      padded = padded .. text .. (' '):rep(widths[column] - vim.api.nvim_strwidth(text) + 2)
+    end
+    line.text = padded:gsub(' +$', '')
+  end
+  return lines
+end
+
+-- By the type of a part, what returns its lines. The pictures have none.
+local drawers = { table = table_lines }
+
+function drawers.verdict(part)
+  return { M.line(MARKS[part.tone] .. ' ' .. part.text, HIGHLIGHTS[part.tone]) }
+end
+
+function drawers.sentence(part)
+  return { M.line(part.text, 'Comment') }
+end
+
+drawers.footnote = drawers.sentence
+
+function drawers.button(part)
+  return { M.line(('%s (%s)'):format(part.text, part.flags), 'Underlined', part.action) }
+end
+
+function drawers.figures(part)
+  local figures = vim.tbl_map(function(figure)
+    return figure.name .. ' ' .. figure.value
+  end, part.figures)
+  return { M.line(('  %s: %s'):format(part.title, table.concat(figures, ', '))) }
+end
+
+function drawers.chart(part, is_current)
+  return table_lines(part.table, is_current)
+end
+
+function drawers.section(part, is_current)
+  return vim.list_extend({ M.line(part.title, 'Title') }, M.lines(part.parts, is_current))
+end
+
+--- `is_current(action)` says whether the window already shows what the action would.
+function M.lines(parts, is_current)
+  local lines, was_text = {}, false
+  for _, part in ipairs(parts) do
+    if drawers[part.type] then
+      local is_text = part.type == 'verdict' or part.type == 'sentence'
+      if #lines > 0 and not (is_text and was_text) then
+        table.insert(lines, M.line(''))
+      end
+      vim.list_extend(lines, drawers[part.type](part, is_current))
+      was_text = is_text
+    end
+  end
+  return lines
+end
+
+return M

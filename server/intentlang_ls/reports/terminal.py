@@ -1,0 +1,102 @@
+"""Draws a report's parts as text for a terminal."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import assert_never
+
+from intentlang_ls.common.text import display_width, printable
+from intentlang_ls.reports.parts import (
+    Button,
+    Cell,
+    Chart,
+    Figures,
+    Footnote,
+    Part,
+    RunPath,
+    Section,
+    Sentence,
+    Table,
+    Timeline,
+    Verdict,
+)
+from intentlang_ls.reports.types.links import SourceLink
+from intentlang_ls.reports.types.tones import Tone
+
+# This takes a text and the name of its style.
+Painter = Callable[[str, str], str]
+
+_STYLES: dict[Tone | None, str] = {
+    Tone.GOOD: "success",
+    Tone.BAD: "error",
+    Tone.TURN: "warning",
+    Tone.DEGRADED: "warning",
+}
+# A longer cell pushes the rest of its own row along, and leaves the other rows alone.
+_WIDEST_COLUMN = 100
+
+
+def plain(text: str, style: str) -> str:
+    """The painter for text that goes into a file format, and so has no colour."""
+    return text
+
+
+@dataclass(frozen=True)
+class Terminal:
+    """Draws parts as lines. `spell` writes a link so that the terminal can open it."""
+
+    paint: Painter = plain
+    spell: Callable[[SourceLink], str] = str
+
+    def render(self, parts: Iterable[Part]) -> str:
+        lines: list[str] = []
+        for line in self._lines(parts):
+            if line or (lines and lines[-1]):
+                lines.append(line)
+        return "\n".join(lines).rstrip()
+
+    def _lines(self, parts: Iterable[Part]) -> Iterator[str]:
+        for part in parts:
+            match part:
+                case Section():
+                    yield from ("", self.paint(printable(part.title), "bold"))
+                    yield from self._lines(part.parts)
+                case Verdict():
+                    yield self.paint(printable(part.text), _STYLES.get(part.tone, ""))
+                case Sentence():
+                    yield printable(part.text)
+                case Footnote():
+                    yield self.paint(printable(part.text), "dim")
+                case Button():
+                    yield from (printable(f"  {part.text}: {part.flags}"), "")
+                case Figures():
+                    figures = ", ".join(f"{each.name} {each.value}" for each in part.figures)
+                    yield from (f"  {self.paint(part.title + ':', 'dim')} {printable(figures)}", "")
+                case Table():
+                    yield from (*self._table(part), "")
+                case Chart():
+                    yield from (*self._table(part.table), "")
+                case Timeline() | RunPath():
+                    pass
+                case _:
+                    assert_never(part)
+
+    def _table(self, table: Table) -> Iterator[str]:
+        header = [(printable(each.title), "dim") for each in table.columns]
+        rows = [header, *(list(map(self._cell, row.cells)) for row in table.rows)]
+        widths = [_width(text for text, _ in column) for column in zip(*rows, strict=True)]
+        for row in rows:
+            padded = (
+                "  " + self.paint(text, style) + " " * (width - display_width(text))
+                for (text, style), width in zip(row, widths, strict=True)
+            )
+            if line := "".join(padded).rstrip():
+                yield line
+
+    def _cell(self, cell: Cell) -> tuple[str, str]:
+        """Returns the text and the name of its style."""
+        text = self.spell(cell.link) if cell.link else cell.text
+        return printable(" ".join(filter(None, (cell.mark, text)))), _STYLES.get(cell.tone, "")
+
+
+def _width(texts: Iterable[str]) -> int:
+    return max((each for each in map(display_width, texts) if each <= _WIDEST_COLUMN), default=0)

@@ -1,0 +1,85 @@
+/** Draws the parts of any report. The server has chosen every word, figure and column. */
+
+import type { Action, Figures, Graph, Part, SourceLink, Tone } from "../protocol";
+import { chart } from "./chart";
+import { type Child, h, link, mark, section, sentence } from "./dom";
+import { graph } from "./graph";
+import { showEvent, table } from "./table";
+import { timeline } from "./timeline";
+
+/** What the page does for the parts that it shows. */
+export interface Host {
+  act: (action: Action) => void;
+  reveal: (source: SourceLink) => void;
+  /** Whether the page already shows what the action would. */
+  isCurrent: (action: Action) => boolean;
+  graph?: Graph;
+}
+
+export function drawParts(parts: Part[], host: Host): Child[] {
+  return parts.map((part) => drawPart(part, host));
+}
+
+function drawPart(part: Part, host: Host): Child {
+  switch (part.type) {
+    case "verdict":
+      return h("p", { class: part.tone, role: "status" }, mark(part.tone), ...sentence(part.text));
+    case "sentence":
+    case "footnote":
+      return h("p", { class: "note" }, ...sentence(part.text));
+    case "button":
+      return h(
+        "p",
+        { class: "button" },
+        link(`button-${part.flags}`, part.text, () => host.act(part.action)),
+        h("small", {}, ` ${part.flags}`),
+      );
+    case "figures":
+      return figures(part);
+    case "table":
+      return table(part, host);
+    case "chart":
+      return chart(part);
+    case "timeline":
+      return section("Timeline", timeline(part.events, showEvent));
+    case "path":
+      return host.graph?.edges[0] && section("Path", graph(host.graph, part, host.reveal));
+    case "section":
+      return section(part.title, ...drawParts(part.parts, host));
+  }
+}
+
+function figures({ title, figures: all }: Figures): HTMLElement {
+  const pairs = all.map(({ name, value }) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  return section(title, h("dl", { class: "figures" }, ...pairs));
+}
+
+export function banner(tone: Tone, lines: string[], notes: string[] = []): HTMLElement {
+  const [first = "", ...others] = lines;
+  return h(
+    "div",
+    { class: `banner ${tone}` },
+    h("p", {}, mark(tone), ...sentence(first)),
+    ...others.map((line) => h("p", {}, ...sentence(line))),
+    ...notes.map((note) => h("p", { class: "note" }, ...sentence(note))),
+  );
+}
+
+/** Sorts a report for a page: its verdicts and sentences make a banner, which is read first. */
+export function arrange(parts: Part[]): { top: Child; body: Part[]; footnotes: Part[] } {
+  const verdicts = parts.filter((part) => part.type === "verdict");
+  const sentences = parts.filter((part) => part.type === "sentence");
+  const texts = (some: { text: string }[]) => some.map(({ text }) => text);
+  return {
+    top: verdicts[0] && banner(verdicts[0].tone, texts(verdicts), texts(sentences)),
+    body: parts.filter(({ type }) => !["verdict", "sentence", "footnote"].includes(type)),
+    footnotes: parts.filter(({ type }) => type === "footnote"),
+  };
+}
+
+/** Returns a report's tables without the words around them. */
+export function tablesOf(parts: Part[]): Part[] {
+  return parts.flatMap((part) =>
+    part.type === "section" ? tablesOf(part.parts) : part.type === "table" ? [part] : [],
+  );
+}

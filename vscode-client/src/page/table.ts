@@ -1,0 +1,105 @@
+/** Draws a table. Each cell has its column's kind as a class, by which `tables.css` sets it. */
+
+import type { Bar, Cell, Column, Row, SourceLink, Table } from "../protocol";
+import { type Child, h, sentence } from "./dom";
+import type { Host } from "./parts";
+
+export function table({ name, title, columns, rows, folds }: Table, host: Host): HTMLElement {
+  const hasBars = columns.map((_, number) => rows.some(({ cells }) => cells[number]?.bar));
+  const head = columns.flatMap(({ title: text, kind }, number) => [
+    kind !== "detail" && h("th", { scope: "col", class: kind }, text),
+    hasBars[number] && h("th", { class: "bar" }),
+  ]);
+
+  function drawRow({ cells, emphasized, event }: Row, rowNumber: number): HTMLElement {
+    const action = cells.find((each) => each.action)?.action;
+    const source = cells.find((each) => each.link)?.link;
+    const isCurrent = action !== undefined && host.isCurrent(action);
+    const details = columns.map(({ title: text, kind }, number) => {
+      const remark = kind === "detail" && cells[number]?.text;
+      return remark ? h("small", {}, ` ${text.toLowerCase()} ${remark}`) : false;
+    });
+    const drawn = columns.flatMap((column, number) => {
+      const cell = cells[number];
+      if (!cell || column.kind === "detail") {
+        return [];
+      }
+      const isRepeated =
+        column.kind === "group" && rows[rowNumber - 1]?.cells[number]?.text === cell.text;
+      const look = [column.kind, cell.tone, cell.mark && "marked", isRepeated && "repeated"];
+      const id = `${name}-${rowNumber}-${number}`;
+      return [
+        h(
+          "td",
+          { class: look.filter(Boolean).join(" "), "data-title": column.title },
+          cell.mark !== undefined && h("span", { class: "mark" }, cell.mark),
+          content(cell, column, { id, isCurrent, rowName: cells[0]?.text }),
+          ...(number === 0 ? details : []),
+        ),
+        hasBars[number] && bar(cell.bar),
+      ];
+    });
+    // A click anywhere in a row counts, unless it changes the program: that takes its button.
+    const onclick = ({ target }: Event) => {
+      if (action && (action.type !== "apply" || target instanceof HTMLButtonElement)) {
+        host.act(action);
+      } else if (source) {
+        host.reveal(source);
+      }
+    };
+    const look = [isCurrent && "current", emphasized && "emphasized"].filter(Boolean).join(" ");
+    return h("tr", { class: look, "data-event": event, onclick }, ...drawn);
+  }
+
+  return h(
+    "div",
+    { class: `table-room${folds ? " folds" : ""}` },
+    title !== undefined && h("h2", {}, title),
+    h(
+      "table",
+      { class: name },
+      h("thead", {}, h("tr", {}, ...head)),
+      h("tbody", {}, ...rows.map(drawRow)),
+    ),
+  );
+}
+
+/** Highlights the row that tells of the timeline's event, and follows its link. */
+export function showEvent(event: number): void {
+  const row = document.querySelector<HTMLElement>(`tr[data-event="${event}"]`);
+  document.querySelector("tr[data-event].current")?.classList.remove("current");
+  row?.classList.add("current");
+  row?.scrollIntoView({ block: "nearest" });
+  row?.click();
+}
+
+interface Place {
+  id: string;
+  isCurrent: boolean;
+  rowName?: string;
+}
+
+function content({ text, link, action }: Cell, { kind }: Column, place: Place): Child {
+  const { id, isCurrent, rowName = "" } = place;
+  if (link) {
+    return sourceButton(id, text, link);
+  }
+  if (action && kind === "button") {
+    return h("button", { id, class: "secondary", "aria-label": `${text} ${rowName}` }, text);
+  }
+  if (action) {
+    return h("button", { id, "aria-pressed": String(isCurrent) }, text);
+  }
+  return text !== "" && h("span", {}, ...sentence(text));
+}
+
+/** Where room is short the file's name is cut, and never the line. */
+function sourceButton(id: string, title: string, { path, line }: SourceLink): HTMLElement {
+  const file = path?.replace(/.*\//, "") ?? "line";
+  return h("button", { id, class: "link", title }, h("span", {}, file), `:${line}`);
+}
+
+function bar({ share, tone }: Bar = { share: 0, tone: "plain" }): HTMLElement {
+  const style = { width: `${100 * share}%` };
+  return h("td", { class: `bar ${tone}` }, share > 0 && h("div", { style }));
+}
