@@ -58,7 +58,7 @@ def check_invariants(random):
             run.reporter.trace(simulate(*pickle.loads(pickle.dumps((run.plan, scenario))))) == trace
         )
         (worst,) = analyze(run.plan, scenario)
-        if scenario.runtime == "documented" and worst.max_attempts is not None:
+        if run.runtime.is_calculable and worst.max_attempts is not None:
             assert trace.attempts <= worst.max_attempts * scenario.requests
             assert trace.elapsed_ms <= worst.max_elapsed_ms * scenario.requests
 

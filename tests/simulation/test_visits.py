@@ -9,7 +9,7 @@ from intentlang_ls.common.progress import no_progress
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.mermaid import Change, flowchart
-from tests.simulation.test_runtime import STEPS, run
+from tests.simulation.test_engine import STEPS, run
 from tests.support.programs import dry_run, random_program, random_scenario
 from tests.support.texts import HEADER, agent, falls_back, retries
 

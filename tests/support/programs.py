@@ -4,6 +4,7 @@ from intentlang_ls.commands.dry_run import prepare
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.origin import Input
 from intentlang_ls.scenario.errors import ERRORS, STALLS
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
 from tests.support.texts import HEADER, load, skill
 
@@ -81,7 +82,7 @@ def random_scenario(random, names, models):
     return {
         **random.choice([{"agent": "a0"}, {"agent": "a0"}, {"pipeline": "flow"}]),
         "fault": [random_fault(random, names, models) for _ in range(random.randint(0, 4))],
-        "runtime": random.choice(["documented", "guarded"]),
+        "runtime": random.choice(list(map(str, RuntimeName))),
         "input": " ".join(random.sample(names, len(names) // 2)),
         "seed": random.randrange(1000),
         "jitter": random.choice([0, 0, 0.5]),

@@ -12,7 +12,7 @@ from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.syntax.document import Range
 
 
-class Hint(NamedTuple):
+class InlayHint(NamedTuple):
     """A short text that the editor shows after a span."""
 
     after: Span
@@ -27,7 +27,7 @@ def hints(
     worst_cases: bool,
     chains: bool,
     runtime: RuntimeName = DEFAULT_RUNTIME,
-) -> Iterator[Hint]:
+) -> Iterator[InlayHint]:
     live = live_analysis(program, runtime)
     for chunk in file.document.chunks_in(lines):
         for declaration in file.declarations_in(chunk):
@@ -36,6 +36,6 @@ def hints(
             agent = program.agent_of(declaration)
             if worst_cases and agent.on_error.node and (worst := live.worst_case(agent.name)):
                 bounds = worst.bounds
-                yield Hint(agent.on_error.span, describe_bounds(bounds) if bounds else "may loop")
+                yield InlayHint(agent.on_error.span, describe_bounds(bounds) if bounds else "may loop")
             if chains and (rest := fallback_chain(live, agent)[1:]):
-                yield Hint(agent.fallback.span, f"→ {arrow_path(rest)}")
+                yield InlayHint(agent.fallback.span, f"→ {arrow_path(rest)}")

@@ -255,5 +255,6 @@ def _is_replay(scenario: StoredScenario) -> bool:
 
 
 def _worst_case(dry_runs: Iterable[DryRun]) -> float:
+    """Returns the longest bound on time of these plans, without what an `Invocation` adds."""
     found = (analysis.bounds for each in dry_runs for analysis in analyze(each.plan, each.scenario))
     return max(each.elapsed_ms if each else inf for each in found)
