@@ -27,7 +27,7 @@ _OUTPUT_LINES_IN_AN_ERROR = 10
 _LONGEST_LINE = 200
 
 
-class Response(NamedTuple):
+class RequestEnd(NamedTuple):
     """How one request ended, and the status that says so."""
 
     ending: Ending
@@ -50,7 +50,7 @@ class UserRuntime(ABC):
         self._output = ""
 
     @abstractmethod
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response: ...
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> RequestEnd: ...
 
     def take_output(self) -> str:
         output, self._output = self._output, ""
@@ -75,15 +75,15 @@ class UserRuntime(ABC):
 class OneShotRuntime(UserRuntime):
     """A command that answers one request, and exits with 0 for a success."""
 
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response:
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> RequestEnd:
         process = self._process = CommandProcess(self._filled_in(scenario), self._environment)
         while (status := process.status) is None and not is_time_up():
             sleep(_POLL_S)
         self.close()
         if status is None:
-            return Response(Ending.UNFINISHED, "stopped by the drill")
+            return RequestEnd(Ending.UNFINISHED, "stopped by the drill")
         ending = Ending.CRASHED if status < 0 else Ending.FAILURE if status else Ending.SUCCESS
-        return Response(ending, _exit_words(status))
+        return RequestEnd(ending, _exit_words(status))
 
 
 class ServerRuntime(UserRuntime):
@@ -110,7 +110,7 @@ class ServerRuntime(UserRuntime):
             self._start(words, timeout_s)
         self.take_output()
 
-    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> Response:
+    def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> RequestEnd:
         kind, name = scenario.require_subject()
         path = f"/v1/{kind}s/{quote(name, safe='')}/{'run' if scenario.pipeline else 'invoke'}"
         body: object = (
@@ -126,7 +126,7 @@ class ServerRuntime(UserRuntime):
             try:
                 while not exchange.done():
                     if is_time_up():
-                        return Response(Ending.UNFINISHED, "stopped by the drill")
+                        return RequestEnd(Ending.UNFINISHED, "stopped by the drill")
                     sleep(_POLL_S)
             finally:
                 if not exchange.done():
@@ -135,11 +135,13 @@ class ServerRuntime(UserRuntime):
                         connection.sock.shutdown(socket.SHUT_RDWR)
         if (response := exchange.result()) is None:
             self.close()
-            return Response(Ending.CRASHED, "the server dropped the connection")
+            return RequestEnd(Ending.CRASHED, "the server dropped the connection")
         status, text = response
         has_failed = status != 200 or (bool(scenario.pipeline) and _pipeline_has_failed(text))
         detail = f": {shorten(text.strip())}" if has_failed and text.strip() else ""
-        return Response(Ending.FAILURE if has_failed else Ending.SUCCESS, f"HTTP {status}{detail}")
+        return RequestEnd(
+            Ending.FAILURE if has_failed else Ending.SUCCESS, f"HTTP {status}{detail}"
+        )
 
     def _start(self, words: list[str], timeout_s: float) -> None:
         if self._health() is not None:

@@ -36,6 +36,8 @@ def hints(
             agent = program.agent_of(declaration)
             if worst_cases and agent.on_error.node and (worst := live.worst_case(agent.name)):
                 bounds = worst.bounds
-                yield InlayHint(agent.on_error.span, describe_bounds(bounds) if bounds else "may loop")
+                yield InlayHint(
+                    agent.on_error.span, describe_bounds(bounds) if bounds else "may loop"
+                )
             if chains and (rest := fallback_chain(live, agent)[1:]):
                 yield InlayHint(agent.fallback.span, f"→ {arrow_path(rest)}")
