@@ -1,5 +1,7 @@
 """Hover, hints, outline, highlighting and actions."""
 
+from collections import Counter
+
 import pytest
 
 from intentlang_ls.commands.fix import apply_edits
@@ -98,19 +100,27 @@ def test_highlighting_tells_names_from_keywords():
     ]
 
 
+def rules_reported(sources, files):
+    return Counter(each[1] for each in findings(sources, files))
+
+
 @pytest.mark.parametrize(
     "text", [text for text in sample_texts() if "# expect" in text], ids=lambda text: ""
 )
 def test_ignoring_a_finding_removes_it_and_adds_none(text):
-    sources, files = load({"main.ias": text})
-    before = [each[1] for each in findings(sources, files)]
-    for number in range(len(before)):
+    before = rules_reported(*load({"main.ias": text}))
+    for number in range(before.total()):
         sources, files = load({"main.ias": text})
-        for fix in ignore_fixes(sources.diagnostics(files["main.ias"])[number]):
-            apply_edits(sources, fix.edits)
-            after = [each[1] for each in findings(sources, files)]
-            assert len(after) < len(before) and set(after) <= set(before)
-    assert before or "import" in text or "package" not in text
+        diagnostic = sources.diagnostics(files["main.ias"])[number]
+        rule, fixes = diagnostic.rule.name, list(ignore_fixes(diagnostic))
+        if rule in ("syntax-error", "unused-suppression"):
+            assert fixes == []
+            continue
+        (fix,) = fixes
+        apply_edits(sources, fix.edits)
+        after = rules_reported(sources, files)
+        assert after <= before and list(before - after) == [rule]
+    assert before
 
 
 def test_the_gateway_is_offered_on_an_agent_that_retries():

@@ -163,4 +163,6 @@ def test_any_damage_is_served(path):
 @pytest.mark.parametrize("piece", ["[", "{ a = ", "a.", '"', "[{", "]"])
 def test_deep_nesting_is_a_finding(piece):
     for start in "", "a = ", "[":
-        any_text_is_served(Random(1), SCENARIOS, start + piece * 2001, AROUND)
+        text = start + piece * 2001
+        assert "invalid-toml" in [each.kind for each in found_in(text)]
+        any_text_is_served(Random(1), SCENARIOS, text, AROUND)

@@ -115,9 +115,9 @@ def test_a_missing_file_is_named(files_of, tmp_path):
 def test_a_change_makes_only_that_file_stale(tmp_path):
     memory = Memory(tmp_path, PROJECT)
     sources = load_programs([tmp_path / "lib/index.ias"], memory)
-    assert sources.stale_files() == []
+    assert not any(map(sources.is_stale, sources.loaded))
     memory.files[tmp_path / "main.ias"] = HEADER.encode()
-    (stale,) = sources.stale_files()
+    (stale,) = filter(sources.is_stale, sources.loaded)
     assert sources.reload(stale) and stale.document.text == HEADER
 
 

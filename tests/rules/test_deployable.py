@@ -53,7 +53,7 @@ def test_a_buffer_follows_the_mark_of_its_saved_file(tmp_path):
     files = {"main.ias": sources.add_buffer(path, PROGRAM)}
     assert codes(sources, files) == [("main.ias", "file-encoding")]
     path.write_bytes(PROGRAM.encode())
-    sources.stale_files()
+    sources.read_saved(files["main.ias"], path)
     assert codes(sources, files) == []
 
 

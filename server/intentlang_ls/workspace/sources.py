@@ -80,13 +80,6 @@ class SourceStore:
         if text != file.document.text:
             self.project.edit(file, None, text)
 
-    def stale_files(self) -> list[SourceFile]:
-        """Returns the files that changed since they were read, and updates their `has_bom`."""
-        stale = list(filter(self.is_stale, self._keys))
-        for file in stale:
-            file.has_bom = self._is_saved_with_bom(file.path)
-        return stale
-
     def is_stale(self, file: SourceFile) -> bool:
         """Returns whether the saved file has changed since it was read."""
         if file not in self._keys:
