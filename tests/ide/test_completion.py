@@ -142,7 +142,7 @@ def suggestion(text, label):
 
 
 @pytest.mark.parametrize(
-    ("text", "label", "leads_on"),
+    ("text", "label", "retriggers"),
     [
         *(('agent "a" { $0 }', each, True) for each in ("model", "models", "fallback")),
         ('agent "a" { uses $0 }', "prompt", True),
@@ -156,8 +156,8 @@ def suggestion(text, label):
         ('environment "e" { agent "a" { $0 } }', "fallback", True),
     ],
 )
-def test_the_list_opens_again_where_there_is_more_to_choose(text, label, leads_on):
-    assert suggestion(text, label).leads_on is leads_on
+def test_the_list_opens_again_where_there_is_more_to_choose(text, label, retriggers):
+    assert suggestion(text, label).retriggers is retriggers
 
 
 def test_the_cursor_stays_inside_a_value_that_goes_on():

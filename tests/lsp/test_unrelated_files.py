@@ -22,7 +22,7 @@ def test_opening_typing_saving_and_closing(tmp_path, monkeypatch):
     monkeypatch.setattr(Disk, "status", lambda disk, path: asked.add(path) or status(disk, path))
 
     def affected():
-        workspace.look_around()
+        workspace.refresh_open_programs()
         assert not workspace.indexer.is_running
         return {file.path.relative_to(tmp_path).as_posix() for file in workspace.take_affected()}
 
@@ -32,7 +32,7 @@ def test_opening_typing_saving_and_closing(tmp_path, monkeypatch):
     workspace.project.edit(file, Range(Position(2, 10), Position(2, 10)), "x")
     assert affected() == ours
     path.write_text(file.document.text)
-    workspace.notice(path, is_only_changed=False)
+    workspace.on_file_event(path, is_only_changed=False)
     assert affected() == set()
     workspace.close(file)
     assert affected() == {"ours/main.ias"}

@@ -9,7 +9,7 @@ from typing import TextIO
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute, identity, relative
 from intentlang_ls.scenario.paths import SUFFIXES
-from intentlang_ls.workspace.files import failure, open_regular_file
+from intentlang_ls.workspace.files import file_error, open_regular_file
 from intentlang_ls.workspace.settings import FILE_NAMES
 
 # A log's first line has the time, and then names the server.
@@ -26,7 +26,7 @@ def open_log_file(name: str) -> TextIO:
             raise UserError(f"--log-file: {relative(path)}: {reason}; name another file")
         return path.open("a", encoding="utf-8", errors="backslashreplace")
     except OSError as error:
-        raise UserError(f"--log-file: {failure(path, error)}") from None
+        raise UserError(f"--log-file: {file_error(path, error)}") from None
 
 
 def _reason_to_refuse(path: Path) -> str | None:

@@ -4,7 +4,7 @@ from intentlang_ls.common.text import printable
 
 
 class UserError(Exception):
-    """This error reports input that we cannot work with. Each argument names one cause."""
+    """Reports input that we cannot work with. Each argument names one cause."""
 
     def __str__(self) -> str:
         return "\n".join(map(printable, self.messages))

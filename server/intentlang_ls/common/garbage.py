@@ -20,7 +20,10 @@ _SMALL_HEAP = 500_000
 
 
 def collect_for_a_command(*, drops_cycles: bool) -> None:
-    """A command keeps its trees to the end, so passes over older objects would free little."""
+    """Makes the garbage collector run rarely, for a command.
+
+    A command keeps its trees to the end, so passes over older objects would free little.
+    """
     allocations = _ALLOCATIONS_BETWEEN_PASSES if drops_cycles else _HARDLY_EVER
     gc.set_threshold(allocations, 100, 10_000)
     # Freeing every tree on the way out would take a quarter of a large check.
@@ -29,7 +32,9 @@ def collect_for_a_command(*, drops_cycles: bool) -> None:
 
 @contextmanager
 def collect_for_a_server() -> Iterator[None]:
-    """The block loads the server's modules. They stay for good, so no pass ever visits them.
+    """Sets the garbage collector for a server, around the block that loads its modules.
+
+    The modules stay for good, so no pass ever visits them.
 
     A server drops the trees of closed files, and only a pass over everything frees them.
     """
@@ -41,7 +46,10 @@ def collect_for_a_server() -> Iterator[None]:
 
 
 def collect_if_quick() -> None:
-    """A server calls this now and then, since a small project takes hours to reach a full pass."""
+    """Runs a full collection if the heap is small.
+
+    A server calls this now and then, since a small project takes hours to reach a full pass.
+    """
     _, young_passes, middle_passes = gc.get_count()
     if (young_passes or middle_passes) and sys.getallocatedblocks() < _SMALL_HEAP:
         gc.collect()

@@ -36,7 +36,7 @@ def _extent(start: int, end: int) -> str:
 
 
 class _Matcher(SequenceMatcher[str]):
-    """This matcher compares only the stretches between anchors."""
+    """Compares only the stretches between anchors."""
 
     def __init__(self, before: list[str], after: list[str]) -> None:
         super().__init__(None, before, after)

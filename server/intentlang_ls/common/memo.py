@@ -29,9 +29,6 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._results
 
-    def __len__(self) -> int:
-        return len(self._results)
-
     @property
     def is_computing(self) -> bool:
         return self.read is not _ignore

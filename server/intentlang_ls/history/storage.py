@@ -9,7 +9,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.signals import deferred_signals
 from intentlang_ls.logs.json_lines import JsonObject, parse_line
-from intentlang_ls.workspace.files import failure, open_regular_file
+from intentlang_ls.workspace.files import file_error, open_regular_file
 
 MAX_HISTORY_BYTES = 256 * 2**20
 _LIMIT = f"the limit of {MAX_HISTORY_BYTES >> 20} MiB"
@@ -24,7 +24,7 @@ def read_objects(path: Path) -> Iterator[JsonObject]:
             for value in (parse_line(line) for line in stream if line.strip()):
                 yield value if isinstance(value, dict) else {}
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None
 
 
 def append_objects(path: Path, objects: Iterable[JsonObject]) -> None:
@@ -44,4 +44,4 @@ def append_objects(path: Path, objects: Iterable[JsonObject]) -> None:
             while data:
                 del data[: stream.write(data)]
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None

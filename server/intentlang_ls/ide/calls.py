@@ -20,7 +20,7 @@ _CALLING_NODES = ("fallback", "delegate", "agent", "override")
 
 
 class Call(NamedTuple):
-    """A call is one place where an agent or pipeline names an agent to pass a request to."""
+    """One place where an agent or pipeline names an agent to pass a request to."""
 
     # This is in the caller's file: the caller's own name stands for an override in another.
     span: Span
@@ -102,7 +102,10 @@ def _calls(project: Project, caller: Declaration) -> Iterator[tuple[Occurrence, 
 
 
 def _remark(call: Occurrence, variants: dict[Declaration | None, Agent]) -> str:
-    """`variants` holds the caller in each environment, and under None as it is declared."""
+    """Returns a note on a call that is ignored or only sometimes made, or else "".
+
+    `variants` holds the caller in each environment, and under None as it is declared.
+    """
     if call.node.kind == "delegate":
         agent = variants[None]
         is_rule = any(rule.node is call.node for rule in agent.delegates)

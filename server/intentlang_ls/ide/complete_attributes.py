@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from intentlang_ls.ide.complete_values import has_values
 from intentlang_ls.ide.completion_context import CompletionContext
+from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 from intentlang_ls.ide.describe import describe_attribute
-from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
 from intentlang_ls.model.attribute import Attribute, ValueKind
 from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS
 from intentlang_ls.syntax.tree import Node
@@ -100,7 +100,9 @@ def _snippet(block: str, kind: str, row: Attribute) -> str:
     return " ".join(filter(None, [row.spelling, name, value]))
 
 
-def attribute_suggestions(context: CompletionContext, written: list[str]) -> Iterator[Suggestion]:
+def attribute_suggestions(
+    context: CompletionContext, written: list[str]
+) -> Iterator[CompletionItem]:
     """Yields the attributes that fit here and start with the words `written`, such as `uses`."""
     if context.block in ("environment", "overlay"):
         yield from _overlay_suggestions(context) if not context.before else ()
@@ -113,23 +115,23 @@ def attribute_suggestions(context: CompletionContext, written: list[str]) -> Ite
         if not is_second_declaration and not _is_present(context, block, kind, row):
             label, snippet = row.spelling[len(start) :], _snippet(block, kind, row)[len(start) :]
             sort = (
-                SuggestionKind.KEYWORD
+                CompletionKind.KEYWORD
                 if block in ("file", "statements", "if")
-                else SuggestionKind.ATTRIBUTE
+                else CompletionKind.ATTRIBUTE
             )
-            leads_on = "$1" in snippet and has_values(row)
+            retriggers = "$1" in snippet and has_values(row)
             doc = describe_attribute(row)
-            yield Suggestion(label, sort, label, snippet, doc=doc, leads_on=leads_on)
+            yield CompletionItem(label, sort, label, snippet, doc=doc, retriggers=retriggers)
     if context.block == "file" and not context.before:
         for label, ending in _RECIPES.items():
-            yield Suggestion(label, SuggestionKind.KEYWORD, "", _AGENT + ending)
+            yield CompletionItem(label, CompletionKind.KEYWORD, "", _AGENT + ending)
 
 
-def _overlay_suggestions(context: CompletionContext) -> Iterator[Suggestion]:
+def _overlay_suggestions(context: CompletionContext) -> Iterator[CompletionItem]:
     if context.block == "environment":
         for kind in sorted(NAMED_KINDS - {"environment", "binding"}):
             snippet = f'{kind} "$1" {_BLOCK}'
-            yield Suggestion(kind, SuggestionKind.KEYWORD, kind, snippet, leads_on=True)
+            yield CompletionItem(kind, CompletionKind.KEYWORD, kind, snippet, retriggers=True)
         return
     overlay = context.blocks[-1].node
     present = {n.tokens[0].text for n in overlay.children if n.start != context.replaced.start}
@@ -139,11 +141,11 @@ def _overlay_suggestions(context: CompletionContext) -> Iterator[Suggestion]:
             row.value not in (ValueKind.BLOCK, ValueKind.MAP, ValueKind.LIST) and not row.repeats
         )
         if is_scalar and key in row.spelling.split() and key not in present:
-            yield Suggestion(
+            yield CompletionItem(
                 key,
-                SuggestionKind.ATTRIBUTE,
+                CompletionKind.ATTRIBUTE,
                 key,
                 f'{key} "$1"',
                 doc=describe_attribute(row),
-                leads_on=has_values(row),
+                retriggers=has_values(row),
             )

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from intentlang_ls.ide.complete_attributes import allowed_attributes, attribute_suggestions
 from intentlang_ls.ide.complete_values import MOST_NAMES, is_prefix, values_of
 from intentlang_ls.ide.completion_context import CompletionContext, context_at
+from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.snippets import stopping_inside, with_choices
-from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
 from intentlang_ls.model.attribute import Attribute, ValueKind
 from intentlang_ls.model.schema import NAMED_KINDS, overridden_attribute
 from intentlang_ls.model.source import Span, local_names
@@ -30,10 +30,10 @@ _SHORTENED = ("delegate", "connects", "exposes", "use")
 
 
 class Completions(NamedTuple):
-    """This holds the suggestions at a cursor, and the span that each of them replaces."""
+    """The items at a cursor, and the span that each of them replaces."""
 
     replaced: Span
-    suggestions: list[Suggestion]
+    suggestions: list[CompletionItem]
     # Whether typing on may bring up others.
     is_partial: bool = False
 
@@ -51,7 +51,7 @@ def complete(cursor: Cursor, listing: Listing) -> Completions:
     if words == ["import"] and context.block == "file":
         return _import_paths(cursor, context, listing)
     row, written = _awaited(context, words)
-    suggestions: list[Suggestion] = []
+    suggestions: list[CompletionItem] = []
     if row:
         values = {
             value: None for each in cursor.programs[:8] for value in values_of(each, context, row)
@@ -116,8 +116,8 @@ def _awaited_in_free_form(context: CompletionContext, words: list[str]) -> Attri
     return None
 
 
-def _value(context: CompletionContext, row: Attribute, value: str) -> Suggestion:
-    kind = SuggestionKind.NAME if row.refers else SuggestionKind.VALUE
+def _value(context: CompletionContext, row: Attribute, value: str) -> CompletionItem:
+    kind = CompletionKind.NAME if row.refers else CompletionKind.VALUE
     is_keyword = row.value in (ValueKind.BOOL, ValueKind.NONE) and context.block != "overlay"
     is_bare_name = (
         row.value is ValueKind.NAME
@@ -125,21 +125,21 @@ def _value(context: CompletionContext, row: Attribute, value: str) -> Suggestion
         and (value not in KEYWORDS or bool(row.choices))
     )
     if not context.in_string and (is_keyword or is_bare_name):
-        return Suggestion(value, kind, value, detail=row.refers)
+        return CompletionItem(value, kind, value, detail=row.refers)
     suggestion = _string(context, value, kind, value, goes_on=is_prefix(row, value))
     return suggestion._replace(detail=row.refers)
 
 
 def _string(
-    context: CompletionContext, label: str, kind: SuggestionKind, value: str, *, goes_on: bool
-) -> Suggestion:
+    context: CompletionContext, label: str, kind: CompletionKind, value: str, *, goes_on: bool
+) -> CompletionItem:
     """Spells a value with the quotes that are missing. One that goes on keeps the cursor inside."""
     text, snippet = string_literal(value), ""
     if context.in_string:
         text = text[1:] if context.is_open and not goes_on else text[1:-1]
     elif goes_on:
         snippet = stopping_inside(text)
-    return Suggestion(label, kind, text, snippet, leads_on=goes_on)
+    return CompletionItem(label, kind, text, snippet, retriggers=goes_on)
 
 
 def _in_comment(cursor: Cursor, written: str) -> Completions:
@@ -148,7 +148,7 @@ def _in_comment(cursor: Cursor, written: str) -> Completions:
     rules = (rule for name, rule in RULES.items() if name not in (*listed, "syntax-error"))
     replaced = cursor.span(cursor.offset - len(match[2] if match else ""), cursor.offset)
     return Completions(
-        replaced, [Suggestion(r.name, SuggestionKind.VALUE, r.name, doc=r.finds) for r in rules]
+        replaced, [CompletionItem(r.name, CompletionKind.VALUE, r.name, doc=r.finds) for r in rules]
     )
 
 
@@ -164,7 +164,7 @@ def _in_prompt(cursor: Cursor, context: CompletionContext) -> Completions:
     names = (token.value for token in local_names(context.owner, "variable"))
     closing = "" if rest[2] else "}}"
     suggestions = (
-        Suggestion(n, SuggestionKind.NAME, string_literal(n)[1:-1] + closing) for n in names
+        CompletionItem(n, CompletionKind.NAME, string_literal(n)[1:-1] + closing) for n in names
     )
     return Completions(replaced, list(suggestions))
 
@@ -183,7 +183,7 @@ def _import_paths(cursor: Cursor, context: CompletionContext, listing: Listing) 
     suggestions = []
     for entry in entries:
         is_folder = entry.endswith("/")
-        kind = SuggestionKind.FOLDER if is_folder else SuggestionKind.FILE
+        kind = CompletionKind.FOLDER if is_folder else CompletionKind.FILE
         value = entry if slash or entry == "../" else f"./{entry}"
         suggestions.append(_string(context, entry, kind, value, goes_on=is_folder))
     return Completions(replaced, suggestions)

@@ -44,7 +44,7 @@ def walk(declaration: Declaration) -> Iterator[SchemaNode]:
 
 
 class Cursor:
-    """A cursor is a position in a file of a project. Most editor requests start from one."""
+    """A position in a file of a project. Most editor requests start from one."""
 
     def __init__(self, project: Project, file: SourceFile, position: Position) -> None:
         self.project = project

@@ -14,7 +14,7 @@ _STATEMENTS = ("use", "respond", "if", "else", "else_if", "for", "with", "on_inp
 
 
 class Highlight(NamedTuple):
-    """A highlight is one semantic token. Its `type` is one of `TOKEN_TYPES`."""
+    """One semantic token. Its `type` is one of `TOKEN_TYPES`."""
 
     span: Span
     type: str

@@ -16,7 +16,7 @@ _LOCAL_KIND_OF = {"pipeline": "step", "prompt": "variable"}
 
 
 class Occurrence(NamedTuple):
-    """An occurrence is one place where a name is declared or used."""
+    """One place where a name is declared or used."""
 
     kind: str
     name: str

@@ -17,7 +17,7 @@ _PARTS = ("step", "rule", "case", "parameter", "variable", "overlay", "field")
 
 
 class Symbol(NamedTuple):
-    """A symbol is a declaration, or a named part of one, as an outline shows it."""
+    """A declaration, or a named part of one, as an outline shows it."""
 
     kind: str
     name: str
@@ -28,7 +28,7 @@ class Symbol(NamedTuple):
 
 
 class Fold(NamedTuple):
-    """A fold is a run of lines that an editor can collapse."""
+    """A run of lines that an editor can collapse."""
 
     first_line: int
     last_line: int

@@ -12,7 +12,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.logs.json_lines import JsonObject, parse_line
 from intentlang_ls.logs.scanner import DamagedJson, Scanner
 from intentlang_ls.logs.values import as_object
-from intentlang_ls.workspace.files import failure, open_regular_file
+from intentlang_ls.workspace.files import file_error, open_regular_file
 
 _CHUNK_BYTES = 2**20
 _ENTRIES_BETWEEN_REPORTS = 100
@@ -33,7 +33,7 @@ def read_entries(path: Path, progress: Progress) -> Iterator[JsonObject]:
                 yield as_object(value)
             progress(size, size)
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None
     except DamagedJson as error:
         raise UserError(f"{relative(path)}:{error}") from None
 

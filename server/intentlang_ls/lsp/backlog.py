@@ -106,7 +106,10 @@ class Backlog:
         self._next_slice = asyncio.get_running_loop().call_later(delay, self._run_slice)
 
     def _run_slice(self) -> None:
-        """The jobs take turns, so that a short one does not wait for a long one to end."""
+        """Runs the first job for one slice, and queues it again if it has not ended.
+
+        The jobs take turns, so that a short one does not wait for a long one to end.
+        """
         if not self._jobs:
             return
         self._schedule(0)

@@ -70,7 +70,10 @@ class ChunkedList:
     def encode(
         self, file: SourceFile, items_in: Callable[[Chunk], list[JsonObject]]
     ) -> Pausable[Encoded]:
-        """Apart from their line numbers, the items must depend on their chunk alone."""
+        """Returns the items of all the file's chunks as one JSON list.
+
+        Apart from their line numbers, the items must depend on their chunk alone.
+        """
         first_line = file.document.first_line
         known = yield from self._cache.update(
             file, lambda chunk: _MovableItems(items_in(chunk), first_line(chunk))

@@ -3,17 +3,17 @@
 from lsprotocol import types
 
 from intentlang_ls.common.text import printable
-from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
+from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.markup import markup
 
 _ITEM_KINDS = {
-    SuggestionKind.KEYWORD: types.CompletionItemKind.Keyword,
-    SuggestionKind.ATTRIBUTE: types.CompletionItemKind.Property,
-    SuggestionKind.VALUE: types.CompletionItemKind.EnumMember,
-    SuggestionKind.NAME: types.CompletionItemKind.Reference,
-    SuggestionKind.FILE: types.CompletionItemKind.File,
-    SuggestionKind.FOLDER: types.CompletionItemKind.Folder,
+    CompletionKind.KEYWORD: types.CompletionItemKind.Keyword,
+    CompletionKind.ATTRIBUTE: types.CompletionItemKind.Property,
+    CompletionKind.VALUE: types.CompletionItemKind.EnumMember,
+    CompletionKind.NAME: types.CompletionItemKind.Reference,
+    CompletionKind.FILE: types.CompletionItemKind.File,
+    CompletionKind.FOLDER: types.CompletionItemKind.Folder,
 }
 
 
@@ -21,7 +21,7 @@ def completion_list(
     client: Client,
     params: types.CompletionParams,
     place: types.Range,
-    suggestions: list[Suggestion],
+    suggestions: list[CompletionItem],
     *,
     is_partial: bool,
 ) -> types.CompletionList:
@@ -30,7 +30,7 @@ def completion_list(
         values = [
             s
             for s in suggestions
-            if s.sort not in (SuggestionKind.KEYWORD, SuggestionKind.ATTRIBUTE)
+            if s.kind not in (CompletionKind.KEYWORD, CompletionKind.ATTRIBUTE)
         ]
         # The next letter must bring back the words that are left out, as the `to` of `delegate`.
         is_partial |= 0 < len(values) < len(suggestions)
@@ -41,7 +41,7 @@ def completion_list(
         if is_snippet or each.text:
             item = types.CompletionItem(
                 label=printable(each.label),
-                kind=_ITEM_KINDS[each.sort],
+                kind=_ITEM_KINDS[each.kind],
                 detail=each.detail or None,
                 documentation=markup(each.doc, client.supports_markdown_completions)
                 if each.doc
@@ -51,7 +51,7 @@ def completion_list(
                 text_edit=types.TextEdit(place, each.snippet if is_snippet else each.text),
             )
             # Without its snippet, an item leaves the cursor where there is nothing to choose.
-            if each.leads_on and client.suggest_command and (is_snippet or not each.snippet):
+            if each.retriggers and client.suggest_command and (is_snippet or not each.snippet):
                 item.command = types.Command("Suggest", client.suggest_command)
             items.append(item)
     return types.CompletionList(is_partial, items)

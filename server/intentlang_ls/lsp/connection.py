@@ -168,7 +168,10 @@ class Connection(LanguageServerProtocol):
             self._respond(id, "result", result.json)
 
     def _typed_response(self, id: MessageId, fields: dict[str, Any]) -> Any:
-        """A result stays plain JSON. An error counts as one whatever its shape."""
+        """Wraps the editor's response for pygls.
+
+        A result stays plain JSON. An error counts as one whatever its shape.
+        """
         if (error := fields.get("error")) is None:
             return JsonRPCResponseMessage(id, self.VERSION, fields.get("result"))
         reason = str(lookup(error, "message") or error)

@@ -8,9 +8,9 @@ from time import monotonic
 from lsprotocol import types
 
 from intentlang_ls.history.hints import FailureHints
-from intentlang_ls.lsp.board import DiagnosticBoard
 from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.connection import Connection
+from intentlang_ls.lsp.diagnostic_collection import DiagnosticCollection
 from intentlang_ls.lsp.documents import Documents
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic, files_with_findings
@@ -42,7 +42,7 @@ class DiagnosticPublisher:
         self._documents = documents
         self.findings = LiveFindings(workspace)
         self.hints = FailureHints(workspace.sources)
-        self.board = DiagnosticBoard(connection, is_pushing=not client.pulls_diagnostics)
+        self.collection = DiagnosticCollection(connection, is_pushing=not client.pulls_diagnostics)
         # This grows whenever a program may have changed.
         self.revision = 0
         # These are called whenever all programs are up to date again.
@@ -137,7 +137,9 @@ class DiagnosticPublisher:
                     each for each in files_with_findings(program) if each is not file
                 )
                 if others := [each for each in program.files if each is not file]:
-                    self._stale.update(f for f in others if self.board.shows(f) or f.directives)
+                    self._stale.update(
+                        f for f in others if self.collection.shows(f) or f.directives
+                    )
                     self._stale.update(self.hints.files_in(program) - {file})
                     self._are_inlay_hints_stale |= not buffers.isdisjoint(others)
 
@@ -148,9 +150,9 @@ class DiagnosticPublisher:
         except Exception as error:
             self._connection.report_internal_error(error)
             items = []
-        if items or is_edited or self.board.shows(file):
+        if items or is_edited or self.collection.shows(file):
             uri, version = self._documents.uri(file), self._documents.version(file)
-            has_changed = self.board.post(file, uri, items, version, is_awaited=is_edited)
+            has_changed = self.collection.post(file, uri, items, version, is_awaited=is_edited)
             self._others_changed |= has_changed and not is_edited
 
     def _compute(self, file: SourceFile) -> Iterator[types.Diagnostic]:
@@ -171,7 +173,7 @@ class DiagnosticPublisher:
         for path in before | self._file_problems:
             if (problems := self._file_problems.get(path, [])) != before.get(path):
                 items = list(map(_whole_line, problems))
-                self._others_changed |= self.board.post(path, path.as_uri(), items)
+                self._others_changed |= self.collection.post(path, path.as_uri(), items)
 
     def _finish_round(self) -> None:
         client = self._client

@@ -44,7 +44,7 @@ class DiskWatcher:
         asyncio.get_running_loop().call_later(_POLL_INTERVAL_S, self.start)
         self._poll()
 
-    def look(self) -> None:
+    def refresh(self) -> None:
         """Reads at once what bears on the open files, and later whatever else nobody watches."""
         self._poll()
         workspace = self._workspace
@@ -54,7 +54,7 @@ class DiskWatcher:
                 delay = _SWEEP_DELAY_S + _SWEEP_DELAY_PER_FILE_S * len(workspace.indexer.scan.files)
                 self._sweep_timer = asyncio.get_running_loop().call_later(delay, self._sweep)
 
-    def notice(self, path: Path, *, is_only_changed: bool) -> None:
+    def on_file_event(self, path: Path, *, is_only_changed: bool) -> None:
         """Follows the editor's report that a file or folder has come, changed or gone."""
         if LOG.parent.name in path.parts[-2:]:
             self._reread_histories()

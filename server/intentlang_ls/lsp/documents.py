@@ -67,7 +67,10 @@ class Documents:
         self.folder_uris: list[str] = []
 
     def open(self, uri: str, version: int, text: str) -> SourceFile:
-        """A buffer is checked if it is a file, a new one, or part of a virtual workspace."""
+        """Adds a buffer, and returns its parsed file.
+
+        A buffer is checked if it is a file, a new one, or part of a virtual workspace.
+        """
         if _scheme(uri) in ("file", "untitled", *map(_scheme, self.folder_uris)):
             file = self._workspace.open(path_of(uri), text)
         else:  # A diff's `git:` side, for one, is cut off from the files that it imports.
@@ -109,7 +112,7 @@ class Documents:
         return self.buffers[file].version if file in self.buffers else None
 
     def answers(self, file: SourceFile) -> Answers:
-        """Answers are remembered only while their file is open."""
+        """Returns a file's remembered answers, which last only while it is open."""
         return self.buffers[file].answers if file in self.buffers else Answers()
 
     def location(self, span: Span) -> types.Location:

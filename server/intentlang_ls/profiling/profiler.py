@@ -18,7 +18,7 @@ from intentlang_ls.profiling.measurements import Measurements, ProgramNames
 from intentlang_ls.profiling.prices import list_prices
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.workspace.file_set import load_programs
-from intentlang_ls.workspace.files import failure
+from intentlang_ls.workspace.files import file_error
 
 
 def build_profile(
@@ -110,7 +110,7 @@ def _size(path: Path) -> int:
     try:
         return path.stat().st_size
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None
 
 
 def _nothing_to_measure(measurements: Measurements) -> UserError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.workspace.file_system import DISK, FolderEntry
-from intentlang_ls.workspace.files import failure
+from intentlang_ls.workspace.files import file_error
 from intentlang_ls.workspace.gitignore import Ignores
 from intentlang_ls.workspace.settings import SettingsFinder, repository_root
 
@@ -93,7 +93,7 @@ class Discovery:
             entries = self._file_system.list_folder(folder)
             return sorted(entries, key=lambda entry: (entry.is_link, entry.name))
         except OSError as error:
-            self.problems.append(str(failure(folder, error)))
+            self.problems.append(str(file_error(folder, error)))
             return []
 
 

@@ -30,7 +30,7 @@ class Content(NamedTuple):
         return self.text.encode("utf-8-sig" if self.has_bom else "utf-8")
 
 
-def failure(path: Path, error: OSError) -> UserError:
+def file_error(path: Path, error: OSError) -> UserError:
     """Returns the error that tells the user why the system refused this path."""
     return UserError(f"{relative(path)}: {error.strerror}")
 
@@ -51,7 +51,7 @@ def read_bytes(path: Path, open_file: Callable[[Path], BinaryIO] = open_regular_
         with open_file(path) as stream:
             return stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None
 
 
 def decode(data: bytes, path: Path) -> Content:
@@ -78,4 +78,4 @@ def write_text(path: Path, text: str) -> None:
         with deferred_signals(), StagedFile(path, text.encode()) as staged:
             staged.commit()
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None

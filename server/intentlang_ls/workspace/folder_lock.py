@@ -14,7 +14,7 @@ _PAUSE_SECONDS = 0.005
 if sys.platform == "win32":
 
     def _try_lock(folder: Path) -> int | None:
-        """Windows locks no folders, but it deletes this file when the descriptor is closed."""
+        """Creates a lock file, which Windows deletes when it is closed. It locks no folders."""
         try:
             return os.open(folder / ".intentlang.lock", os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
         except (FileExistsError, PermissionError):  # The second means that it is being deleted.

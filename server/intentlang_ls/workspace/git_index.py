@@ -7,7 +7,7 @@ from pathlib import Path
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.workspace.file_system import FileSystem
-from intentlang_ls.workspace.files import failure
+from intentlang_ls.workspace.files import file_error
 
 _HEADER = struct.Struct(">4sII")
 _FLAGS = struct.Struct(">H")
@@ -23,7 +23,7 @@ def indexed_paths(file_system: FileSystem, index: Path, hash_bytes: int) -> list
     except FileNotFoundError:  # Nothing has been added yet.
         return []
     except OSError as error:
-        raise failure(index, error) from None
+        raise file_error(index, error) from None
     except (ValueError, IndexError, struct.error, RecursionError):
         raise UserError(f"{relative(index)}: not a git index of version 2, 3 or 4") from None
 

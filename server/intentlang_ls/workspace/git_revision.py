@@ -96,7 +96,10 @@ class GitRevision(FileSystem):
                 self._files[path] = _Blob(git, entry.object_id)
 
     def _add_submodule(self, path: Path, commit: str) -> None:
-        """A submodule that is not checked out is an empty folder, as it is in the working tree."""
+        """Adds a submodule's files.
+
+        A submodule that is not checked out is an empty folder, as it is in the working tree.
+        """
         self._folders.setdefault(path, set())
         if not DISK.exists(path / ".git"):
             return

@@ -22,7 +22,7 @@ class LiveWorkspace:
         self.membership = Membership(self.project)
         self.indexer = Indexer(self.sources, self.membership, self._refresh_all)
         # These are the loaded files that are no members, of which a watcher may say nothing.
-        self._strangers: set[SourceFile] = set()
+        self._non_members: set[SourceFile] = set()
         # These buffers have a saved file.
         self._saved: set[SourceFile] = set()
         self._unreadable_buffers: dict[SourceFile, UserError] = {}
@@ -43,9 +43,9 @@ class LiveWorkspace:
         affected = self.project.take_affected()
         for file in affected:
             if file in self.project and file not in self.membership.members:
-                self._strangers.add(file)
+                self._non_members.add(file)
             else:
-                self._strangers.discard(file)
+                self._non_members.discard(file)
         return affected
 
     def open(self, path: Path | None, text: str) -> SourceFile:
@@ -59,10 +59,10 @@ class LiveWorkspace:
         self._read_saved(file)
         if file in self.membership.members and file not in self._saved:
             self._follow_saved_file(file)
-        self.membership.enlist(file)
+        self.membership.update_project(file)
         self.project.touch(file)
         if path and not self.membership.is_in_folders(path):
-            self.indexer.reach(path)
+            self.indexer.include_project_of(path)
         return file
 
     def open_copy(self, text: str) -> SourceFile:
@@ -72,7 +72,10 @@ class LiveWorkspace:
         return file
 
     def note_edit(self, file: SourceFile) -> None:
-        """Typing in the buffer of a deleted file makes it a new file that is not saved yet."""
+        """Shows a hidden buffer again.
+
+        Typing in the buffer of a deleted file makes it a new file that is not saved yet.
+        """
         if file.path:
             self.sources.set_hidden(file, False)
 
@@ -83,7 +86,7 @@ class LiveWorkspace:
         self._unreadable_buffers.pop(file, None)
         self.sources.set_hidden(file, False)
         self._reload(file)
-        self.membership.enlist(file)
+        self.membership.update_project(file)
 
     def borrow(self, path: Path) -> SourceFile:
         """Loads a file from outside the folders, until the next scan, or raises `UserError`."""
@@ -91,10 +94,10 @@ class LiveWorkspace:
             self.refresh(known)
         file = self.sources.load(path)
         self.membership.borrowed.add(file)
-        self.membership.enlist(file)
+        self.membership.update_project(file)
         return file
 
-    def notice(self, path: Path, *, is_only_changed: bool) -> None:
+    def on_file_event(self, path: Path, *, is_only_changed: bool) -> None:
         """Follows a report that a file or folder has come, changed or gone."""
         if file := self.sources.known(path):
             self._reread(file)
@@ -105,19 +108,19 @@ class LiveWorkspace:
         if is_link or (not is_in_place and self.indexer.may_depend_on(path)):
             self.indexer.rescan()
 
-    def look_around(self) -> None:
-        """Reads what has changed on disk in the open programs, and among the strangers."""
+    def refresh_open_programs(self) -> None:
+        """Reads what has changed on disk in the open programs, and in the non-members."""
         programs = {
             each for file in self.membership.buffers for each in self.project.programs_of(file)
         }
-        files = self._strangers.union(*(program.files for program in programs))
+        files = self._non_members.union(*(program.files for program in programs))
         for file in files:
             self.refresh(file)
         for file in files:
             if not all(link.file for link in self.project.links(file).values()):
                 self.project.verify_imports(file)
 
-    def catch_up(self) -> None:
+    def refresh_loaded(self) -> None:
         """Reads what has changed on disk in all loaded files."""
         for _ in self._refresh_all():
             pass
@@ -142,9 +145,12 @@ class LiveWorkspace:
             self._follow_saved_file(file)
 
     def _follow_saved_file(self, buffer: SourceFile) -> None:
-        """Editors keep the buffer of a deleted file, which must not pass for that file."""
+        """Hides a buffer whose saved file has gone, or shows one whose file is back.
+
+        Editors keep the buffer of a deleted file, which must not pass for that file.
+        """
         self.sources.set_hidden(buffer, buffer not in self._saved)
-        self.indexer.expel(buffer)
+        self.indexer.reset_membership(buffer)
 
     def _read_saved(self, buffer: SourceFile) -> None:
         """Notes what a buffer hides of its saved file: a mark, an encoding, or that it is gone."""
@@ -169,7 +175,7 @@ class LiveWorkspace:
         if not self.sources.reload(file):
             self.membership.borrowed.discard(file)
             if self.membership.was_found(file) or self.indexer.is_running:
-                self.indexer.expel(file)
+                self.indexer.reset_membership(file)
 
     def set_unsaved(self, texts: Mapping[Path, str]) -> None:
         """Has the buffers of files that are no programs, such as profiles, read in their place."""

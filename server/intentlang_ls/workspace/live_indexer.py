@@ -15,7 +15,7 @@ from intentlang_ls.workspace.settings import FILE_NAMES, SettingsFinder
 
 
 class Indexer:
-    """Indexing is a job that `advance` does in small pieces, so that requests need not wait for it.
+    """Finds and loads files in steps of `advance`, so that requests need not wait.
 
     Each job starts with `refresh_all`, which reads the loaded files again where they have changed.
     """
@@ -82,18 +82,18 @@ class Indexer:
         if self._job and file.path:
             self._load_context([file.path])
 
-    def reach(self, path: Path) -> None:
+    def include_project_of(self, path: Path) -> None:
         """Takes in the project around a buffer that lies outside the folders."""
         if self.is_running or not set(self._roots()).issubset(self.scan.roots):
             self.rescan()
         else:
             self._load_context([path])
 
-    def expel(self, file: SourceFile) -> None:
+    def reset_membership(self, file: SourceFile) -> None:
         """Leaves it to a new scan whether a file belongs to the project."""
         self._membership.members.discard(file)
         self._membership.context.discard(file)
-        self._membership.enlist(file)
+        self._membership.update_project(file)
         if not self._is_search_ahead:
             self.rescan()
 
@@ -164,5 +164,5 @@ class Indexer:
         self.unreadable, membership.borrowed = unreadable, set()
         # The settings may have changed, so every file counts as affected.
         for file in {*sources.loaded, *membership.buffers}:
-            membership.enlist(file)
+            membership.update_project(file)
         sources.project.touch_all()

@@ -23,7 +23,7 @@ class Membership:
     def was_found(self, file: SourceFile) -> bool:
         return file in self.members or file in self.context
 
-    def enlist(self, file: SourceFile) -> None:
+    def update_project(self, file: SourceFile) -> None:
         """Gives a file the place in the project that it has for `check`, or else a guest's."""
         if self.was_found(file):
             self._project.add(file)

@@ -35,7 +35,10 @@ def _parse(path: Path, text: str) -> Settings | None:
 
 
 def _is_present(file_system: FileSystem, path: Path) -> bool:
-    """A link that leads nowhere, as into a submodule that was not fetched, is to be reported."""
+    """Returns whether there is a file or a link at the path.
+
+    A link that leads nowhere, as into a submodule that was not fetched, is to be reported.
+    """
     return file_system.is_file(path) or file_system.is_link(path)
 
 

@@ -128,7 +128,10 @@ class SourceStore:
         return self._load(path) if self.file_system.is_file(path) else self.known(path)
 
     def _read_now(self, key: str) -> _LastRead:
-        """This comes before the read, so that a change during it makes the file stale."""
+        """Returns a file's real path and its status now.
+
+        This comes before the read, so that a change during it makes the file stale.
+        """
         real_path = Path(key)
         return _LastRead(real_path, self.file_system.status(real_path))
 

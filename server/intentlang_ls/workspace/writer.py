@@ -15,7 +15,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.signals import deferred_signals
 from intentlang_ls.common.text import listed
 from intentlang_ls.workspace.file_system import DISK
-from intentlang_ls.workspace.files import Content, failure, read_bytes, read_file
+from intentlang_ls.workspace.files import Content, file_error, read_bytes, read_file
 from intentlang_ls.workspace.folder_lock import folder_lock
 from intentlang_ls.workspace.staged_file import StagedFile
 
@@ -111,4 +111,4 @@ def _as_user_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise failure(path, error) from None
+        raise file_error(path, error) from None

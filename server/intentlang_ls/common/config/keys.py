@@ -36,7 +36,7 @@ class Key:
 
     @property
     def written_default(self) -> object:
-        """The default as a user would write it, or None where there is nothing to show."""
+        """Returns the default as a user would write it, or None if there is nothing to show."""
         is_empty = self.is_required or self.default in (None, "", (), {})
         return None if is_empty else self.type.write(self.default)
 

@@ -82,7 +82,7 @@ class Origin:
         return self.input.spelling(self.path)
 
     def mistake(self, problem: str) -> "Mistake":
-        """`problem` continues a sentence whose subject is this key."""
+        """Returns a mistake here. `problem` continues a sentence whose subject is this key."""
         return Mistake(self, f"{self.spelling} {problem}")
 
     def error(self, problem: str) -> "InvalidInput":
@@ -112,7 +112,7 @@ class InvalidInput(UserError):
         super().__init__(*map(str, self.mistakes))
 
     def __reduce__(self) -> tuple[type[UserError], tuple[str, ...]]:
-        """Another process needs only the messages."""
+        """Pickles only the messages, which are all that another process needs."""
         return UserError, self.args
 
 

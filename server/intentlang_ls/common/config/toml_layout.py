@@ -2,7 +2,7 @@
 
 Neither tomllib nor tomlkit says where a value is, and both stop at the first error. So one pass
 over the tokens follows the headers, dotted keys, inline tables and arrays, and notes each by its
-path. After a slip it carries on with the next line.
+path. After a problem it carries on with the next line.
 """
 
 import re
@@ -34,7 +34,7 @@ class Extent(NamedTuple):
     end: int
 
 
-class Role(Enum):
+class PartKind(Enum):
     """What a part of the text is."""
 
     # A whole header, with its brackets.
@@ -51,12 +51,12 @@ class Role(Enum):
 class Part(NamedTuple):
     """A header, key or value."""
 
-    role: Role
+    kind: PartKind
     path: KeyPath
     extent: Extent
 
 
-class Slip(NamedTuple):
+class TomlProblem(NamedTuple):
     """A piece of the text that is not TOML."""
 
     extent: Extent
@@ -72,7 +72,7 @@ class Layout:
         reader = _Reader(text)
         # These are in the order of the text.
         self.parts = reader.parts
-        self.slips = reader.slips
+        self.problems = reader.problems
         # Every place where the last key of a path is written.
         self.keys: dict[KeyPath, list[Extent]] = {}
         self.values: dict[KeyPath, Extent] = {}
@@ -80,19 +80,21 @@ class Layout:
         # The line, from 1, on which each path first occurs.
         self.lines: dict[KeyPath, int] = {}
         self.line_starts = [0, *(each.end() for each in re.finditer("\n", text))]
-        for role, path, extent in self.parts:
+        for kind, path, extent in self.parts:
             self.lines.setdefault(path, self.line_of(extent.start))
-            if role in (Role.KEY, Role.HEADER_KEY):
+            if kind in (PartKind.KEY, PartKind.HEADER_KEY):
                 self.keys.setdefault(path, []).append(extent)
             else:
-                (self.headers if role is Role.HEADER else self.values).setdefault(path, extent)
+                (self.headers if kind is PartKind.HEADER else self.values).setdefault(path, extent)
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
     def word_at(self, offset: int) -> Part | None:
         """Returns the key or scalar that touches this offset."""
-        words = (p for p in self.parts if p.role in (Role.KEY, Role.HEADER_KEY, Role.SCALAR))
+        words = (
+            p for p in self.parts if p.kind in (PartKind.KEY, PartKind.HEADER_KEY, PartKind.SCALAR)
+        )
         return next((p for p in words if p.extent.start <= offset <= p.extent.end), None)
 
 
@@ -120,7 +122,7 @@ def _bracket_pairs(tokens: list[re.Match[str]]) -> dict[int, int]:
 class _Reader:
     def __init__(self, text: str) -> None:
         self.parts: list[Part] = []
-        self.slips: list[Slip] = []
+        self.problems: list[TomlProblem] = []
         self._text = text
         # Every line ends in a token, the last one too.
         self._tokens = [each for each in _TOKEN.finditer(text + "\n") if each[0][0] != "#"]
@@ -134,7 +136,7 @@ class _Reader:
             elif self._next != "\n":
                 self._read_pair(table, ends=("\n",))
             if self._next != "\n":
-                self._slip(
+                self._problem(
                     self._skip_to("\n"), "The line should end before this. Start a new line."
                 )
             self._index += 1
@@ -145,7 +147,7 @@ class _Reader:
 
     @property
     def _end(self) -> int:
-        """Where the last token that was taken ends."""
+        """Returns where the last token that was taken ends."""
         return self._tokens[self._index - 1].end()
 
     def _advance(self) -> Extent:
@@ -163,21 +165,23 @@ class _Reader:
             self._advance()
         return Extent(start, self._end)
 
-    def _slip(self, extent: Extent, message: str, repair: str | None = None) -> None:
-        self.slips.append(Slip(extent, message, repair))
+    def _problem(self, extent: Extent, message: str, repair: str | None = None) -> None:
+        self.problems.append(TomlProblem(extent, message, repair))
 
     def _read_header(self) -> KeyPath:
         start = self._advance().start
         is_array = self._take("[")
         if not _KEY_START.match(self._next):
-            self._slip(Extent(start, self._skip_to("\n").end), "Name a table in this header.")
+            self._problem(Extent(start, self._skip_to("\n").end), "Name a table in this header.")
             return ()
         name_start = self._tokens[self._index].start()
-        path = self._read_key((), Role.HEADER_KEY)
+        path = self._read_key((), PartKind.HEADER_KEY)
         name = self._text[name_start : self._end]
         if self._next not in ("]", "\n"):
             extent = Extent(name_start, self._skip_to("]", "\n").end)
-            self._slip(extent, "A name with other signs than `-` and `_` needs quotes. Add them.")
+            self._problem(
+                extent, "A name with other signs than `-` and `_` needs quotes. Add them."
+            )
         closers = 0
         while self._take("]"):
             closers += 1
@@ -185,55 +189,57 @@ class _Reader:
         is_item = is_array or path in self._array_lengths
         if is_item != is_array or closers != (2 if is_array else 1):
             header = f"[[{name}]]" if is_item else f"[{name}]"
-            self._slip(extent, f"The brackets are wrong. Write {code(header)}.", header)
+            self._problem(extent, f"The brackets are wrong. Write {code(header)}.", header)
         if is_item:
             self._array_lengths[path] = self._array_lengths.get(path, 0) + 1
             path = self._last_item(path)
-        self.parts.append(Part(Role.HEADER, path, extent))
+        self.parts.append(Part(PartKind.HEADER, path, extent))
         return path
 
     def _last_item(self, path: KeyPath) -> KeyPath:
-        """A header's key that names an array of tables means the latest of those."""
+        """Resolves a header's key that names an array of tables to the latest of those."""
         return (*path, self._array_lengths[path] - 1) if path in self._array_lengths else path
 
-    def _read_key(self, path: KeyPath, role: Role) -> KeyPath:
+    def _read_key(self, path: KeyPath, kind: PartKind) -> KeyPath:
         for _ in range(_DEEPEST):
             text, extent = self._next, self._advance()
             name = text if _BARE_KEY.fullmatch(text) else scalar_value(text)
             if not isinstance(name, str):
-                self._slip(extent, "This name needs a quote at each end.")
+                self._problem(extent, "This name needs a quote at each end.")
                 name = text.strip("\"'")
             path = (*self._last_item(path), name)
-            self.parts.append(Part(role, path, extent))
+            self.parts.append(Part(kind, path, extent))
             if not self._take("."):
                 break
             if not _KEY_START.match(self._next):
-                self._slip(Extent(extent.start, self._end), "Write a name after the dot.")
+                self._problem(Extent(extent.start, self._end), "Write a name after the dot.")
                 break
         return path
 
     def _read_pair(self, table: KeyPath, ends: tuple[str, ...]) -> None:
         if not _KEY_START.match(self._next):
-            self._slip(self._skip_to(*ends), "Write `key = value` here, or `#` before a comment.")
+            self._problem(
+                self._skip_to(*ends), "Write `key = value` here, or `#` before a comment."
+            )
             return
         start = self._tokens[self._index].start()
-        path = self._read_key(table, Role.KEY)
+        path = self._read_key(table, PartKind.KEY)
         key = self._text[start : self._end]
         has_equals = self._take("=")
         if self._next in ends:
             message = f"{code(key)} has no value. Write {code(f'{key} = VALUE')}."
-            self._slip(Extent(start, self._end), message)
+            self._problem(Extent(start, self._end), message)
         elif not has_equals:
             self._take(":")
             message = f"{code(key)} needs `=` before its value. Write {code(f'{key} = VALUE')}."
-            self._slip(Extent(start, self._end), message, f"{key} =")
+            self._problem(Extent(start, self._end), message, f"{key} =")
         self._read_value(path, ends)
 
     def _read_value(self, path: KeyPath, ends: tuple[str, ...]) -> None:
         if self._next not in _CLOSERS:
-            self.parts.append(Part(Role.SCALAR, path, self._read_scalar(ends)))
+            self.parts.append(Part(PartKind.SCALAR, path, self._read_scalar(ends)))
             return
-        role = Role.ARRAY if self._next == "[" else Role.INLINE_TABLE
+        kind = PartKind.ARRAY if self._next == "[" else PartKind.INLINE_TABLE
         closer, last = _CLOSERS[self._next], self._pairs.get(self._index)
         place, start = len(self.parts), self._advance().start
         if len(path) < _DEEPEST:
@@ -245,8 +251,8 @@ class _Reader:
         if not self._take(closer):
             extent = Extent(start, self._end)
             repair = self._text[start : self._end] + closer
-            self._slip(extent, f"This is not closed. Add `{closer}` at its end.", repair)
-        self.parts.insert(place, Part(role, path, Extent(start, self._end)))
+            self._problem(extent, f"This is not closed. Add `{closer}` at its end.", repair)
+        self.parts.insert(place, Part(kind, path, Extent(start, self._end)))
 
     def _read_contents(self, path: KeyPath, closer: str, *, is_closed: bool) -> None:
         """Reads what stands between brackets. Where they are not closed, it ends with the line."""
@@ -261,7 +267,7 @@ class _Reader:
             else:
                 if needs_comma:
                     extent = Extent(*self._tokens[self._index].span())
-                    self._slip(extent, "Put a comma before this.", f", {self._next}")
+                    self._problem(extent, "Put a comma before this.", f", {self._next}")
                 if closer == "}":
                     self._read_pair(path, ends=(",", closer, "\n"))
                 else:
@@ -269,6 +275,6 @@ class _Reader:
                 count, needs_comma = count + 1, True
 
     def _read_scalar(self, ends: tuple[str, ...]) -> Extent:
-        """A string is one token, and a number or date may be several."""
+        """Reads a string, which is one token, or a number or date, which may be several."""
         is_string = self._next[0] in "\"'"
         return self._advance() if is_string else self._skip_to(*ends)

@@ -37,7 +37,10 @@ def _inline(value: object) -> object:
 
 
 def _encodable(text: str) -> str:
-    """A lone surrogate survives JSON and the command line, but no TOML file can hold one."""
+    """Returns the text, or raises `UserError` if it has a lone surrogate.
+
+    One survives JSON and the command line, but no TOML file can hold it.
+    """
     try:
         text.encode()
     except UnicodeEncodeError:

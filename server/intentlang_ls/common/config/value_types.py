@@ -49,7 +49,7 @@ class ValueType(ABC, Generic[T]):
 
     @property
     def shape(self) -> "ValueType[Any]":
-        """The type that says what may be written, where this one leaves part of it unread."""
+        """Returns the type that says what may be written, where this one leaves part unread."""
         return self
 
     def write(self, value: T) -> object:

@@ -9,10 +9,10 @@ from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.origin import KeyPath
 from intentlang_ls.common.config.value_types import FilePath, MapOf, Name, OneOf, ValueType
 from intentlang_ls.common.paths import absolute
+from intentlang_ls.ide.completion_item import CompletionKind
 from intentlang_ls.ide.scenario_files.descriptions import describe_error, describe_key
 from intentlang_ls.ide.scenario_files.document import ScenarioDocument, text_of
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environments
-from intentlang_ls.ide.suggestion import SuggestionKind
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.faults import errors_for
 from intentlang_ls.scenario.name_checks import known_names
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     """A key or a string, without the quotes that TOML may need."""
 
     text: str
-    kind: SuggestionKind
+    kind: CompletionKind
     detail: str = ""
     doc: str = ""
 
@@ -36,7 +36,7 @@ def key_choices(document: ScenarioDocument, around: Surroundings, table: KeyPath
     found = table_at(document.schema, table)
     if isinstance(found, TableOf):
         keys = sorted(found.keys.values(), key=lambda each: not each.is_required)
-        return [Choice(k.name, SuggestionKind.ATTRIBUTE, doc=describe_key(k)) for k in keys]
+        return [Choice(k.name, CompletionKind.ATTRIBUTE, doc=describe_key(k)) for k in keys]
     if isinstance(found, MapOf):
         return _choices(found.key, document, around, table)
     return []
@@ -52,7 +52,7 @@ def _choices(
 ) -> list[Choice]:
     if isinstance(wanted, OneOf):
         allowed = _errors_at(document, path) or wanted.choices
-        return [Choice(each, SuggestionKind.VALUE, doc=describe_error(each)) for each in allowed]
+        return [Choice(each, CompletionKind.VALUE, doc=describe_error(each)) for each in allowed]
     if isinstance(wanted, FilePath):
         return _files(document, around, text_of(document.at(path)) or "", wanted.suffix)
     if not isinstance(wanted, Name | TargetType):
@@ -64,9 +64,9 @@ def _choices(
         return list(dict.fromkeys(name for each in found for name in each if name))
 
     if isinstance(wanted, Name):
-        return [Choice(name, SuggestionKind.NAME, wanted.kind) for name in names(wanted.kind)]
+        return [Choice(name, CompletionKind.NAME, wanted.kind) for name in names(wanted.kind)]
     return [
-        Choice(str(Target(kind, name)), SuggestionKind.NAME)
+        Choice(str(Target(kind, name)), CompletionKind.NAME)
         for kind in wanted.kinds
         for name in names(kind.names)
     ]
@@ -107,9 +107,9 @@ def _files(
             around.file_system.list_folder(folder), key=lambda e: (e.is_folder, e.name)
         )
     return [
-        Choice(f"{prefix}{each.name}/", SuggestionKind.FOLDER)
+        Choice(f"{prefix}{each.name}/", CompletionKind.FOLDER)
         if each.is_folder
-        else Choice(prefix + each.name, SuggestionKind.FILE)
+        else Choice(prefix + each.name, CompletionKind.FILE)
         for each in entries
         if each.name.isprintable()
         and not each.name.startswith(".")

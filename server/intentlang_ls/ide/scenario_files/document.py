@@ -41,12 +41,12 @@ class ScenarioDocument:
 
     @property
     def source(self) -> Path:
-        """The program of a scenario file."""
+        """Returns the path of a scenario file's program."""
         return source_path(self.path, text_of(self.top.child("source")))
 
     @property
     def profile_keys(self) -> list[Origin]:
-        """Each `profile` of a scenario file that names a file."""
+        """Returns each `profile` of a scenario file that names a file."""
         tables = [] if self.is_profile else [self.top, *self.scenarios]
         return [key for table in tables if text_of(key := table.child("profile"))]
 

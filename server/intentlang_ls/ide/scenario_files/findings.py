@@ -7,7 +7,7 @@ from typing import NamedTuple
 from intentlang_ls.common.config.key_paths import header_for, home_of, table_at, type_at
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.origin import KeyPath, Mistake, dotted
-from intentlang_ls.common.config.toml_layout import Extent, Part, Role
+from intentlang_ls.common.config.toml_layout import Extent, Part, PartKind
 from intentlang_ls.common.config.toml_writer import toml_key, toml_string
 from intentlang_ls.common.config.value_types import ListOf, MapOf
 from intentlang_ls.common.spelling import nearest
@@ -43,7 +43,10 @@ class ScenarioFinding(NamedTuple):
 
 
 def findings(document: ScenarioDocument, around: Surroundings) -> list[ScenarioFinding]:
-    """A line that is not TOML gets that one finding, and a line with an error gets no warning."""
+    """Returns a document's findings in the order of the text.
+
+    A line that is not TOML gets that one finding, and a line with an error gets no warning.
+    """
     if document.is_profile:
         programs = around.programs(document)
         groups = {
@@ -68,7 +71,7 @@ def findings(document: ScenarioDocument, around: Surroundings) -> list[ScenarioF
 
 
 def _toml_findings(document: ScenarioDocument) -> Iterator[ScenarioFinding]:
-    for extent, message, repair in document.draft.slips:
+    for extent, message, repair in document.draft.problems:
         fix = None if repair is None else Replacement(*extent, repair)
         yield ScenarioFinding(extent, message, FindingKind.TOML, fix)
     for part in document.draft.repeats:
@@ -78,7 +81,7 @@ def _toml_findings(document: ScenarioDocument) -> Iterator[ScenarioFinding]:
 
 
 def _repeat_finding(document: ScenarioDocument, part: Part) -> ScenarioFinding:
-    if part.role is Role.HEADER and isinstance(type_at(document.schema, part.path), ListOf):
+    if part.kind is PartKind.HEADER and isinstance(type_at(document.schema, part.path), ListOf):
         header = f"[[{dotted(part.path)}]]"
         message = f"There may be several of these tables. Write {code(header)} for each."
         return ScenarioFinding(
@@ -113,7 +116,7 @@ def _fix(
 ) -> Replacement | None:
     path, layout = mistake.origin.path, document.layout
     if header := _right_header(document, path):
-        headers = (each.extent for each in layout.parts if each.role is Role.HEADER)
+        headers = (each.extent for each in layout.parts if each.kind is PartKind.HEADER)
         whole = next((each for each in headers if each.start <= extent.start < each.end), None)
         is_own = whole and not document.text[extent.end : whole.end].strip("] \t")
         return Replacement(*whole, header) if whole and is_own else None

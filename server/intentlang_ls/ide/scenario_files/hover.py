@@ -1,7 +1,7 @@
 """Describes the key, error or name under the pointer."""
 
 from intentlang_ls.common.config.key_paths import key_at, type_at
-from intentlang_ls.common.config.toml_layout import Extent, Part, Role
+from intentlang_ls.common.config.toml_layout import Extent, Part, PartKind
 from intentlang_ls.common.config.value_types import MapOf, OneOf
 from intentlang_ls.common.text import listed, markdown_text, quoted
 from intentlang_ls.ide.describe import describe_declaration
@@ -41,7 +41,7 @@ def _describe_name(meaning: Meaning) -> str:
 
 def _describe_word(document: ScenarioDocument, word: Part) -> str:
     schema, path = document.schema, word.path
-    if word.role is not Role.SCALAR:
+    if word.kind is not PartKind.SCALAR:
         if key := key_at(schema, path):
             return f"**`{key.name}`**\n\n{describe_key(key)}"
         table = type_at(schema, path[:-1])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intentlang_ls.common.config.key_paths import type_at
-from intentlang_ls.common.config.toml_layout import Part, Role
+from intentlang_ls.common.config.toml_layout import Part, PartKind
 from intentlang_ls.common.config.value_types import FilePath, Mention
 from intentlang_ls.ide.scenario_files.document import ScenarioDocument
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environments
@@ -26,7 +26,7 @@ class Meaning(NamedTuple):
 
 
 def meaning_of(document: ScenarioDocument, around: Surroundings, word: Part) -> Meaning | None:
-    place = word.path, word.role is not Role.SCALAR
+    place = word.path, word.kind is not PartKind.SCALAR
     mention = next((m for m in document.mentions() if (m.origin.path, m.is_key) == place), None)
     if mention is None:
         return None
@@ -60,7 +60,7 @@ def definitions(document: ScenarioDocument, around: Surroundings, offset: int) -
     word = document.layout.word_at(offset)
     if word is None:
         return []
-    if word.role is Role.SCALAR and isinstance(type_at(document.schema, word.path), FilePath):
+    if word.kind is PartKind.SCALAR and isinstance(type_at(document.schema, word.path), FilePath):
         path = document.file_named_by(document.at(word.path))
         return path if "\0" not in str(path) and around.file_system.is_file(path) else []
     meaning = meaning_of(document, around, word)

@@ -14,7 +14,10 @@ from intentlang_ls.scenario.profile_fit import table_names, wrong_weights
 
 
 def profile_mistakes(document: ScenarioDocument, programs: list[Program]) -> list[Mistake]:
-    """Routes are wrong if they fit none of the programs that have their agent."""
+    """Returns the mistakes of a profile.
+
+    Routes are wrong if they fit none of the programs that have their agent.
+    """
     mistakes = Mistakes()
     with mistakes.collected():
         profile_at(document.top)

@@ -18,7 +18,7 @@ from intentlang_ls.scenario.profile_fit import unused_table_notes
 
 
 def scenario_mistakes(document: ScenarioDocument, around: Surroundings) -> list[Mistake]:
-    """One mistake may be listed more than once."""
+    """Returns the mistakes of a scenario file. One may be listed more than once."""
     mistakes = Mistakes(repeated_names(document.top))
     with mistakes.collected():
         CONTENTS.read(document.top)

@@ -6,7 +6,7 @@ from typing import Any
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.toml_writer import toml_string
 from intentlang_ls.common.config.value_types import ListOf, MapOf, ValueType
-from intentlang_ls.ide.suggestion import Suggestion, SuggestionKind
+from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 
 _SCENARIO = '[[scenario]]\nname = "${1:what it shows}"\nagent = "$2"\n'
 _FAULT = '[[scenario.fault]]\non = "$3"\nerror = "$4"\n'
@@ -32,13 +32,13 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\$}]", r"\\\g<0>", text)
 
 
-def whole_scenarios() -> list[Suggestion]:
+def whole_scenarios() -> list[CompletionItem]:
     return [_suggestion(label, detail, body) for label, (detail, body) in _SCENARIOS.items()]
 
 
-def _suggestion(label: str, detail: str, snippet: str) -> Suggestion:
+def _suggestion(label: str, detail: str, snippet: str) -> CompletionItem:
     plain = _STOP.sub(lambda stop: stop[1] or "", snippet)
-    return Suggestion(label, SuggestionKind.KEYWORD, plain, snippet, detail, leads_on=True)
+    return CompletionItem(label, CompletionKind.KEYWORD, plain, snippet, detail, retriggers=True)
 
 
 def required_lines(table: ValueType[Any] | None) -> str:

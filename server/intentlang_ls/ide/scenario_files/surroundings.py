@@ -48,7 +48,7 @@ class Surroundings:
         return program_for(self.sources, source, next(subjects, None))
 
     def _all_programs(self, folder: Path) -> list[Program]:
-        """A profile names no program, and may serve any."""
+        """Returns every program, the nearest first, since a profile may serve any."""
 
         def distance(program: Program) -> tuple[int, int, str]:
             way = relative(program.root.path or folder, folder)

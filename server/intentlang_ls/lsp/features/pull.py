@@ -17,7 +17,7 @@ def document_diagnostics(
 ) -> types.DocumentDiagnosticReport:
     uri = params.text_document.uri
     session.kinds.of(uri).check_now(uri)
-    report = session.diagnostics.board.pull(uri)
+    report = session.diagnostics.collection.pull(uri)
     if report.id == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(report.id)
     return types.RelatedFullDocumentDiagnosticReport(report.items, result_id=report.id)
@@ -31,7 +31,7 @@ async def workspace_diagnostics(
     await session.diagnostics.settled()
     known = {each.uri: each.value for each in params.previous_result_ids}
     reports = []
-    for uri, items, result_id in session.diagnostics.board.pull_changes(known):
+    for uri, items, result_id in session.diagnostics.collection.pull_changes(known):
         file = session.documents.opened_as(uri)
         reports.append(
             types.WorkspaceFullDocumentDiagnosticReport(

@@ -57,7 +57,7 @@ def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> N
 
 @handles(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(session: Session, params: object) -> None:
-    session.disk.look()
+    session.disk.refresh()
 
 
 @handles(types.TEXT_DOCUMENT_DID_CLOSE)
@@ -70,7 +70,9 @@ def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> Non
 def files_changed(session: Session, params: types.DidChangeWatchedFilesParams) -> None:
     for change in params.changes:
         if path := path_of(change.uri):
-            session.disk.notice(path, is_only_changed=change.type == types.FileChangeType.Changed)
+            session.disk.on_file_event(
+                path, is_only_changed=change.type == types.FileChangeType.Changed
+            )
 
 
 @handles(types.WORKSPACE_WILL_RENAME_FILES, FILE_OPERATIONS)

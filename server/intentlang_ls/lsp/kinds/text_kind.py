@@ -50,7 +50,7 @@ class TextKind(DocumentKind):
         """Takes in a buffer, unless it is a copy without a path, such as the old side of a diff."""
         if path := path_of(document.uri):
             self._put(TextBuffer(document.uri, document.version, path, document.text))
-            self.session.disk.look()
+            self.session.disk.refresh()
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         buffer = self.buffers.by_uri.get(params.text_document.uri)
@@ -68,9 +68,9 @@ class TextKind(DocumentKind):
     def close(self, uri: str) -> None:
         self.buffers.close(uri)
         self._inputs.pop(uri, None)
-        board = self.session.diagnostics.board
-        board.post((self, uri), uri, [])
-        board.send_again(uri)
+        collection = self.session.diagnostics.collection
+        collection.post((self, uri), uri, [])
+        collection.send_again(uri)
         self._ask_to_pull()
         self._follow_soon()
 
@@ -105,8 +105,8 @@ class TextKind(DocumentKind):
         except Exception as error:
             self.session.connection.report_internal_error(error)
             items = []
-        board = self.session.diagnostics.board
-        return board.post((self, uri), uri, items, buffer.version, is_awaited=is_awaited)
+        collection = self.session.diagnostics.collection
+        return collection.post((self, uri), uri, items, buffer.version, is_awaited=is_awaited)
 
     def _inputs_of(self, buffer: TextBuffer) -> Hashable:
         is_hidden = buffer.uri in self.buffers.hidden

@@ -28,7 +28,7 @@ class ProgramKind(DocumentKind):
             return
         file = session.documents.open(document.uri, document.version, document.text)
         session.diagnostics.edited(file)
-        session.disk.look()
+        session.disk.refresh()
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         session = self._session
@@ -47,9 +47,9 @@ class ProgramKind(DocumentKind):
     def close(self, uri: str) -> None:
         session = self._session
         if file := session.documents.opened_as(uri):
-            session.diagnostics.board.send_again(uri)
+            session.diagnostics.collection.send_again(uri)
             session.documents.close(file)
-            session.disk.look()
+            session.disk.refresh()
 
     def check_now(self, uri: str) -> None:
         if file := self._session.documents.find(uri):
@@ -59,10 +59,10 @@ class ProgramKind(DocumentKind):
         return {each.uri: each.version for each in self._session.documents.buffers.values()}
 
     def on_file_event(self, path: Path, *, is_only_changed: bool) -> None:
-        self._session.workspace.notice(path, is_only_changed=is_only_changed)
+        self._session.workspace.on_file_event(path, is_only_changed=is_only_changed)
 
     def poll_disk(self) -> None:
-        self._session.workspace.look_around()
+        self._session.workspace.refresh_open_programs()
 
     def edits_for_moves(self, moves: dict[Path, Path]) -> EditsByUri:
         return self._session.documents.text_edits(import_edits(self._session.project, moves))

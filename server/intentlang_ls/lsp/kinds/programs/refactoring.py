@@ -38,7 +38,7 @@ def prepare_rename(
 
 @serves(types.TEXT_DOCUMENT_RENAME)
 def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    session.workspace.catch_up()
+    session.workspace.refresh_loaded()
     session.workspace.indexer.finish()
     session.diagnostics.schedule()
     cursor = session.cursor(params.text_document.uri, params.position)

@@ -4,8 +4,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class SuggestionKind(Enum):
-    """This is the kind of a suggestion, by which an editor picks its icon."""
+class CompletionKind(Enum):
+    """The kind of an item, by which an editor picks its icon."""
 
     KEYWORD = auto()
     ATTRIBUTE = auto()
@@ -15,11 +15,11 @@ class SuggestionKind(Enum):
     FOLDER = auto()
 
 
-class Suggestion(NamedTuple):
-    """A suggestion is one item of the completion list."""
+class CompletionItem(NamedTuple):
+    """One item of the completion list."""
 
     label: str
-    sort: SuggestionKind
+    kind: CompletionKind
     # The editor inserts `text`, or `snippet` if there is one and it supports snippets.
     text: str
     snippet: str = ""
@@ -27,4 +27,4 @@ class Suggestion(NamedTuple):
     # This is Markdown of our own, and never holds the user's words.
     doc: str = ""
     # Whether there is more to choose where it leaves the cursor, so the list should open again.
-    leads_on: bool = False
+    retriggers: bool = False

@@ -14,7 +14,7 @@ from intentlang_ls.lsp.documents import path_of
 _EMPTY_ID = "0"
 
 
-class Report(NamedTuple):
+class DocumentReport(NamedTuple):
     """The diagnostics of one document. The id changes whenever they do."""
 
     uri: str
@@ -28,7 +28,7 @@ def _document(uri: str) -> str:
     return path.as_uri() if (path := path_of(uri)) else uri
 
 
-class DiagnosticBoard:
+class DiagnosticCollection:
     """Joins what several authors post for one document, so that none can erase another's.
 
     An author is whatever the diagnostics come from, such as a parsed file. A file that is deleted
@@ -43,7 +43,7 @@ class DiagnosticBoard:
         self._posts: dict[str, dict[Hashable, list[types.Diagnostic]]] = {}
         # A pulled report stays once it is empty. VS Code stops asking about a document as it closes
         # it, but goes on showing its diagnostics until a workspace report clears them.
-        self._reports: dict[str, Report] = {}
+        self._reports: dict[str, DocumentReport] = {}
         self._to_send_again: set[str] = set()
 
     def shows(self, author: Hashable) -> bool:
@@ -80,7 +80,9 @@ class DiagnosticBoard:
         items = [each for posted in self._posts[document].values() for each in posted]
         has_changed = items != self._report(uri).items
         if has_changed:
-            self._reports[document] = Report(uri, items, next(self._ids) if items else _EMPTY_ID)
+            self._reports[document] = DocumentReport(
+                uri, items, next(self._ids) if items else _EMPTY_ID
+            )
         if not items:
             del self._posts[document]
             if self._is_pushing:
@@ -90,8 +92,8 @@ class DiagnosticBoard:
             self._connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
         return has_changed
 
-    def _report(self, uri: str) -> Report:
-        return self._reports.get(_document(uri)) or Report(uri, [], _EMPTY_ID)
+    def _report(self, uri: str) -> DocumentReport:
+        return self._reports.get(_document(uri)) or DocumentReport(uri, [], _EMPTY_ID)
 
     def send_again(self, uri: str) -> None:
         """Puts a document into the next workspace report, even if the client has that id.
@@ -101,11 +103,11 @@ class DiagnosticBoard:
         if _document(uri) in self._reports:
             self._to_send_again.add(_document(uri))
 
-    def pull(self, uri: str) -> Report:
+    def pull(self, uri: str) -> DocumentReport:
         self.send_again(uri)
         return self._report(uri)
 
-    def pull_changes(self, known_ids: Mapping[str, str]) -> Iterator[Report]:
+    def pull_changes(self, known_ids: Mapping[str, str]) -> Iterator[DocumentReport]:
         """Yields the reports that differ from those whose ids the client has, by their URI."""
         known = {_document(uri): id for uri, id in known_ids.items()}
         again, self._to_send_again = self._to_send_again, set()
@@ -114,4 +116,4 @@ class DiagnosticBoard:
                 yield report
         for uri, id in known_ids.items():
             if id != _EMPTY_ID and _document(uri) not in self._reports:
-                yield Report(uri, [], _EMPTY_ID)
+                yield DocumentReport(uri, [], _EMPTY_ID)
