@@ -114,14 +114,14 @@ def attribute_suggestions(
             continue
         if not is_second_declaration and not _is_present(context, block, kind, row):
             label, snippet = row.spelling[len(start) :], _snippet(block, kind, row)[len(start) :]
-            sort = (
+            item_kind = (
                 CompletionKind.KEYWORD
                 if block in ("file", "statements", "if")
                 else CompletionKind.ATTRIBUTE
             )
             retriggers = "$1" in snippet and has_values(row)
             doc = describe_attribute(row)
-            yield CompletionItem(label, sort, label, snippet, doc=doc, retriggers=retriggers)
+            yield CompletionItem(label, item_kind, label, snippet, doc=doc, retriggers=retriggers)
     if context.block == "file" and not context.before:
         for label, ending in _RECIPES.items():
             yield CompletionItem(label, CompletionKind.KEYWORD, "", _AGENT + ending)

@@ -10,7 +10,7 @@ from pathlib import Path
 from intentlang_ls.history.location import LOG
 from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.diagnostics import DiagnosticPublisher
-from intentlang_ls.lsp.kinds.registry import DocumentKinds
+from intentlang_ls.lsp.kind_registry import DocumentKinds
 from intentlang_ls.workspace.file_system import FileStatus
 from intentlang_ls.workspace.live import LiveWorkspace
 from intentlang_ls.workspace.settings import FILE_NAMES

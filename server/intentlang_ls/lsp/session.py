@@ -13,7 +13,7 @@ from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.diagnostics import DiagnosticPublisher
 from intentlang_ls.lsp.disk_watcher import DiskWatcher
 from intentlang_ls.lsp.documents import Documents, EditsByUri, path_of
-from intentlang_ls.lsp.kinds.registry import DocumentKinds
+from intentlang_ls.lsp.kind_registry import DocumentKinds
 from intentlang_ls.lsp.positions import Positions
 from intentlang_ls.rules.rule import Edit
 from intentlang_ls.workspace.folder_base import FolderBase

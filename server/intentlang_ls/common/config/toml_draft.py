@@ -21,7 +21,7 @@ _ERROR_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 class TomlDraft:
     """The values of any text, and its problems. It has problems exactly when tomllib refuses it.
 
-    A value with a problem counts as the string that it seems to mean, so that a name in it is found.
+    A malformed value counts as the string that it seems to mean, so that a name in it is found.
     """
 
     def __init__(self, text: str) -> None:

@@ -48,7 +48,10 @@ def scenario_mistakes(document: ScenarioDocument, around: Surroundings) -> list[
 
 
 def _own_mistakes(scenario: Origin) -> Mistakes:
-    """Keys are judged together only once each is valid, so a wrong fault is kept from the rest."""
+    """Returns the mistakes that show without the program.
+
+    Keys are judged together only once each is valid, so a wrong fault is kept from the rest.
+    """
     mistakes = Mistakes()
     with mistakes.collected():
         STORED_SCENARIO.read(scenario)

@@ -9,8 +9,8 @@ from pathlib import Path
 from lsprotocol import types
 
 from intentlang_ls.lsp.diagnostics import SOURCE
+from intentlang_ls.lsp.document_kind import DocumentKind
 from intentlang_ls.lsp.documents import path_of
-from intentlang_ls.lsp.kinds.kind import DocumentKind
 from intentlang_ls.lsp.kinds.text_buffers import LONGEST_SERVED, TextBuffer, TextBuffers
 from intentlang_ls.lsp.session import Session
 

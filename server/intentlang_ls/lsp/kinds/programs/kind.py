@@ -5,8 +5,8 @@ from pathlib import Path
 from lsprotocol import types
 
 from intentlang_ls.ide.moves import import_edits
+from intentlang_ls.lsp.document_kind import DocumentKind
 from intentlang_ls.lsp.documents import EditsByUri
-from intentlang_ls.lsp.kinds.kind import DocumentKind
 from intentlang_ls.lsp.kinds.programs.requests import PROGRAM_REQUESTS
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.workspace.files import MAX_FILE_BYTES

@@ -11,7 +11,7 @@ from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
 from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.code_actions import QUICK_FIX, as_commands, is_wanted
-from intentlang_ls.lsp.kinds.kind import RenamedName
+from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.kinds.programs.lenses import dry_run_commands
 from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.session import Session

@@ -15,8 +15,8 @@ from intentlang_ls.ide.scenario_files.document import Replacement, ScenarioDocum
 from intentlang_ls.ide.scenario_files.edits import documents_serving, name_edits, path_edits
 from intentlang_ls.ide.scenario_files.findings import FindingKind, findings
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
+from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.documents import EditsByUri
-from intentlang_ls.lsp.kinds.kind import RenamedName
 from intentlang_ls.lsp.kinds.scenarios.requests import ScenarioRequests, to_diagnostic
 from intentlang_ls.lsp.kinds.text_buffers import TextBuffer
 from intentlang_ls.lsp.kinds.text_kind import TextKind

@@ -1,28 +1,22 @@
 """Which kind of document a URI is."""
 
-from __future__ import annotations
-
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
-from intentlang_ls.lsp.kinds.kind import DocumentKind
+from intentlang_ls.lsp.document_kind import DocumentKind
 from intentlang_ls.scenario.paths import SUFFIXES
-
-if TYPE_CHECKING:
-    from intentlang_ls.lsp.session import Session
 
 # A document that ends in none of the other suffixes is a program, as an unsaved one is.
 _PROGRAMS = "programs.kind:ProgramKind"
-# Kinds are named here and imported on first use, so that they do not delay the server's start.
+# Each of these classes under `kinds/` is imported on first use, so as not to delay the start.
 _OTHER_KINDS = {
     "scenarios.kind:ScenarioKind": SUFFIXES,
 }
 
 
 class DocumentKinds:
-    """The kinds of document of one session."""
+    """The kinds of document of one session, each of which is made with that session."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: object) -> None:
         self._session = session
         self._loaded: dict[str, DocumentKind] = {}
 
@@ -44,5 +38,5 @@ class DocumentKinds:
 
     def _load(self, kind: str) -> DocumentKind:
         if kind not in self._loaded:
-            self._loaded[kind] = resolve_name(f"{__package__}.{kind}")(self._session)
+            self._loaded[kind] = resolve_name(f"{__package__}.kinds.{kind}")(self._session)
         return self._loaded[kind]
