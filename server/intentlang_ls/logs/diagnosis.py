@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import code, listed, quoted, shorten
-from intentlang_ls.logs.fields import VALUE_TYPES, Field, FieldMap, keys_in, value_at
+from intentlang_ls.logs.fields import FIELD_TYPES, Field, FieldMap, keys_in, value_at
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.values import as_error
 
@@ -76,7 +76,7 @@ class Diagnosis:
         key, bad_value = self._fields[field], self._unmatched[field]
         flag = f"--field {field}={shorten(key)}"
         if bad_value is not None:
-            return f"{flag}: {shorten(json.dumps(bad_value))} is not {VALUE_TYPES[field].name}"
+            return f"{flag}: {shorten(json.dumps(bad_value))} is not {FIELD_TYPES[field].name}"
         if key in self._keys:
             return None
         return f"{flag}: no entry has {quoted(key)}. {did_you_mean(key, self._keys)}"
@@ -106,4 +106,4 @@ class Diagnosis:
 
 
 def _fits(field: Field, value: object) -> bool:
-    return field is Field.ERROR or VALUE_TYPES[field].read(value) is not None
+    return field is Field.ERROR or FIELD_TYPES[field].read(value) is not None

@@ -47,24 +47,24 @@ def keys_in(fields: FieldMap) -> dict[Field, str]:
     return {field: key for field, key in fields.items() if isinstance(key, str)}
 
 
-class ValueType(NamedTuple):
+class FieldType(NamedTuple):
     """How a field's value is read, and what a message calls such a value."""
 
     read: Callable[[object], object]
     name: str
 
 
-_NAME, _COUNT = ValueType(values.as_text, "a name"), ValueType(values.as_count, "a number")
-VALUE_TYPES = {
-    Field.ERROR: ValueType(values.as_error, "a message"),
+_NAME, _COUNT = FieldType(values.as_text, "a name"), FieldType(values.as_count, "a number")
+FIELD_TYPES = {
+    Field.ERROR: FieldType(values.as_error, "a message"),
     Field.AGENT: _NAME,
     Field.MODEL: _NAME,
     Field.PROVIDER: _NAME,
     Field.SKILL: _NAME,
-    Field.REQUEST: ValueType(values.as_id, "an id"),
-    Field.TIME: ValueType(values.as_time, "a time in ISO 8601 or since 1970"),
-    Field.LATENCY_S: ValueType(values.seconds_as_ms, "a number"),
-    Field.LATENCY_MS: ValueType(values.as_number, "a number"),
+    Field.REQUEST: FieldType(values.as_id, "an id"),
+    Field.TIME: FieldType(values.as_time, "a time in ISO 8601 or since 1970"),
+    Field.LATENCY_S: FieldType(values.seconds_as_ms, "a number"),
+    Field.LATENCY_MS: FieldType(values.as_number, "a number"),
     Field.INPUT_TOKENS: _COUNT,
     Field.OUTPUT_TOKENS: _COUNT,
 }
@@ -103,7 +103,7 @@ class FieldReader:
             if isinstance(each, FixedName)
         }
         self._sources = [
-            (key, field.attribute, VALUE_TYPES[field].read) for field in keys for key in keys[field]
+            (key, field.attribute, FIELD_TYPES[field].read) for field in keys for key in keys[field]
         ]
 
     def read(self, entry: JsonObject) -> dict[str, Any]:

@@ -6,7 +6,7 @@
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 
-from intentlang_ls.model.name_search import NameSearch, Suggestion
+from intentlang_ls.model.name_search import NameSearch, NearestName
 from intentlang_ls.model.program import KindAndName, Program, ProgramChange, targets_of
 from intentlang_ls.model.schema import NAMED_KINDS
 from intentlang_ls.model.source import Declaration, SourceFile
@@ -33,7 +33,7 @@ class LayeredProgram(Program):
         self._altered: Counter[Hashable] = Counter()
         self._own_search = NameSearch(self._declared.__getitem__)
         # This tells which of the library's suggestions have a closer name among those.
-        self._is_outdone: dict[Suggestion, bool] = {}
+        self._is_outdone: dict[NearestName, bool] = {}
 
     def declares(self, kind: str, name: str) -> bool:
         return super().declares(kind, name) or self.library.declares(kind, name)
@@ -88,7 +88,7 @@ class LayeredProgram(Program):
             keys.append(("component", name))
         return {key for key in memo.dependents(keys) if isinstance(key, Declaration)}
 
-    def _outdone_suggestions(self) -> list[Suggestion]:
+    def _outdone_suggestions(self) -> list[NearestName]:
         """Returns the library's suggestions for which this program has a closer name of its own."""
         known = self._is_outdone
         self._is_outdone = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from intentlang_ls.common.spelling import NameIndex, nearest
 
 
-class Suggestion(NamedTuple):
+class NearestName(NamedTuple):
     """The declared name that is most like an unknown one. It is a memo key too."""
 
     kind: str
@@ -25,10 +25,10 @@ class NameSearch:
     def starting_with(self, kind: str, prefix: str, limit: int) -> list[str]:
         return self._index(kind).starting_with(prefix, limit)
 
-    def suggest(self, kind: str, word: str, excluding: str | None) -> Suggestion:
-        return Suggestion(kind, word, excluding, self._index(kind).nearest(word, excluding))
+    def suggest(self, kind: str, word: str, excluding: str | None) -> NearestName:
+        return NearestName(kind, word, excluding, self._index(kind).nearest(word, excluding))
 
-    def outdoes(self, suggestion: Suggestion) -> bool:
+    def outdoes(self, suggestion: NearestName) -> bool:
         """Tells whether a name here is closer than one that was suggested from other names."""
         kind, word, excluding, match = suggestion
         own = self._index(kind).nearest(word, excluding)

@@ -13,7 +13,7 @@ from intentlang_ls.common.memo import Memo
 from intentlang_ls.model.agent import Agent, AgentEdge, apply_overrides, model_id, read_agent
 from intentlang_ls.model.agent_graph import AgentGraph, Component
 from intentlang_ls.model.imports import ResolvedImport
-from intentlang_ls.model.name_search import NameSearch, Suggestion
+from intentlang_ls.model.name_search import NameSearch, NearestName
 from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import NAMED_KINDS
 from intentlang_ls.model.source import Declaration, SourceFile
@@ -66,7 +66,7 @@ class Program:
         self._overlays: MutableMapping[Declaration, dict[str, list[Node]]] = {}
         self._search = NameSearch(self._all_names)
         # These are the suggestions that some result in the memo holds.
-        self._suggestions: set[Suggestion] = set()
+        self._suggestions: set[NearestName] = set()
         self._graph = AgentGraph()
 
     @property
@@ -272,7 +272,7 @@ class Program:
             self.unchecked[key] = None
 
     def _note_unread(self, key: Hashable) -> None:
-        if isinstance(key, Suggestion):
+        if isinstance(key, NearestName):
             self._suggestions.discard(key)
 
     def _summarise(
