@@ -9,7 +9,7 @@ from intentlang_ls.drill.prediction import predict
 from intentlang_ls.ide.hints import hints
 from intentlang_ls.ide.hover import hover
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
-from intentlang_ls.simulation.runtimes import RUNTIMES
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.syntax.document import Position, Range
 from tests.support.git import commit
 from tests.support.programs import dry_run

@@ -24,10 +24,10 @@ from intentlang_ls.scenario.profile import Profile, read_profile
 from intentlang_ls.scenario.profile_fit import unused_table_notes
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES, Runtime
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import all_subjects, build_plan
-from intentlang_ls.simulation.runtimes import RUNTIMES, Runtime
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample, traced_run
 from intentlang_ls.simulation.standard_cases import standard_cases

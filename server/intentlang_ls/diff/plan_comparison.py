@@ -17,9 +17,9 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.subjects import analyze
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import build_plan
-from intentlang_ls.simulation.runtimes import RUNTIMES
 from intentlang_ls.simulation.standard_cases import call_cases, standard_cases
 
 

@@ -18,10 +18,10 @@ from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoints
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.intervals import wilson_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult
-from intentlang_ls.simulation.runtimes import RUNTIMES
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.standard_cases import StandardCase
 

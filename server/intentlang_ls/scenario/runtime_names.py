@@ -1,4 +1,4 @@
-"""The names of the runtimes. `simulation/runtimes.py` says what each one does.
+"""The names of the runtimes. `simulation/engine/runtimes.py` says what each one does.
 
 Flags, the schema, completion and the editors' forms offer these names. They stand apart so that
 reading a scenario or starting the server loads no simulator.

@@ -15,7 +15,7 @@ from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.mermaid import flowchart
 from intentlang_ls.simulation.analysis.subjects import out_of_reach
-from intentlang_ls.simulation.runtimes import RUNTIMES
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 
 _SAMPLING_KEYS = ("runs", "seed", "traffic", "trace")
 

@@ -14,7 +14,7 @@ from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.objectives import JudgedRun
 from intentlang_ls.reports.types.runs import CasesReport
 from intentlang_ls.scenario.runtime_names import RuntimeName
-from intentlang_ls.simulation.runtimes import RUNTIMES
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 
 # This ends every report of a dry run.
 BASIS_NOTE = Footnote(BASIS)

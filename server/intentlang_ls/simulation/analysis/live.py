@@ -9,9 +9,9 @@ from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
 from intentlang_ls.simulation.analysis.worst_case import WorstCase, worst_case
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import build_plan
-from intentlang_ls.simulation.runtimes import RUNTIMES
 
 
 class LiveAnalysis:

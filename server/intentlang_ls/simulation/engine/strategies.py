@@ -5,9 +5,9 @@ from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
-from intentlang_ls.simulation.runtimes import RUNTIMES
 
 
 def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
