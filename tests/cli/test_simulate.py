@@ -25,6 +25,7 @@ def simulate(cli, project):
     return lambda *flags: cli("simulate", "desk.ias", *flags)
 
 
+@pytest.mark.slow
 def test_the_worked_scenarios_pass(cli):
     status, _, err = cli("test", CONFORMANCE / "scenarios", EXAMPLE)
     assert (status, err) == (0, "52 passed.\n")
@@ -148,6 +149,7 @@ def test_endless_retries_stop_at_the_limit(cli, project):
     assert cli("analyze", "a.ias", "--output-format", "json").json[0]["max_attempts"] == 10**9 + 1
 
 
+@pytest.mark.slow
 def test_a_chain_of_ten_thousand(cli, project):
     chain = "".join(falls_back(f"a{n}", f"a{n + 1}") for n in range(9999))
     project({"a.ias": HEADER + chain + agent("a9999", model="claude")})

@@ -101,6 +101,7 @@ def test_a_writer_waits_for_the_lock_and_then_says_so(tmp_path, monkeypatch):
     assert texts(tmp_path) == {}
 
 
+@pytest.mark.slow
 def test_saves_at_once_all_survive(project):
     folder, names = project({"a.ias": UNTIDY}), [f"run {number}" for number in range(8)]
     command = [sys.executable, "-m", "intentlang_ls", "simulate", "a.ias", "--agent", "a"]

@@ -361,6 +361,7 @@ def test_names_stay_text(change, cli):
     assert all(line.startswith(("::error ", "::notice ")) for line in shown["github"].splitlines())
 
 
+@pytest.mark.slow
 def test_whoever_has_more_weak_points_than_before_is_named(change, cli, diff):
     def counts():
         results = cli("analyze", "main.ias", "--output-format", "json").json

@@ -175,6 +175,7 @@ def test_a_server_that_dies_at_the_start(drill):
     assert "before it served" in outcome.err and "bad flag" in outcome.err
 
 
+@pytest.mark.slow
 def test_a_command_that_hangs_is_ended_with_its_children(drill):
     outcome = drill(WITH_A_CHILD + "time.sleep(600)", "--timeout", "3s")
     assert outcome.status == 1 and "so it was stopped" in outcome.out
@@ -280,6 +281,7 @@ def test_a_retry_does_not_pass_for_a_fallback_on_the_same_model(drill, system, e
     assert (reason in outcome.out) == bool(status)
 
 
+@pytest.mark.slow
 def test_a_slow_call_that_is_given_up_long_after_its_timeout_differs(drill):
     code = "call_in_vain(system='Help.', timeout=2); call(system='Stand in for Kim.')"
     outcome = drill(code, scenario=guarded('on = "agent:guarded", delay = "1m"'))
@@ -300,6 +302,7 @@ def test_a_call_that_is_given_up_long_before_its_timeout_differs(
 
 
 @pytest.mark.parametrize("effect", ['error = "timeout"', 'delay = "30s"'])
+@pytest.mark.slow
 def test_a_runtime_that_the_drill_stops_is_not_said_to_have_given_up(drill, effect):
     scenario = guarded(f'on = "agent:guarded", {effect}') + 'environment = "patient"'
     outcome = drill("call(system='Help.')", "--timeout", "3s", scenario=scenario)
@@ -325,6 +328,7 @@ def test_a_cancelled_step_may_finish_but_excuses_no_further_call(drill, fault, o
 
 
 @pytest.mark.parametrize(("timeout", "status"), [(0.1, 0), (2.5, 1)])
+@pytest.mark.slow
 def test_the_models_of_a_list_share_one_deadline(drill, timeout, status):
     slow = '{ on = "model:gpt-a", error = "unavailable", delay = "2400ms" }'
     faults = f'fault = [{slow}, {{ on = "model:gpt-b", error = "timeout" }}]'
@@ -335,6 +339,7 @@ def test_the_models_of_a_list_share_one_deadline(drill, timeout, status):
 
 
 @pytest.mark.parametrize(("wait", "status"), [("left.join()", 0), ("time.sleep(1)", 1)])
+@pytest.mark.slow
 def test_a_step_waits_for_those_that_it_depends_on(drill, wait, status):
     code = (
         "import threading; left = threading.Thread(target=call); call('gpt-b'); left.start()\n"

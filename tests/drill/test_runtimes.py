@@ -40,6 +40,7 @@ def drill(cli, project):
     return run
 
 
+@pytest.mark.slow
 def test_the_example_agrees_as_a_server(drill):
     outcome = drill("--output-format", "json")
     assert (outcome.status, outcome.err) == (0, "4 agreed.\n")
@@ -50,11 +51,13 @@ def test_the_example_agrees_as_a_server(drill):
     assert outcome.json[BOTH_DOWN]["observed"]["outcome"] == "failure"
 
 
+@pytest.mark.slow
 def test_the_example_agrees_as_a_command(cli):
     outcome = cli("drill", EXAMPLE, "--", sys.executable, EXAMPLE / "runtime.py", "{input}")
     assert (outcome.status, outcome.err) == (0, "4 agreed.\n")
 
 
+@pytest.mark.slow
 def test_a_runtime_that_never_retries(drill):
     outcome = drill(flaw=("MAX_RETRIES = 2", "MAX_RETRIES = 0"), only=ABSORBED)
     assert outcome.status == 1
@@ -62,6 +65,7 @@ def test_a_runtime_that_never_retries(drill):
     assert "3 calls expected, 2 made" in outcome.out
 
 
+@pytest.mark.slow
 def test_a_runtime_whose_sdk_retries_underneath(drill):
     outcome = drill(flaw=("Anthropic(max_retries=0", "Anthropic(max_retries=1"), only=OUTAGE)
     assert outcome.status == 1
@@ -69,6 +73,7 @@ def test_a_runtime_whose_sdk_retries_underneath(drill):
     assert "an SDK's own retries count too" in outcome.out
 
 
+@pytest.mark.slow
 def test_a_runtime_that_ignores_the_timeout(drill):
     flaw = "Anthropic(max_retries=0, timeout=2)", "Anthropic(max_retries=0)"
     outcome = drill("--output-format", "junit", flaw=flaw, only=HANG)
@@ -77,6 +82,7 @@ def test_a_runtime_that_ignores_the_timeout(drill):
     assert '`timeout "2s"` (main.ias:24): the call of "claude-haiku-4-5" still hung' in failure.text
 
 
+@pytest.mark.slow
 def test_a_runtime_that_falls_back_to_the_wrong_provider(drill):
     wrong = "OpenAI(base_url=str(claude.base_url).rstrip('/') + '/v1', "
     outcome = drill(flaw=("OpenAI(", wrong), only=OUTAGE)

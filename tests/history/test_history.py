@@ -79,6 +79,7 @@ def test_a_torn_or_foreign_line_costs_no_other(cli, log):
     assert patterns(cli) == [("agent:persistent", "rate_limit", 0.67)]
 
 
+@pytest.mark.slow
 def test_processes_that_append_at_once_lose_nothing(cli, log):
     script = (
         "import sys; from pathlib import Path\n"

@@ -154,6 +154,7 @@ def test_a_profile_is_held_against_the_programs():
 @pytest.mark.parametrize(
     "path", [SCENARIOS, EXAMPLE / "forecast.sim.toml", PROFILE], ids=lambda path: path.name
 )
+@pytest.mark.slow
 def test_any_damage_is_served(path):
     random = Random(1)
     for _ in range(100):

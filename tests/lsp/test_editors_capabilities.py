@@ -102,6 +102,7 @@ async def test_mistakes_appear_as_they_are_typed_and_are_fixed(editor):
     await editor.diagnostics("teams.ias", ["unknown-reference"] * 2)
 
 
+@pytest.mark.slow
 async def test_reading_and_navigating(editor):
     triage = editor.at("to triage", 4)
     assert (
@@ -152,6 +153,7 @@ async def test_reading_and_navigating(editor):
     )
 
 
+@pytest.mark.slow
 async def test_writing(editor):
     editor.replace('fallback "autoreply"', "fallback ")
     found = await editor.ask(
@@ -182,6 +184,7 @@ async def test_writing(editor):
     assert edited_files(moving) == {"main.ias": 1}
 
 
+@pytest.mark.slow
 async def test_a_dry_run_sees_the_unsaved_buffer(editor):
     editor.replace("max_retries 2", "max_retries 5")
     faults = [{"on": "agent:triage", "error": "network"}]

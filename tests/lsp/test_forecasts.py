@@ -23,6 +23,7 @@ def without_parts(result):
     return {key: value for key, value in result.items() if key != "parts"}
 
 
+@pytest.mark.slow
 def test_an_objective_is_saved_and_judged_on_the_forecast_that_was_shown(rpc, desk, tmp_path):
     shown = rpc.command("simulate", **desk)["result"]
     assert 0 < shown["degraded_rate"] < 1 and shown["series"]
@@ -48,6 +49,7 @@ expect = { min_full_rate = 0.99, max_p95 = "1m", max_calls = { "provider:openai"
 """
 
 
+@pytest.mark.slow
 def test_a_stored_scenario_opens_as_the_run_that_its_test_makes(rpc, desk, tmp_path):
     file = {"uri": (tmp_path / "all.sim.toml").as_uri(), "text": STORED}
     argument = rpc.command("readScenario", **file, name="peak")["result"]
@@ -111,6 +113,7 @@ def test_the_outline_follows_a_rename_through_errors_and_lists_profiles(rpc, des
     assert renames_in(renamed + agent("another")) == []
 
 
+@pytest.mark.slow
 def test_a_starter_takes_a_free_name_and_can_be_used(rpc, desk, tmp_path):
     write_files(tmp_path, {"app/desk.profile.toml": "# mine"})
     starter = rpc.command("starterProfile", uri=desk["uri"])["result"]

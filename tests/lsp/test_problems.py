@@ -67,6 +67,7 @@ def test_the_buffer_of_a_deleted_file_counts_only_once_it_is_typed_in(start):
 
 
 @pytest.mark.parametrize("watches", [True, False])
+@pytest.mark.slow
 def test_the_buffer_of_a_deleted_profile_does_not_pass_for_it(start, watches):
     files = {"a.sim.toml": 'profile = "a.profile.toml"\n' + SCENARIO, "a.profile.toml": PROFILE}
     editor = start(files | {"a.ias": HEADER + agent("a")}, watches=watches)
@@ -91,6 +92,7 @@ def test_the_buffer_of_a_deleted_scenario_file_has_no_findings(start):
 
 
 @pytest.mark.parametrize("is_open", [False, True])
+@pytest.mark.slow
 def test_a_deleted_program_serves_no_scenario_and_no_profile(start, is_open):
     program = HEADER + 'import "./lib"\n' + agent("a")
     files = {"a.ias": program, "a.sim.toml": SCENARIO, "a.profile.toml": PROFILE}
@@ -173,6 +175,7 @@ def test_an_excluded_import_shows_what_stops_a_deployment(start, tmp_path):
     assert editor.problems() == checked(tmp_path) == [("team.ias", 6, "unknown-fallback")]
 
 
+@pytest.mark.slow
 def test_a_closed_file_is_judged_with_its_importer_outside_the_folder(start):
     main = MAIN.replace("./team", "./inside/team")
     editor = start({".git/HEAD": "", "main.ias": main, "inside/team.ias": TEAM}, "inside")
@@ -209,6 +212,7 @@ def test_each_mistake_in_the_settings_is_on_its_line(start, name, text, lines):
     assert editor.problems() == []
 
 
+@pytest.mark.slow
 def test_settings_above_the_folder_are_followed(start):
     editor = start({"inside/a.ias": WARNED}, "inside")
     editor.write("../intentlang.toml", f'rules.{WARNING} = "off"')
@@ -218,6 +222,7 @@ def test_settings_above_the_folder_are_followed(start):
 
 
 @pytest.mark.parametrize("is_unsaved", [False, True])
+@pytest.mark.slow
 def test_inlay_hints_follow_only_the_files_of_their_program(start, rpc, is_unsaved):
     editor = start({"main.ias": MAIN, "team.ias": TEAM, "other.ias": HEADER})
     for name in ["team.ias", "main.ias", "other.ias"] if is_unsaved else ["team.ias"]:
@@ -232,6 +237,7 @@ def test_inlay_hints_follow_only_the_files_of_their_program(start, rpc, is_unsav
 
 
 @pytest.mark.parametrize("watches", [True, False])
+@pytest.mark.slow
 def test_the_failure_hint_goes_with_its_history(start, cli, tmp_path, monkeypatch, watches):
     log = '{"agent": "a", "error": "429"}\n' * 2
     files = {"a.ias": HEADER + retries("a", 1), "log": log, "intentlang.toml": ""}
@@ -272,6 +278,7 @@ def random_step(random, editor):
 
 
 @pytest.mark.parametrize(("seed", "watches"), [(1, True), (2, True), (3, False)])
+@pytest.mark.slow
 def test_a_random_walk_never_departs_from_check(start, tmp_path, seed, watches):
     random = Random(seed)
     files = {name: random_text(random, name) for name in NAMES}

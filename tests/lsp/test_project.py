@@ -14,6 +14,7 @@ TEAM = HEADER + falls_back("a", "b")
 
 @pytest.mark.parametrize("marker", [".git/HEAD", "intentlang.toml"])
 @pytest.mark.parametrize("folders", [[], ["."], ["shared"]])
+@pytest.mark.slow
 def test_nested_settings_hide_no_importer(rpc, tmp_path, marker, folders):
     files = {marker: "", "shared/intentlang.toml": "", "shared/team.ias": TEAM}
     write_files(tmp_path, files | {"app/main.ias": MAIN})

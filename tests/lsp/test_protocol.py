@@ -81,6 +81,7 @@ def test_the_server_ends_with_its_input(rpc):
     assert rpc.process.wait(30) == 1
 
 
+@pytest.mark.slow
 def test_the_server_ends_with_its_client():
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with Rpc([*SERVE, f"--clientProcessId={client.pid}"]) as rpc:
@@ -143,6 +144,7 @@ def every_request(rpc, random, uri, text):
         assert rpc.command(name, **subject).get("error", {}).get("code", -32803) == -32803
 
 
+@pytest.mark.slow
 def test_every_request_at_random_places_of_damaged_files(rpc):
     rpc.initialize(
         capabilities={"textDocument": {"completion": {"completionItem": {"snippetSupport": True}}}}
@@ -167,6 +169,7 @@ def test_plain_clients_get_no_snippets_and_no_markdown(rpc):
 
 
 @pytest.mark.parametrize("how", ["request", "progress"])
+@pytest.mark.slow
 def test_a_long_run_reports_progress_lets_typing_through_and_can_be_cancelled(rpc, how):
     rpc.initialize(capabilities={"window": {"workDoneProgress": True}})
     rpc.open(URI, HEADER + retries("a", 50))

@@ -48,6 +48,7 @@ def symbols(rpc):
 
 
 @pytest.mark.parametrize(("seed", "capabilities"), [(1, VS_CODE), (2, {})])
+@pytest.mark.slow
 def test_remembered_answers_equal_those_of_a_fresh_server(rpc, seed, capabilities):
     random, text = Random(seed), HELPDESK.read_text() + AWKWARD
     rpc.initialize(capabilities=capabilities)
@@ -92,6 +93,7 @@ def test_a_delta_holds_only_what_has_changed(rpc):
     assert delta().keys() == {"resultId", "data"}
 
 
+@pytest.mark.slow
 def test_a_hover_overtakes_and_a_cancellation_ends_a_long_request(rpc):
     rpc.initialize(capabilities=VS_CODE)
     rpc.open(URI, LONG)
@@ -114,6 +116,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("capabilities", [VS_CODE, {}], ids=["drops stale requests", "waits"])
+@pytest.mark.slow
 def test_no_answer_comes_from_a_later_text(rpc, capabilities):
     rpc.initialize(capabilities=capabilities)
     for change in CHANGES.values():
@@ -128,6 +131,7 @@ def test_no_answer_comes_from_a_later_text(rpc, capabilities):
             assert len(response["result"]) == 602
 
 
+@pytest.mark.slow
 def test_a_request_outlasts_other_documents_and_is_answered_before_shutdown(rpc):
     rpc.initialize(capabilities=VS_CODE)
     rpc.open(URI, LONG)

@@ -20,6 +20,7 @@ def refuse(rpc, method, capabilities, *folders, error=ERROR):
     rpc.open(URI, HEADER + retries("a", 50))
 
 
+@pytest.mark.slow
 def test_without_a_watcher_saving_finds_new_files(rpc, tmp_path):
     watching = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
     refuse(rpc, "client/registerCapability", watching, tmp_path)
@@ -39,6 +40,7 @@ def test_without_a_watcher_saving_finds_new_files(rpc, tmp_path):
         ("workspace/diagnostic/refresh", {"diagnostics": {"refreshSupport": True}}),
     ],
 )
+@pytest.mark.slow
 def test_a_refusal_with_no_remedy_is_logged(tmp_path, method, capability):
     (tmp_path / "a.ias").write_text(HEADER + falls_back("b", "x"))
     capabilities = {"workspace": capability, "textDocument": {"diagnostic": {}}}
@@ -52,6 +54,7 @@ def test_a_refusal_with_no_remedy_is_logged(tmp_path, method, capability):
     assert f"The editor refused {method}: not today" in logged and "Traceback" not in logged
 
 
+@pytest.mark.slow
 def test_a_refused_progress_bar_gets_no_reports(rpc):
     refuse(rpc, "window/workDoneProgress/create", {"window": {"workDoneProgress": True}})
     argument = {"uri": URI, "agent": "a", "runs": 1_000_000, "faults": ["agent:a=network"]}
@@ -67,6 +70,7 @@ def test_a_refused_progress_bar_gets_no_reports(rpc):
 
 
 @pytest.mark.parametrize("how", ["error", "no success"])
+@pytest.mark.slow
 def test_a_report_that_the_editor_does_not_open_is_named(rpc, how):
     if how == "error":
         rpc.errors["window/showDocument"] = ERROR
@@ -82,6 +86,7 @@ def test_a_report_that_the_editor_does_not_open_is_named(rpc, how):
 
 
 @pytest.mark.parametrize("error", [ERROR, "not today", {"code": "x", "message": "not today"}])
+@pytest.mark.slow
 def test_a_refused_question_fails_its_command(rpc, error):
     refuse(rpc, "window/showMessageRequest", {}, error=error)
     assert rpc.command("dryRunWith", uri=URI, agent="a")["error"] == {

@@ -68,6 +68,7 @@ def test_findings_follow_an_unsaved_program(rpc, project):
     rpc.until(lambda: not rpc.codes(scenarios) and not rpc.codes(profile))
 
 
+@pytest.mark.slow
 def test_findings_and_runs_follow_the_profile_saved_or_not(rpc, project):
     rpc.initialize(project)
     uri = opened(rpc, project / "main.sim.toml", f'profile = "a.profile.toml"\n{SCENARIO}')

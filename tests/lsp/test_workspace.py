@@ -185,6 +185,7 @@ def test_a_plain_editor_chooses_a_case_and_gets_a_report(rpc, example):
     assert not report.exists()
 
 
+@pytest.mark.slow
 def test_scenarios_are_listed_run_and_added_to(rpc, example):
     rpc.initialize(example)
     path = example / "main.sim.toml"
@@ -202,6 +203,7 @@ def test_scenarios_are_listed_run_and_added_to(rpc, example):
 
 
 @pytest.mark.parametrize("pulls", [False, True])
+@pytest.mark.slow
 def test_a_soak_ends_with_the_findings_of_a_fresh_check(rpc, example, pulls):
     soak = Soak(Editor(rpc, example, pulls=pulls), Random(3))
     soak.run(600)

@@ -76,6 +76,7 @@ def test_a_log_drawn_from_a_profile_gives_that_profile(measured):
     assert outcome.err == ""
 
 
+@pytest.mark.slow
 def test_whatever_is_written_reads_back():
     run("measured_profiles", 12, 100)
 

@@ -56,6 +56,7 @@ def patterns(random):
     return [line() for _ in range(random.randint(1, 6))]
 
 
+@pytest.mark.slow
 def test_seeded_gitignores_mean_what_git_says(tmp_path, home):
     repository(tmp_path, TREE)
     git(tmp_path, "add", "gen/a/keep.ias", "a/a.ias", "é/é.ias")
@@ -68,6 +69,7 @@ def test_seeded_gitignores_mean_what_git_says(tmp_path, home):
         assert found(tmp_path) == listed(tmp_path), (seed, texts)
 
 
+@pytest.mark.slow
 def test_seeded_excludes_mean_what_git_says(tmp_path):
     judged, searched = repository(tmp_path / "git", TREE), write_files(tmp_path / "plain", TREE)
     for seed in range(150):
@@ -163,6 +165,7 @@ def test_an_outer_exclude_holds_under_nested_settings(cli, project, named, patte
 
 
 @pytest.mark.parametrize("marker", [".git/HEAD", "intentlang.toml"])
+@pytest.mark.slow
 def test_nested_settings_hide_no_importer(cli, tmp_path, marker):
     main = HEADER + 'import "../shared/team"\n' + agent("b", model="claude")
     shared = {"shared/intentlang.toml": "", "shared/team.ias": HEADER + falls_back("a", "b")}

@@ -36,6 +36,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.slow
 def test_installed_outside_the_checkout(way, repository, tmp_path):
     source = f"git+{repository[0].as_uri()}"
     pip, programs = [sys.executable, "-m", "pip"], tmp_path / "venv" / "bin"
@@ -54,6 +55,7 @@ def test_installed_outside_the_checkout(way, repository, tmp_path):
         assert [each["code"] for each in rpc.published(path.as_uri())] == ["fallback-cycle"]
 
 
+@pytest.mark.slow
 def test_pre_commit_hooks(repository, tmp_path):
     project = shutil.copytree(EXAMPLE, tmp_path / "project")
     hooks = [{"id": f"intentlang-{name}"} for name in ("check", "format", "test")]
@@ -69,6 +71,7 @@ def test_pre_commit_hooks(repository, tmp_path):
     assert run(*command, **options).count("Passed") == 3
 
 
+@pytest.mark.slow
 def test_hooks_judge_the_whole_project_on_every_commit(repository, tmp_path):
     hooks = [{"id": "intentlang-check"}, {"id": "intentlang-test"}]
     config = {"repos": [{"repo": str(repository[0]), "rev": repository[1], "hooks": hooks}]}
@@ -111,6 +114,7 @@ def test_the_action_lints_clean(tmp_path):
     assert "strikt" in run(fetched("actionlint"), cwd=tmp_path, status=1)
 
 
+@pytest.mark.slow
 def test_the_actions_scripts(repository, tmp_path):
     _, install, check, compare = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     project = write_files(tmp_path / "project", {"my $(agents)/a.ias": HEADER + retries("a", 0)})

@@ -103,6 +103,7 @@ def test_links_lead_somewhere(page):
         "docs/logs.md",
     ],
 )
+@pytest.mark.slow
 def test_the_commands_run(page, shell):
     assert commands_in(page)
     for command in commands_in(page):
@@ -134,6 +135,7 @@ def test_the_regression_is_as_shown(shell):
     assert_shown(block, shell("intentlang diff", status=1))
 
 
+@pytest.mark.slow
 def test_the_way_from_logs_to_an_objective(shell):
     script = re.sub(r"(?m)^\$ ", "", blocks("docs/forecasts.md", "console")[0])
     shutil.rmtree("examples")
@@ -165,6 +167,7 @@ def gitlab_job(shell):
     return run
 
 
+@pytest.mark.slow
 def test_the_gitlab_job_fails_only_on_a_merge_requests_own_regression(gitlab_job):
     before = commit(Path.cwd())
     drop_the_second_provider()

@@ -56,6 +56,7 @@ def random_profile(random, program, names, models, errors, *more):
 
 
 @pytest.mark.parametrize("first", range(0, 120, 20))
+@pytest.mark.slow
 def test_the_exact_chances_agree_with_sampling(first):
     compared, runs = 0, 400
     for random in map(Random, range(first, first + 20)):

@@ -64,6 +64,7 @@ def check_invariants(random):
 
 
 @pytest.mark.parametrize("seed", range(150))
+@pytest.mark.slow
 def test_invariants_repeatability_and_bounds(seed):
     check_invariants(Random(seed))
 
@@ -90,6 +91,7 @@ def test_a_hang_everywhere_reaches_the_bounds_of_a_plain_chain(seed):
     assert (trace.attempts, trace.elapsed_ms) == (worst.max_attempts, worst.max_elapsed_ms)
 
 
+@pytest.mark.slow
 def test_the_exact_probability_agrees_with_sampling():
     compared, runs = 0, 400
     for random in map(Random, range(120)):
@@ -142,6 +144,7 @@ def test_weak_points_are_those_found_by_trying_every_route_and_branch(seed):
 
 
 @pytest.mark.parametrize("seed", range(120))
+@pytest.mark.slow
 def test_the_standard_cases_fail_at_each_single_point_of_failure(seed):
     text, _, _ = random_program(Random(seed))
     program = load(re.sub(r'timeout "\w+"', 'timeout "9s"', text))

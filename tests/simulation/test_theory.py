@@ -55,6 +55,7 @@ def test_retries_are_geometric_and_do_not_help_in_an_outage():
 @pytest.mark.parametrize(
     ("latency", "mean_s"), [('latency = "1s"\n', 1), (TAIL, exp(SIGMA**2 / 2))]
 )
+@pytest.mark.slow
 def test_a_limit_on_open_calls_loses_what_erlang_says(latency, mean_s):
     profile = MODEL + latency + "limit = { concurrent = 5 }"
     result = forecast(profile, PATIENT, agent="a", traffic=traffic(4, "40m"))

@@ -15,6 +15,7 @@ def formatted(text):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_tokens_and_comments_stay_and_a_second_run_changes_nothing(seed):
     random = Random(seed)
     texts = [damaged(random, text, seed % 3) for text in sample_texts()]

@@ -25,6 +25,7 @@ def errors(text):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_edits_give_the_tree_and_findings_of_a_fresh_start(seed, monkeypatch):
     random = Random(seed)
     if seed % 3 == 0:  # so that short samples also have chunks that look far ahead

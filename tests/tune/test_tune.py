@@ -223,6 +223,7 @@ def test_the_free_search_adds_a_gateway_to_retry_and_then_fall_back(cli, project
         ("teams.ias", 'timeout "20s"', 'timeout "1s"'),
     ],
 )
+@pytest.mark.slow
 def test_apply_mends_the_weakened_example_or_says_why_not(cli, project, file, strong, weak):
     folder = project({})
     shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
@@ -269,6 +270,7 @@ def test_a_scenario_that_cannot_run_is_refused(cli, project):
     assert cli("tune", "a.sim.toml").status == 2
 
 
+@pytest.mark.slow
 def test_ctrl_c_prints_the_best_so_far_and_writes_nothing(project):
     text = HEADER + retrying(1)
     folder = project(
