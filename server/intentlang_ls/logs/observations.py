@@ -18,13 +18,21 @@ class Observation(NamedTuple):
     # A call with a skill went to that skill, even where the log names a model too.
     skill: str | None = None
     latency_ms: float | None = None
+    # The tokens that were sent, without those that the prompt cache read or wrote.
     input_tokens: int | None = None
+    # The tokens that are billed as output, with those of thinking.
     output_tokens: int | None = None
     # The raw message, unmasked. A call without one answered.
     error: str | None = None
     # What a failure is known by when its log is read again.
     id: str | None = None
     command: str | None = None
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    # Whether the answer was cut off at the token limit.
+    is_truncated: bool = False
+    # How many calls this one stands for, where the log is a sample and says so.
+    weight: float | None = None
 
     @property
     def has_target(self) -> bool:
