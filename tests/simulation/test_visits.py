@@ -8,7 +8,7 @@ import pytest
 from intentlang_ls.common.progress import no_progress
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.links import Linker
-from intentlang_ls.reports.mermaid import Change, flowchart
+from intentlang_ls.reports.mermaid import EdgeChange, flowchart
 from tests.simulation.test_engine import STEPS, run
 from tests.support.programs import dry_run, random_program, random_scenario
 from tests.support.texts import HEADER, agent, falls_back, retries
@@ -89,7 +89,7 @@ def test_one_flowchart_shows_added_and_removed_edges():
     drawn = graph(falls_back("a", "b") + falls_back("b", "c") + agent("c"), agent="a")
     removed, kept = drawn.edges
     added = replace(removed, end=kept.end)
-    changes = {removed: Change.REMOVED, added: Change.ADDED}
+    changes = {removed: EdgeChange.REMOVED, added: EdgeChange.ADDED}
     assert flowchart(replace(drawn, edges=[removed, kept, added]), changes).split("\n  ")[4:] == [
         "n0 -. removed fallback .-x n1",
         "n1 -. fallback .-> n2",

@@ -6,7 +6,7 @@ export type Fate = "answered" | "degraded" | "incomplete" | "failed" | "cancelle
 
 export type ScenarioStatus = "passed" | "failed" | "error";
 
-export type ColumnKind = "text" | "number" | "minor_number" | "detail" | "time" | "group" | "button";
+export type ColumnKind = "text" | "number" | "minor_number" | "detail" | "time" | "group" | "button" | "text_bar";
 
 export type Outcome = "success" | "incomplete" | "failure" | "aborted";
 

@@ -49,8 +49,11 @@ local function result_blocks(scenario, view, draw)
   local footnotes, body = split(rest, { 'footnote' })
   local is_forecast = #split(body, { 'timeline' }) == 0
   local is_tunable = not view.is_replay and (scenario.expect or is_forecast)
+  -- The table with which a report opens backs its verdict up.
+  local summary = body[1].type == 'table' and table.remove(body, 1) or nil
   return {
     draw(vim.list_extend(verdicts, sentences)),
+    draw({ summary }),
     is_tunable and search_lines(view.search, draw) or {},
     draw(body),
     scenario.compare and {} or control('compare', 'Compare runtimes'),

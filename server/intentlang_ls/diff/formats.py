@@ -8,7 +8,7 @@ from intentlang_ls.diff.differences import DiffReport, Edge, Item, Measure, Plac
 from intentlang_ls.diff.wording import cause, sentence, summary
 from intentlang_ls.reports.checkout import Checkout
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.mermaid import Change, flowchart
+from intentlang_ls.reports.mermaid import EdgeChange, flowchart
 from intentlang_ls.reports.types.graphs import Graph, GraphEdge, GraphNode
 from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.reports.workflow_commands import annotation
@@ -100,8 +100,8 @@ def _changed_edges(report: DiffReport) -> str:
             start=node_id(each, each.start), end=node_id(each, each.end), via=each.via
         ): change
         for change, edges in (
-            (Change.REMOVED, report.removed_edges),
-            (Change.ADDED, report.added_edges),
+            (EdgeChange.REMOVED, report.removed_edges),
+            (EdgeChange.ADDED, report.added_edges),
         )
         for each in edges
     }

@@ -18,7 +18,7 @@ _STYLE_CHARACTERS = 2_000
 _MOST_MESSAGES = 150
 
 
-class Change(Enum):
+class EdgeChange(Enum):
     """What a comparison found of an edge: its arrow, which holds without colour, and its colour."""
 
     ADDED = "== added {} ==>", "#2da44e"
@@ -33,13 +33,13 @@ def _label(text: str) -> str:
     return re.sub(r"[^\w .,/×-]", lambda match: f"#{ord(match[0])};", text)
 
 
-def _arrow(via: str, change: Change | None) -> str:
+def _arrow(via: str, change: EdgeChange | None) -> str:
     if change:
         return change.arrow.format(via)
     return "-. fallback .->" if via == "fallback" else f"-- {via} -->"
 
 
-def flowchart(graph: Graph, changes: Mapping[GraphEdge, Change] | None = None) -> str:
+def flowchart(graph: Graph, changes: Mapping[GraphEdge, EdgeChange] | None = None) -> str:
     """Draws each agent with its edges for as long as they fit, and says what is left out."""
     nodes, edges, changed = graph.nodes, graph.edges, changes or {}
     numbers = {node.id: number for number, node in enumerate(nodes)}
@@ -67,7 +67,7 @@ def flowchart(graph: Graph, changes: Mapping[GraphEdge, Change] | None = None) -
     arrows = [each for each in edges if each in drawn]
     in_order = sorted(boxes, key=numbers.__getitem__)
     lines = ["flowchart LR", *map(box_line, in_order), *map(edge_line, arrows)]
-    for change in Change:
+    for change in EdgeChange:
         if places := [str(at) for at, each in enumerate(arrows) if changed.get(each) is change]:
             lines.append(f"  linkStyle {','.join(places)} stroke:{change.colour},stroke-width:2px")
     if (missing := len(nodes) - len(boxes)) or len(drawn) < len(set(edges)):

@@ -83,6 +83,8 @@ class ColumnKind(StrEnum):
     # A name that runs of rows share.
     GROUP = auto()
     BUTTON = auto()
+    # A bar that is made of characters, where a medium draws no plots.
+    TEXT_BAR = auto()
 
 
 @dataclass(frozen=True)

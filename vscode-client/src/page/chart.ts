@@ -15,9 +15,9 @@ export function chart({ table, plots, labels }: Chart): HTMLElement {
 function tooltipsOf({ columns, rows }: Table): string[] {
   return rows.map(({ cells }) =>
     columns
-      .map(({ title }, number) => [title, cells[number]?.text ?? ""] as const)
-      .filter(([, text]) => !/^[█▒░]*$/.test(text))
-      .map(([title, text]) => `${title}: ${text}`)
+      .flatMap(({ title, kind }, n) =>
+        kind === "text_bar" ? [] : `${title}: ${cells[n]?.text ?? ""}`,
+      )
       .join("\n"),
   );
 }

@@ -31,11 +31,11 @@ const bar = h("progress", { "aria-label": "Progress of the run" });
 const stop = link("stop", "Stop", () => post({ type: "stop" }));
 const progress = h("div", { id: "progress", class: "progress" }, bar, "Running…", stop);
 const verdict = h("div", { id: "verdict", role: "status" });
-const actions = h("div", { id: "actions", class: "actions" });
+const summary = h("div", { id: "summary" });
 const strategies = h("section", { id: "strategies", "aria-label": "Strategies" });
 const result = h("div", { id: "result" });
 const header = h("header", {}, heading, save);
-const below = h("div", { class: "below" }, progress, verdict, actions, strategies, result);
+const below = h("div", { class: "below" }, progress, verdict, summary, strategies, result);
 const page = h("main", {}, header, modes, cases, form.element, below);
 const footer = h("footer");
 document.body.append(page, footer);
@@ -137,7 +137,7 @@ function drawCases(): void {
 function clearResult(): void {
   view = { choices: view.choices, cases: view.cases };
   strategies.hidden = true;
-  [verdict, actions, result].forEach((part) => redraw(part));
+  [verdict, summary, result].forEach((part) => redraw(part));
 }
 
 function drawResult(parts: Part[]): void {
@@ -145,13 +145,17 @@ function drawResult(parts: Part[]): void {
     run({ compares: !setup.compares }),
   );
   const back = setup.replay && link("back", "← Back to the forecast", () => replay());
-  const { top, body, footnotes } = arrange(parts);
+  const arranged = arrange(parts);
   const hasObjective = Object.keys(setup.conditions.expect).length > 0;
   strategies.hidden = setup.replay !== undefined || (setup.mode === "request" && !hasObjective);
-  redraw(verdict, top);
-  redraw(actions, back, compare);
-  redraw(result, ...drawParts(body, host));
-  redraw(footer, ...drawParts(footnotes, host));
+  redraw(verdict, arranged.top);
+  redraw(
+    summary,
+    h("div", { class: "actions" }, back, compare),
+    ...drawParts(arranged.summary, host),
+  );
+  redraw(result, ...drawParts(arranged.details, host));
+  redraw(footer, ...drawParts(arranged.footnotes, host));
 }
 
 function show(next: View): void {
@@ -163,7 +167,7 @@ function show(next: View): void {
   const [marked, { problem }] = [form.mark(next.mistakes ?? []), next];
   save.disabled = strategies.inert = problem !== undefined;
   cases.classList.toggle("stale", !next.cases);
-  [actions, strategies, result].forEach((part) => part.classList.toggle("stale", !next.result));
+  [summary, strategies, result].forEach((part) => part.classList.toggle("stale", !next.result));
   if (problem !== undefined) {
     const notes = view.result ? ["Below is the last run that worked."] : [];
     redraw(verdict, banner("bad", marked ?? problem.split("\n"), notes));

@@ -65,14 +65,27 @@ export function banner(tone: Tone, lines: string[], notes: string[] = []): HTMLE
   );
 }
 
-/** Sorts a report for a page: its verdicts and sentences make a banner, which is read first. */
-export function arrange(parts: Part[]): { top: Child; body: Part[]; footnotes: Part[] } {
+/** A report in the order of a page. */
+interface Arranged {
+  /** The verdicts and the sentences, as a banner. */
+  top: Child;
+  /** The sections and the table with which the report opens, which back the verdict up. */
+  summary: Part[];
+  details: Part[];
+  footnotes: Part[];
+}
+
+export function arrange(parts: Part[]): Arranged {
   const verdicts = parts.filter((part) => part.type === "verdict");
   const sentences = parts.filter((part) => part.type === "sentence");
   const texts = (some: { text: string }[]) => some.map(({ text }) => text);
+  const body = parts.filter(({ type }) => !["verdict", "sentence", "footnote"].includes(type));
+  const first = body.findIndex(({ type }) => type !== "section");
+  const end = body[first]?.type === "table" ? first + 1 : first;
   return {
     top: verdicts[0] && banner(verdicts[0].tone, texts(verdicts), texts(sentences)),
-    body: parts.filter(({ type }) => !["verdict", "sentence", "footnote"].includes(type)),
+    summary: body.slice(0, end),
+    details: body.slice(end),
     footnotes: parts.filter(({ type }) => type === "footnote"),
   };
 }

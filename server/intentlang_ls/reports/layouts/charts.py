@@ -38,7 +38,7 @@ def histogram_chart(report: SampleReport) -> Chart:
     fields: list[Field[HistogramBin]] = [
         Field("Time", span),
         _count("Requests" if report.requests > report.runs else "Runs", lambda each: each.runs),
-        Field(f"{answers}  ░ other", bar),
+        Field(f"{answers}  ░ other", bar, ColumnKind.TEXT_BAR),
     ]
     series = [
         Series("full answer", Tone.GOOD, list(map(full, bins))),
@@ -70,7 +70,7 @@ def load_chart(slices: list[SliceReport]) -> Chart:
         _count("No answer", unanswered),
         _count("Calls", lambda each: each.calls),
         _count("Refused", lambda each: each.refused),
-        Field("█ admitted  ░ refused", bar),
+        Field("█ admitted  ░ refused", bar, ColumnKind.TEXT_BAR),
     ]
     requests = [
         Series("full answer", Tone.GOOD, list(map(full, slices))),
