@@ -21,24 +21,24 @@ _AGENT_TITLES = {
 
 
 def case_report(case: StandardCase, asked: Scenario) -> CaseReport:
-    """`asked` is the scenario that the cases were made from."""
+    """Returns the report of a case. `asked` is the scenario that the cases were made from."""
     scenario, run = case
     subject = scenario.require_subject()
-    endless = CaseReport(
+    unfinished = CaseReport(
         kind=subject.kind,
         name=subject.name,
         case=case_title(scenario),
         faults=list(map(write_table, scenario.faults)),
         route=dict(scenario.route),
         assume=dict(scenario.assume),
-        via=_detour(scenario, asked),
+        via=_via(scenario, asked),
         verdict="Runs into the limit on events.",
         tone=Tone.BAD,
     )
     if run is None:
-        return endless
+        return unfinished
     return replace(
-        endless,
+        unfinished,
         outcome=run.last.outcome,
         error=run.last.error,
         served_by=run.last.served_by,
@@ -64,7 +64,7 @@ def case_title(scenario: Scenario) -> str:
     return _AGENT_TITLES[error] + where
 
 
-def _detour(steered: Scenario, asked: Scenario) -> str:
+def _via(steered: Scenario, asked: Scenario) -> str:
     """Words the routes and branches that a case takes in place of the scenario's own."""
     routes = [
         f"{shorten(agent)} → {shorten(delegate)}"

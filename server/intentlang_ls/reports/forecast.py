@@ -75,7 +75,7 @@ def cost_report(plan: Plan, sample: Sample) -> CostReport:
 
 
 def cause_reports(sample: Sample) -> list[CauseReport]:
-    """The cause that costs the most answers comes first."""
+    """Returns the causes of lost answers, the costliest first."""
     agents: defaultdict[tuple[Target | None, str], Counter[str]] = defaultdict(Counter)
     for (agent, target, error), count in sample.causes.items():
         agents[target, error][agent] += count

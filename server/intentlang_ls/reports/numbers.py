@@ -4,7 +4,7 @@ from math import floor, log10
 
 
 def percent(share: float) -> str:
-    """A share near all or none gets the digits that tell 99.90% from 99.99%."""
+    """Formats a share as a percentage, with the digits that tell 99.90% from 99.99%."""
     gap = min(share, 1 - share) * 100
     if not 0 < gap < 1:
         return f"{round(share * 100, 1):g}%"
@@ -13,7 +13,7 @@ def percent(share: float) -> str:
 
 
 def money(dollars: float) -> str:
-    """An amount has its cents, and at least three digits that are not 0."""
+    """Formats dollars with their cents, and to at least three significant digits."""
     decimals = max(2, 2 - floor(log10(dollars))) if dollars > 0 else 2
     whole, _, fraction = f"{dollars:,.{decimals}f}".partition(".")
     return f"${whole}.{fraction.rstrip('0').ljust(2, '0')}"

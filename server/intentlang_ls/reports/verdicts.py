@@ -30,7 +30,7 @@ def run_verdict(run: RunResult) -> str:
 
 
 def run_tone(run: RunResult) -> Tone:
-    """A run is only good where every one of its requests is."""
+    """Returns the tone of a run, which is only good where every one of its requests is."""
     outcomes = set(run.outcomes)
     if outcomes == {Outcome.SUCCESS}:
         return Tone.DEGRADED if any(each.is_degraded for each in run.requests) else Tone.GOOD

@@ -27,7 +27,7 @@ _DIGITS_OF_A_SHARE = 9
 
 
 def tuning_report(result: SearchResult, names: Sequence[str], notes: list[str]) -> TuningReport:
-    """`names` are those of the file's scenarios."""
+    """Returns the report of a search. `names` are those of the file's scenarios."""
     report_of = partial(_candidate_report, current=result.current, names=names)
     return TuningReport(
         current=report_of(result.current),

@@ -12,7 +12,7 @@ export function table({ name, title, columns, rows, folds }: Table, host: Host):
   ]);
 
   function drawRow({ cells, emphasized, event }: Row, rowNumber: number): HTMLElement {
-    const action = cells.find((each) => each.action)?.action;
+    const action = cells[0]?.action;
     const source = cells.find((each) => each.link)?.link;
     const isCurrent = action !== undefined && host.isCurrent(action);
     const details = columns.map(({ title: text, kind }, number) => {
@@ -33,20 +33,14 @@ export function table({ name, title, columns, rows, folds }: Table, host: Host):
           "td",
           { class: look.filter(Boolean).join(" "), "data-title": column.title },
           cell.mark !== undefined && h("span", { class: "mark" }, cell.mark),
-          content(cell, column, { id, isCurrent, rowName: cells[0]?.text }),
+          content(cell, column, { id, isCurrent, rowName: cells[0]?.text }, host),
           ...(number === 0 ? details : []),
         ),
         hasBars[number] && bar(cell.bar),
       ];
     });
-    // A click anywhere in a row counts, unless it changes the program: that takes its button.
-    const onclick = ({ target }: Event) => {
-      if (action && (action.type !== "apply" || target instanceof HTMLButtonElement)) {
-        host.act(action);
-      } else if (source) {
-        host.reveal(source);
-      }
-    };
+    // The first cell's action, or else the row's link, takes a click anywhere in the row.
+    const onclick = action ? () => host.act(action) : source && (() => host.reveal(source));
     const look = [isCurrent && "current", emphasized && "emphasized"].filter(Boolean).join(" ");
     return h("tr", { class: look, "data-event": event, onclick }, ...drawn);
   }
@@ -79,18 +73,23 @@ interface Place {
   rowName?: string;
 }
 
-function content({ text, link, action }: Cell, { kind }: Column, place: Place): Child {
+function content({ text, link, action }: Cell, { kind }: Column, place: Place, host: Host): Child {
   const { id, isCurrent, rowName = "" } = place;
   if (link) {
     return sourceButton(id, text, link);
   }
-  if (action && kind === "button") {
-    return h("button", { id, class: "secondary", "aria-label": `${text} ${rowName}` }, text);
+  if (!action) {
+    return text !== "" && h("span", {}, ...sentence(text));
   }
-  if (action) {
-    return h("button", { id, "aria-pressed": String(isCurrent) }, text);
-  }
-  return text !== "" && h("span", {}, ...sentence(text));
+  const onclick = (event: Event) => {
+    event.stopPropagation();
+    host.act(action);
+  };
+  const look =
+    kind === "button"
+      ? { class: "secondary", "aria-label": `${text} ${rowName}` }
+      : { "aria-pressed": String(isCurrent) };
+  return h("button", { id, onclick, ...look }, text);
 }
 
 /** Where room is short the file's name is cut, and never the line. */

@@ -21,7 +21,7 @@ async def describe(call: CommandCall) -> object:
 
 
 async def outline(call: CommandCall) -> object:
-    """`before` holds the `names` of an earlier answer, against which renames are found."""
+    """Returns the program's names, and the renames since `before`, an earlier answer's `names`."""
     file, workspace, scenario = call.file, call.session.workspace, call.scenario("before")
     workspace.indexer.load_importers(file)
     folders = workspace.membership.folders

@@ -35,7 +35,7 @@ async def run_scenarios(call: CommandCall) -> object:
 
 
 async def _run(call: CommandCall, file: ScenarioFile, entry: ScenarioEntry) -> object:
-    """Adds the `source`, from whose folder the report's links start, and the `inputs`."""
+    """Tests one scenario. The result's links start from the folder of its `source`."""
     workspace = call.session.workspace
     try:
         with suppress(UserError):  # The test says what is wrong with its source.

@@ -37,7 +37,7 @@ async def _subject_at(call: CommandCall) -> dict[str, str] | None:
 
 
 async def _scenario_text(call: CommandCall) -> dict[str, str]:
-    """The client appends the text, since it may hold the scenario file unsaved."""
+    """Returns a scenario as text. The client appends it, since it may hold the file unsaved."""
     source, name = call.saved_path("its scenarios go beside it"), call.option("name", Text(), "")
     dry_run = call.prepare(
         call.scenario("text") if call.argument.has("expect") else call.scenario("name", "text")
@@ -48,7 +48,7 @@ async def _scenario_text(call: CommandCall) -> dict[str, str]:
 
 
 async def _remove_bom(call: CommandCall) -> None:
-    """No text edit reaches a mark that the editor hides, so the saved file is rewritten."""
+    """Rewrites the saved file without its byte-order mark, which no text edit can reach."""
     file = call.file
     if file.path is None or not (saved := read_file(file.path)).has_bom:
         return

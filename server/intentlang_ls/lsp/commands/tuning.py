@@ -78,7 +78,7 @@ def _buffers(session: Session) -> dict[Path, Content]:
 
 
 def _workspace_edit(session: Session, rewrites: list[Rewrite]) -> types.WorkspaceEdit:
-    """The user may have typed meanwhile, and then the edits no longer fit."""
+    """Turns the rewrites into an edit, and refuses where the user has typed since the search."""
     open_files = {identity(file.path): file for file in session.documents.buffers if file.path}
     changes = {}
     for path, before, after in rewrites:

@@ -119,6 +119,7 @@ def cost_parts(report: SampleReport) -> Iterator[Part]:
 
 
 def _replay_button(text: str, seed: int, request: int | None) -> Button:
+    """Returns a button that opens the run with this seed, or one request of its traffic."""
     keys = {"seed": seed, "runs": 1} | ({"trace": request} if request else {})
     return Button(text, Replay(keys), " ".join(f"--{key} {value}" for key, value in keys.items()))
 
