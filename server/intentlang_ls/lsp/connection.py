@@ -248,8 +248,9 @@ class Connection(LanguageServerProtocol):
         """Sends a request without waiting for it. The result arrives as plain JSON."""
 
         def finish(response: Future[Any]) -> None:
-            if response.exception():
-                logger.warning("The editor refused %s", method)
+            if error := response.exception():
+                # These requests hold no text of a document, so the reason quotes none.
+                logger.warning("The editor refused %s: %s", method, error)
                 on_error()
             else:
                 on_result(response.result())
