@@ -309,3 +309,19 @@ def test_an_untrusted_workspace_chooses_no_program(vscode, workspace):
         expect(window.page.locator(".statusbar")).to_contain_text("Restricted Mode")
         expect(window.page.locator(".squiggly-error").first).to_be_attached()
         assert not (workspace / "chosen.sh.ran").exists()
+
+
+def test_the_debug_level_makes_the_servers_log_verbose(vscode, workspace):
+    with vscode.window(workspace / "mistakes.ias") as window:
+        page = window.page
+        expect(page.locator(".squiggly-error").first).to_be_attached()
+        window.command("Developer: Set Log Level")
+        for choice in "IntentLang", "Debug":
+            page.locator(".quick-input-box input").fill(choice)
+            expect(page.locator(".quick-input-list .focused:visible").first).to_contain_text(choice)
+            window.keys.press("Enter")
+        window.command("IntentLang: Restart Server")
+        window.command("IntentLang: Show Log")
+        expect(page.locator(".output-view .view-lines")).to_contain_text(
+            re.compile(r"DEBUG\sHandled")
+        )
