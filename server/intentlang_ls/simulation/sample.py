@@ -8,6 +8,7 @@ from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.expectation_checks import Mismatch
+from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.outcomes import FirstFailure
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
 from intentlang_ls.simulation.series import TimeSeries
@@ -32,6 +33,8 @@ class Sample:
     full_times: Distribution = field(default_factory=Distribution)
     degraded_times: Distribution = field(default_factory=Distribution)
     unanswered_times: Distribution = field(default_factory=Distribution)
+    without_answer: Misses = field(default_factory=Misses)
+    without_full_answer: Misses = field(default_factory=Misses)
     # The calls by their target's key.
     calls: Counter[str] = field(default_factory=Counter)
     # The nanodollars of each request, and those that each agent has spent.
@@ -67,9 +70,11 @@ class Sample:
             self.first_degraded = self.first_degraded or request.id
         else:
             self.unanswered_times.add(request.elapsed_ms)
+            self.without_answer.add(request.id)
             self.first_unanswered = self.first_unanswered or request.id
             if request.error:
                 self.errors[request.error] += 1
+        self.without_full_answer.add(request.id)
         self.causes[request.first_failure or _cause_without_error(request)] += 1
 
     def _charge(self, request: RequestResult) -> int:
@@ -118,6 +123,8 @@ class Sample:
         self.full_times.merge(later.full_times)
         self.degraded_times.merge(later.degraded_times)
         self.unanswered_times.merge(later.unanswered_times)
+        self.without_answer.merge(later.without_answer)
+        self.without_full_answer.merge(later.without_full_answer)
         self.costs.merge(later.costs)
         self.unpriced |= later.unpriced
         self.fired |= later.fired
