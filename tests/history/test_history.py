@@ -88,7 +88,7 @@ def test_processes_that_append_at_once_lose_nothing(cli, log):
         "input()\n"
         "for n in range(25):\n"
         "    call = Observation(agent='a', error='x' * 999, id=f'{sys.argv[1]}.{n}')\n"
-        "    History(Path.cwd()).import_calls([call] * 10)"
+        "    History(Path.cwd()).import_calls([[call] * 10])"
     )
     commands = ([sys.executable, "-c", script, str(number)] for number in range(3))
     processes = [subprocess.Popen(command, stdin=subprocess.PIPE) for command in commands]

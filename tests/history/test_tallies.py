@@ -50,7 +50,7 @@ def test_an_interrupted_import_stores_nothing(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        History(tmp_path).import_calls(calls())
+        History(tmp_path).import_calls([calls()])
     assert not list(tmp_path.iterdir())
 
 

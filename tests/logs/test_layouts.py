@@ -7,6 +7,7 @@ import pytest
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.logs import entries, scanner
+from intentlang_ls.logs.inputs import LogFile
 from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import export, payload, span
 
@@ -26,6 +27,10 @@ LAYOUTS = {
     "pretty list": dumps(PAYLOADS, indent="\t"),
     "an item a line": "[" + ",\n".join(map(json.dumps, PAYLOADS)) + "]",
     "pretty objects": "".join(dumps(each, indent=2) for each in PAYLOADS),
+    "pretty pages": "".join(
+        dumps({"data": each, "meta": {"page": 1}, "errors": None}, indent=2)
+        for each in (PAYLOADS[:7], PAYLOADS[7:])
+    ),
     "export": dumps(export(*SPANS)),
     "exports on lines": dumps(export(*SPANS[:7])) + dumps(export()) + dumps(export(*SPANS[7:])),
     "pretty exports": dumps(export(*SPANS[:7]), indent=2) + dumps(export(*SPANS[7:]), indent=2),
@@ -34,7 +39,7 @@ LAYOUTS = {
 
 @pytest.fixture(params=[2**20, 1500, 1501])
 def chunk_bytes(request, monkeypatch):
-    monkeypatch.setattr(entries, "_CHUNK_BYTES", request.param)
+    monkeypatch.setattr(entries, "_CHUNK_LENGTH", request.param)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -54,11 +59,24 @@ def test_a_bad_line_costs_no_other(read, chunk_bytes, bad):
 
 
 @pytest.mark.parametrize("layout", ["pretty list", "pretty exports"])
-@pytest.mark.parametrize(("rest", "problem"), [(b"", "not JSON"), (b"\xff", "not UTF-8")])
-def test_a_damaged_document_is_refused_with_its_line(read, chunk_bytes, layout, rest, problem):
+@pytest.mark.parametrize("rest", [b"", b"\xff"])
+def test_a_damaged_document_is_refused_with_its_line(read, chunk_bytes, layout, rest):
     start = b"".join(LAYOUTS[layout].encode().splitlines(keepends=True)[:100])
-    with pytest.raises(UserError, match=f"^log:101: {problem}"):
+    with pytest.raises(UserError, match=r"^log:101: not JSON"):
         read(start + rest)
+
+
+@pytest.mark.parametrize("first", ["", "Starting up\n"])
+def test_a_program_may_print_between_indented_objects(read, chunk_bytes, first):
+    text = first + "".join(dumps(each, indent=4) + "[INFO] {'a': 1}\n" for each in PAYLOADS)
+    calls, skipped = read(text)
+    assert [each.error for each in calls] == MESSAGES
+    assert skipped == {Skip.NOT_JSON: 30 + bool(first)}
+
+
+def test_a_stray_byte_does_not_cost_a_failure(read):
+    calls, _ = read(b'{"model": "m", "error": "429 \xdcberlastet"}\n')
+    assert calls[0].error == "429 \ufffdberlastet"
 
 
 def test_an_entry_past_the_limit_is_refused(read, monkeypatch):
@@ -69,10 +87,11 @@ def test_an_entry_past_the_limit_is_refused(read, monkeypatch):
 
 @pytest.mark.parametrize("whole", [PAYLOADS * 200, export(*SPANS * 200)], ids=["list", "export"])
 def test_one_long_line_is_never_held_whole(write_log, monkeypatch, whole):
-    monkeypatch.setattr(entries, "_CHUNK_BYTES", 2**14)
+    monkeypatch.setattr(entries, "_CHUNK_LENGTH", 2**14)
     path, reports = write_log(dumps(whole)), []
+    file = LogFile(path, path.stat().st_size)
     tracemalloc.start()
-    count = sum(1 for _ in entries.read_entries(path, lambda done, _: reports.append(done)))
+    count = sum(1 for _ in entries.read_entries(file, lambda done, _: reports.append(done)))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     size = path.stat().st_size

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from intentlang_ls.logs.fields import Field
+from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.logs.reader import read_log
 from intentlang_ls.logs.skipped import Skipped
 
@@ -27,7 +28,8 @@ def read(write_log):
 
     def run(content, **fields):
         skipped, field_map = Skipped(), {Field(name): key for name, key in fields.items()}
-        return list(read_log(write_log(content), field_map, skipped)), skipped
+        [log] = find_logs([write_log(content)])
+        return list(read_log(log, field_map, skipped)), skipped
 
     return run
 

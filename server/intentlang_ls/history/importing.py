@@ -66,26 +66,46 @@ class _RepeatCounter:
     """Counts how often each fingerprint has come. Nearly all come once, and take less room."""
 
     def __init__(self) -> None:
-        self._seen: set[int] = set()
-        self._again: Counter[int] = Counter()
+        self.seen: set[int] = set()
+        self.again: Counter[int] = Counter()
 
     def count(self, fingerprint: str) -> int:
         key = key_of(fingerprint)
-        if key not in self._seen:
-            self._seen.add(key)
+        if key not in self.seen:
+            self.seen.add(key)
             return 1
-        self._again[key] += 1
-        return self._again[key] + 1
+        self.again[key] += 1
+        return self.again[key] + 1
+
+    def has(self, fingerprint: str, times: int) -> bool:
+        if not self.seen:
+            return False
+        key = key_of(fingerprint)
+        return key in self.seen and self.again[key] + 1 >= times
+
+    def include(self, other: "_RepeatCounter") -> None:
+        """Takes over each count that is higher in the other."""
+        self.seen |= other.seen
+        self.again |= other.again
 
 
 class NewFailures:
-    """The failures of a log that the history does not hold yet."""
+    """The failures of some logs that the history does not hold yet."""
 
-    def __init__(self, calls: Iterable[Observation], known: KnownIds) -> None:
+    def __init__(self, logs: Iterable[Iterable[Observation]], known: KnownIds) -> None:
         self.counts = ImportCounts()
         self._records: list[Record] = []
         # The keys of the ids and of the runs.
         self._tallies: dict[TallyHeading, tuple[array[int], array[int]]] = {}
+        # Logs may overlap, so a failure that an earlier one holds counts as known.
+        earlier, latest = _RepeatCounter(), _RepeatCounter()
+        for calls in logs:
+            earlier.include(latest)
+            latest = self._add_log(calls, known, earlier)
+
+    def _add_log(
+        self, calls: Iterable[Observation], known: KnownIds, earlier: _RepeatCounter
+    ) -> _RepeatCounter:
         repeats = _RepeatCounter()
         for call in calls:
             if not call.error:
@@ -93,7 +113,8 @@ class NewFailures:
                 continue
             assert call.id
             repeat = repeats.count(call.id)
-            if (id_key := key_of(record_id(call.id, repeat))) in known:
+            id_key = key_of(record_id(call.id, repeat))
+            if id_key in known or earlier.has(call.id, repeat):
                 self.counts.known += 1
                 continue
             classification = _classify(call.error, is_tool=call.skill is not None)
@@ -104,6 +125,7 @@ class NewFailures:
             else:
                 names = call.agent, call.model, call.provider, call.skill
                 self._tally(TallyHeading(*names, classification), id_key, call.request)
+        return repeats
 
     def _tally(self, heading: TallyHeading, id_key: int, request: str | None) -> None:
         if heading not in self._tallies:

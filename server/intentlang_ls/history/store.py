@@ -1,7 +1,7 @@
 """A project's failure history: a log, and the anti-patterns that follow from it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from intentlang_ls.history.patterns import NOTEWORTHY_CONFIDENCE, AntiPattern, p
 from intentlang_ls.history.records import Record, sanitized
 from intentlang_ls.history.storage import append_objects, read_objects
 from intentlang_ls.logs.fields import FieldMap
+from intentlang_ls.logs.inputs import Log, with_progress
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.reader import read_log
@@ -52,15 +53,20 @@ class History:
         if records := list(records):
             self._append(records)
 
-    def import_log(self, path: Path, fields: FieldMap, progress: Progress) -> ImportResult:
-        """Adds the new failures of a log, or none if the log is not understood."""
+    def import_logs(
+        self, logs: Sequence[Log], fields: FieldMap, progress: Progress
+    ) -> ImportResult:
+        """Adds the new failures of the logs, or none if one of them is not understood."""
         skipped = Skipped()
-        counts = self.import_calls(read_log(path, fields, skipped, progress, with_ids=True))
-        return ImportResult(counts, skipped)
+        calls = (
+            read_log(log, fields, skipped, progress_in_log, with_ids=True)
+            for log, progress_in_log in with_progress(logs, progress)
+        )
+        return ImportResult(self.import_calls(calls), skipped)
 
-    def import_calls(self, calls: Iterable[Observation]) -> ImportCounts:
-        """Adds the new failures among the calls, or none if reading those is broken off."""
-        failures = NewFailures(calls, KnownIds(self.read().id_keys))
+    def import_calls(self, logs: Iterable[Iterable[Observation]]) -> ImportCounts:
+        """Adds the new failures among each log's calls, or none if reading is broken off."""
+        failures = NewFailures(logs, KnownIds(self.read().id_keys))
         if failures.counts.added:
             self._append(failures.lines())
         return failures.counts

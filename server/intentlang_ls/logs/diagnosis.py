@@ -55,7 +55,7 @@ class Diagnosis:
     def problems(self) -> Iterator[str]:
         """Yields each reason to distrust what was read, once the whole log has been."""
         if not self._keys and not self.has_call:
-            yield "holds no calls. A log is JSON Lines, a JSON list or an OTLP export, in UTF-8"
+            yield "holds no calls. A log is JSON or CSV, in UTF-8"
             return
         if mistakes := [*filter(None, map(self._mistake, self._unmatched))]:
             yield from mistakes

@@ -1,70 +1,56 @@
-"""Streams the JSON objects of a log, whether they stand on lines, in a list or in a document."""
+"""Streams the entries of a log's file, whether they stand on lines, in a document or in a table."""
 
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import BinaryIO
+from functools import partial
+from io import StringIO
+from itertools import chain
+from typing import TextIO
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.logs.json_lines import JsonObject, parse_line
-from intentlang_ls.logs.scanner import DamagedJson, Scanner
-from intentlang_ls.logs.values import as_object
-from intentlang_ls.workspace.files import file_error, open_regular_file
+from intentlang_ls.logs.containers import prefix_length
+from intentlang_ls.logs.inputs import LogFile, open_log_file
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.line_values import values_on_lines
+from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH, DamagedLog, Scanner
+from intentlang_ls.logs.spreadsheets import Header, find_header, read_rows
 
-_CHUNK_BYTES = 2**20
+_CHUNK_LENGTH = 2**20
 _ENTRIES_BETWEEN_REPORTS = 100
 # A list of objects that goes on after its first line, or an object whose keys do.
-_DOCUMENT = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\]|\{(?!.*\][ \t\r]*+\n))|\{(?:.*[\[{,])?[ \t\r]*+\n[ \t"])'
-)
+_DOCUMENT = re.compile(r'\s*+(?:\[\s*+(?:\]|\{(?!.*\][ \t]*+\n))|\{(?:.*[\[{,])?[ \t]*+\n[ \t"])')
+# In a cell of CSV, the quotes of JSON are doubled.
+_JSON_KEY = re.compile(r'\{\s*"[^"]')
+_TABLE_NAME = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 
 
-def read_entries(path: Path, progress: Progress) -> Iterator[JsonObject]:
-    """Yields each entry of a log, and an empty object for a line or item that is no object."""
+def read_entries(file: LogFile, progress: Progress) -> Iterator[JsonObject]:
+    """Yields each entry of a file, and an empty object for a line or item that is no object."""
     try:
-        with open_regular_file(path) as stream:
-            size = os.fstat(stream.fileno()).st_size
-            for number, value in enumerate(_values(stream)):
+        with open_log_file(file) as (text, bytes_read):
+            for number, value in enumerate(_values(text, file.path.name)):
                 if number % _ENTRIES_BETWEEN_REPORTS == 0:
-                    progress(min(stream.tell(), size), size)
-                yield as_object(value)
-            progress(size, size)
-    except OSError as error:
-        raise file_error(path, error) from None
-    except DamagedJson as error:
-        raise UserError(f"{relative(path)}:{error}") from None
+                    progress(min(bytes_read(), file.size), file.size)
+                yield value if isinstance(value, dict) else {}
+            progress(file.size, file.size)
+    except DamagedLog as error:
+        raise UserError(f"{file.name}:{error}") from None
 
 
-def _values(stream: BinaryIO) -> Iterator[object]:
-    is_document = _DOCUMENT.match(stream.read(_CHUNK_BYTES))
-    stream.seek(0)
-    if is_document:
-        yield from Scanner(iter(lambda: stream.read(_CHUNK_BYTES), b"")).entries()
-        return
-    while line := stream.readline(_CHUNK_BYTES):
-        if len(line) == _CHUNK_BYTES:
-            yield from _values_of_long_line(_chunks_of_line(line, stream))
-        elif not line.isspace():
-            value = parse_line(line)
-            if isinstance(value, list) and value and isinstance(value[0], dict):
-                yield from value
-            else:
-                yield value
+def _values(text: TextIO, name: str) -> Iterator[object]:
+    """Tells the layout from the start of the text, which is kept, since a pipe cannot go back."""
+    head = text.read(_CHUNK_LENGTH)
+    if _DOCUMENT.match(head):
+        return Scanner(chain([head], iter(partial(text.read, _CHUNK_LENGTH), ""))).entries()
+    head += text.readline(_CHUNK_LENGTH)
+    header = _table_header(head, name)
+    longest = MAX_ENTRY_LENGTH if header else _CHUNK_LENGTH
+    lines = chain(StringIO(head), iter(partial(text.readline, longest), ""))
+    return read_rows(lines, header) if header else values_on_lines(lines, _CHUNK_LENGTH)
 
 
-def _chunks_of_line(chunk: bytes, stream: BinaryIO) -> Iterator[bytes]:
-    yield chunk
-    while not chunk.endswith(b"\n") and (chunk := stream.readline(_CHUNK_BYTES)):
-        yield chunk
-
-
-def _values_of_long_line(chunks: Iterator[bytes]) -> Iterator[object]:
-    try:
-        yield from Scanner(chunks).entries()
-    except DamagedJson:
-        for _ in chunks:
-            pass  # The rest of a damaged line is skipped with it.
-        yield None
+def _table_header(head: str, name: str) -> Header | None:
+    if not _TABLE_NAME.search(name) and (_JSON_KEY.search(head) or prefix_length(head)):
+        return None
+    return find_header(StringIO(head))

@@ -33,6 +33,10 @@ class Fingerprints:
         self._entry: JsonObject = {}
         self._content = b""
 
+    def start_file(self) -> None:
+        """Forgets the entries so far, so that a file is known again alone or among others."""
+        self._so_far = sha256()
+
     def advance(self, entry: JsonObject) -> None:
         self._entry, self._content = entry, _canonical(entry).encode()
         self._so_far.update(self._content)

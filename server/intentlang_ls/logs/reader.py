@@ -1,16 +1,15 @@
 """Reads a log of any known format. Each entry tells its format by its own keys."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.logs import generic, litellm, otlp
 from intentlang_ls.logs.diagnosis import Diagnosis
 from intentlang_ls.logs.entries import read_entries
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.fingerprints import Fingerprints
+from intentlang_ls.logs.inputs import Log, with_progress
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip, Skipped
@@ -18,7 +17,7 @@ from intentlang_ls.logs.traces import TraceBuffer
 
 
 def read_log(
-    path: Path,
+    log: Log,
     fields: FieldMap,
     skipped: Skipped,
     progress: Progress = no_progress,
@@ -31,8 +30,9 @@ def read_log(
     cannot be read, or at its end where it was not understood, so act on no call before that.
     """
     diagnosis, is_empty = Diagnosis(fields), True
+    fingerprints = Fingerprints() if with_ids else None
     try:
-        for result in _read(read_entries(path, progress), fields, diagnosis, with_ids):
+        for result in _read(_entries(log, progress, fingerprints), fields, diagnosis, fingerprints):
             is_empty = False
             if isinstance(result, Observation):
                 diagnosis.has_call = True
@@ -41,19 +41,33 @@ def read_log(
                 diagnosis.has_call |= result is Skip.CACHED
                 skipped[result] += 1
     except RecursionError:
-        raise UserError(f"{relative(path)}: an entry is nested too deeply") from None
+        raise UserError(f"{log.name}: an entry is nested too deeply") from None
     if not is_empty and (problems := list(diagnosis.problems())):
-        raise UserError(*(f"{relative(path)}: {problem}" for problem in problems))
+        raise UserError(*(f"{log.name}: {problem}" for problem in problems))
+
+
+def _entries(
+    log: Log, progress: Progress, fingerprints: Fingerprints | None
+) -> Iterator[JsonObject]:
+    """Yields the entries of each file in turn, and keeps `fingerprints` at the latest."""
+    for file, progress_in_file in with_progress(log.files, progress):
+        if fingerprints:
+            fingerprints.start_file()
+        for entry in read_entries(file, progress_in_file):
+            if fingerprints:
+                fingerprints.advance(entry)
+            yield entry
 
 
 def _read(
-    entries: Iterable[JsonObject], fields: FieldMap, diagnosis: Diagnosis, with_ids: bool
+    entries: Iterable[JsonObject],
+    fields: FieldMap,
+    diagnosis: Diagnosis,
+    fingerprints: Fingerprints | None,
 ) -> Iterator[Observation | Skip]:
     lines, payloads = generic.LineReader(fields), litellm.PayloadReader(fields)
-    spans, traces, fingerprints = otlp.SpanReader(fields), TraceBuffer(), Fingerprints()
+    spans, traces = otlp.SpanReader(fields), TraceBuffer()
     for entry in entries:
-        if with_ids:
-            fingerprints.advance(entry)
         if not entry:
             yield Skip.NOT_JSON
         elif otlp.is_export(entry):
@@ -65,7 +79,7 @@ def _read(
             is_payload = litellm.is_payload(entry)
             diagnosis.note(entry, has_known_format=is_payload)
             result = payloads.read(entry) if is_payload else lines.read(entry)
-            if with_ids and isinstance(result, Observation) and result.error:
+            if fingerprints and isinstance(result, Observation) and result.error:
                 result = result._replace(id=fingerprints.current)
             yield result
     yield from traces.release_all()

@@ -1,6 +1,5 @@
 """Takes apart JSON that is laid out on many lines, or too large to be parsed at once."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -9,14 +8,19 @@ MAX_ENTRY_LENGTH = 32 * 2**20
 # The patterns below match within this many characters.
 _LOOKAHEAD = 1024
 _NOT_SPACE = re.compile(r"\S")
-_EXPORT = re.compile(r'\{\s*"resourceSpans"')
+_LINE_END = re.compile(r"\n")
+_OBJECT_OR_LIST = re.compile(r'\{\s*["}]|\[\s*[{\]]')
+# Tempo gives the same export under other names.
+_EXPORT = re.compile(r'\{\s*(?:"trace"\s*:\s*\{\s*)?"(?:resourceSpans|batches)"')
+# The APIs of Jaeger and Langfuse give a page of entries.
+_PAGE = re.compile(r'\{\s*"data"\s*:\s*(?=\[\s*\{)')
 # A quote within a string has a backslash before it, so only a key can match.
 _SPANS = re.compile(r'"spans"\s*:\s*(?=\[)')
 _DECODER = json.JSONDecoder()
 
 
-class DamagedJson(Exception):
-    """The line on which the scanner could not go on, and the reason."""
+class DamagedLog(Exception):
+    """The line on which a log cannot be read further, and the reason."""
 
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"{line}: {problem}")
@@ -25,17 +29,27 @@ class DamagedJson(Exception):
 class Scanner:
     """Parses JSON incrementally, and holds little more than one entry in memory."""
 
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks = codecs.iterdecode(chunks, "utf-8-sig")
+    def __init__(self, chunks: Iterable[str]) -> None:
+        self._chunks = iter(chunks)
         self._text = ""
         self._position = 0
         self._lines_dropped = 0
 
     def entries(self) -> Iterator[object]:
-        """Yields each value, a list as its items, and an OTLP export as one for each span."""
+        """Yields each object, a list or page as its items, and an export as one for each span.
+
+        A line of other output between them is yielded as None.
+        """
         while first := self._peek():
-            if first == "[":
+            if not _OBJECT_OR_LIST.match(self._text, self._position):
+                self._skip_past(_LINE_END)
+                yield None
+            elif first == "[":
                 yield from self._items()
+            elif page := _PAGE.match(self._text, self._position):
+                self._position = page.end()
+                yield from self._items()
+                self._skip_rest_of_object()
             elif _EXPORT.match(self._text, self._position):
                 while self._skip_past(_SPANS):
                     for span in self._items():
@@ -50,6 +64,14 @@ class Scanner:
                 self._position += 1
             else:
                 yield self._value()
+        self._position += 1
+
+    def _skip_rest_of_object(self) -> None:
+        while (first := self._peek()) != "}":
+            if first in (",", ":"):
+                self._position += 1
+            else:
+                self._value()
         self._position += 1
 
     def _value(self) -> object:
@@ -92,15 +114,11 @@ class Scanner:
     def _read_up_to(self, length: int) -> bool:
         """Reads until so many characters are unread, and returns whether it read any."""
         has_read = False
-        try:
-            while self._unread < length and (chunk := next(self._chunks, "")):
-                self._lines_dropped += self._text.count("\n", 0, self._position)
-                self._text, self._position = self._text[self._position :] + chunk, 0
-                has_read = True
-        except UnicodeDecodeError as error:
-            self._lines_dropped += error.object.count(b"\n", 0, error.start)
-            raise self._damage(len(self._text), "not UTF-8") from None
+        while self._unread < length and (chunk := next(self._chunks, "")):
+            self._lines_dropped += self._text.count("\n", 0, self._position)
+            self._text, self._position = self._text[self._position :] + chunk, 0
+            has_read = True
         return has_read
 
-    def _damage(self, position: int, problem: str) -> DamagedJson:
-        return DamagedJson(self._lines_dropped + self._text.count("\n", 0, position) + 1, problem)
+    def _damage(self, position: int, problem: str) -> DamagedLog:
+        return DamagedLog(self._lines_dropped + self._text.count("\n", 0, position) + 1, problem)

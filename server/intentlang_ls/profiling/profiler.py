@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import identity, relative
+from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import counted, listed, printable
 from intentlang_ls.logs.fields import FieldMap
+from intentlang_ls.logs.inputs import find_logs, with_progress
 from intentlang_ls.logs.reader import read_log
 from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.model.agent import Agent, provider_of
@@ -18,7 +19,6 @@ from intentlang_ls.profiling.measurements import Measurements, ProgramNames
 from intentlang_ls.profiling.prices import list_prices
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.workspace.file_set import load_programs
-from intentlang_ls.workspace.files import file_error
 
 
 def build_profile(
@@ -85,32 +85,18 @@ def _measure(
 
     Raises `UserError` where no call is left.
     """
-    sizes = {path: _size(path) for path in {identity(each): each for each in logs}.values()}
     aggregator = CallAggregator(window, names.delegates_by_router if names else {})
-    done, total = 0, sum(sizes.values())
     skipped_parts = []
-
-    def advance(done_in_log: int, _size_of_log: int) -> None:
-        progress(done + done_in_log, total)
-
-    for path, size in sizes.items():
+    for log, progress_in_log in with_progress(find_logs(logs), progress):
         skipped = Skipped()
-        aggregator.add_log(relative(path), read_log(path, fields, skipped, advance))
-        done += size
+        aggregator.add_log(log.name, read_log(log, fields, skipped, progress_in_log))
         if skipped.total():
-            skipped_parts.append(f"in {relative(path)}: {skipped.summary}")
+            skipped_parts.append(f"in {log.name}: {skipped.summary}")
     measurements = aggregator.finish()
     measurements.skipped += skipped_parts
     if not measurements.measured:
         raise _nothing_to_measure(measurements)
     return measurements
-
-
-def _size(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except OSError as error:
-        raise file_error(path, error) from None
 
 
 def _nothing_to_measure(measurements: Measurements) -> UserError:

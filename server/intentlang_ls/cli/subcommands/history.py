@@ -6,20 +6,20 @@ from pathlib import Path
 from intentlang_ls.cli.arguments import add_output_format, one_of
 from intentlang_ls.cli.console import Status, note, output, output_json
 from intentlang_ls.cli.formats.parts import render_parts
-from intentlang_ls.cli.log_flags import add_log_flags
+from intentlang_ls.cli.log_flags import LOG_HELP, add_log_flags, log_paths
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import absolute
 from intentlang_ls.history import report
 from intentlang_ls.history.patterns import pattern_json
 from intentlang_ls.history.store import History
 from intentlang_ls.logs.fields import parse_field_map
+from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.workspace.settings import SettingsFinder
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", type=one_of(["import"]), choices=["import"])
-    parser.add_argument("log", nargs="?", metavar="LOG", help="a log of calls, in JSON")
+    parser.add_argument("logs", nargs="*", metavar="LOG", help=LOG_HELP)
     add_log_flags(parser)
     add_output_format(parser, ["text", "json"])
 
@@ -48,11 +48,11 @@ def _show(history: History, arguments: Namespace) -> None:
 
 
 def _import(history: History, arguments: Namespace) -> None:
-    if arguments.log is None:
-        raise UserError("history import needs a LOG: JSON Lines, a JSON list or an OTLP export")
-    path, fields = absolute(arguments.log), parse_field_map(arguments.field)
+    if not arguments.logs:
+        raise UserError("history import needs a LOG: a file, a folder, or - for stdin")
+    logs, fields = find_logs(log_paths(arguments.logs)), parse_field_map(arguments.field)
     with progress_bar("Importing") as progress:
-        result = history.import_log(path, fields, progress)
+        result = history.import_logs(logs, fields, progress)
     if arguments.output_format == "json":
         output_json(report.import_json(result))
     else:

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 
 from intentlang_ls.cli.arguments import add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json
-from intentlang_ls.cli.log_flags import add_log_flags
+from intentlang_ls.cli.log_flags import LOG_HELP, add_log_flags, log_paths
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute
 from intentlang_ls.common.text import quoted
 from intentlang_ls.logs.fields import parse_field_map
+from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.profiling.aggregation import Window
 from intentlang_ls.profiling.output_file import OutputFile
 from intentlang_ls.profiling.profiler import build_profile, is_log
@@ -21,7 +22,10 @@ from intentlang_ls.scenario.profile import AMOUNT, profile_schema
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="*", metavar="FILE", help="logs, and an .ias file for its program's names"
+        "paths",
+        nargs="*",
+        metavar="FILE",
+        help=f"{LOG_HELP}; and an .ias file for its program's names",
     )
     parser.add_argument(
         "--since",
@@ -61,7 +65,7 @@ def _dollars(text: str) -> float:
 
 
 def run(arguments: Namespace) -> Status:
-    paths = [absolute(each) for each in arguments.paths]
+    paths = log_paths(arguments.paths)
     window, fields = Window(arguments.since, arguments.until), parse_field_map(arguments.field)
     _check_flags(arguments, window, has_logs=any(map(is_log, paths)))
     if arguments.schema:
@@ -69,7 +73,8 @@ def run(arguments: Namespace) -> Status:
         return Status.FINE
     destination = None
     if arguments.output is not None:
-        destination = OutputFile(absolute(arguments.output), paths, force=arguments.force)
+        inputs = [file.path for log in find_logs(paths) for file in log.files]
+        destination = OutputFile(absolute(arguments.output), inputs, force=arguments.force)
     with progress_bar("Measuring") as progress:
         draft = build_profile(paths, fields, window, arguments.skill_price, progress)
     if destination:

@@ -1,0 +1,65 @@
+"""Reads a table of calls, as a spreadsheet or a database saves it, as one entry for each row."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from intentlang_ls.common.text import quoted
+from intentlang_ls.logs.json_lines import JsonObject, parse_line
+from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH, DamagedLog
+
+_SEPARATORS = ",;\t|"
+_ROWS_SEARCHED = 30
+_COLUMN_NAME = re.compile(r"(?:[^\W\d]|@)[\w .()\[\]/$%#?-]{0,60}")
+
+
+class Header(NamedTuple):
+    """Where the names of a table's columns stand."""
+
+    separator: str
+    # How many rows, such as a title, come before it.
+    row: int
+
+
+def find_header(lines: Iterable[str]) -> Header | None:
+    """Returns the first of the opening rows with the most names in it, if it has two or more."""
+    opening = list(islice(lines, _ROWS_SEARCHED))
+    names: Counter[Header] = Counter()
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            for number, row in enumerate(csv.reader(opening, delimiter=separator)):
+                found = {cell for cell in row if _COLUMN_NAME.fullmatch(cell.strip())}
+                names[Header(separator, number)] = len(found)
+    header = max(names, key=lambda each: (names[each], -each.row), default=None)
+    return header if header and names[header] > 1 else None
+
+
+def read_rows(lines: Iterable[str], header: Header) -> Iterator[JsonObject]:
+    """Yields each row below the header by the names of its columns. An empty cell is None."""
+    csv.field_size_limit(MAX_ENTRY_LENGTH)
+    # Unless the reader is strict, a quote that is never closed swallows the rows below it.
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    rows = ([cell.strip() for cell in row] for row in reader)
+    try:
+        names = next(islice(rows, header.row, None), [])
+        if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+            raise DamagedLog(reader.line_num, f"two columns are named {quoted(twice[0])}")
+        for cells in rows:
+            if any(cells[len(names) :]):
+                problem = "more cells than the header has; a text with the separator needs quotes"
+                raise DamagedLog(reader.line_num, problem)
+            if any(cells) and cells != names:
+                yield {name: _value(cell) for name, cell in zip_longest(names, cells) if name}
+    except csv.Error as error:
+        raise DamagedLog(reader.line_num, f"not CSV: {error}") from None
+
+
+def _value(cell: str | None) -> object:
+    """Returns a cell's text, or the object that an export has written there as JSON."""
+    if cell and cell.startswith("{") and (value := parse_line(cell)) is not None:
+        return value
+    return cell or None
