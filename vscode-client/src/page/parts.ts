@@ -31,7 +31,7 @@ function drawPart(part: Part, host: Host): Child {
       return h(
         "p",
         { class: "button" },
-        link(`button-${part.flags}`, part.text, () => host.act(part.action)),
+        link(`button${part.flags.replaceAll(" ", "")}`, part.text, () => host.act(part.action)),
         h("small", {}, ` ${part.flags}`),
       );
     case "figures":

@@ -73,13 +73,19 @@ interface Place {
   rowName?: string;
 }
 
-function content({ text, link, action }: Cell, { kind }: Column, place: Place, host: Host): Child {
+function content(
+  { text, mark, link, action }: Cell,
+  { kind }: Column,
+  place: Place,
+  host: Host,
+): Child {
   const { id, isCurrent, rowName = "" } = place;
   if (link) {
     return sourceButton(id, text, link);
   }
   if (!action) {
-    return text !== "" && h("span", {}, ...sentence(text));
+    // Only a marked cell holds a sentence. In a name, a backtick is just a character.
+    return text !== "" && h("span", {}, ...(mark ? sentence(text) : [text]));
   }
   const onclick = (event: Event) => {
     event.stopPropagation();
