@@ -95,6 +95,8 @@ def _script(statements: Iterable[StatementPlan]) -> str:
     words = []
     for statement in statements:
         words += [statement.kind, statement.name]
+        if loop := statement.loop:
+            words += [loop.variable, "in", *(token.text for token in loop.tokens)]
         for number, branch in enumerate(statement.branches):
             if number:
                 words.append("else if" if branch.condition else "else")

@@ -18,6 +18,9 @@ class Measure(StrEnum):
     CASE = auto()
     MAX_ATTEMPTS = auto()
     MAX_ELAPSED_MS = auto()
+    # These two are None unless the figure grows with a `for each` that cannot be counted.
+    MAX_ATTEMPTS_PER_ITEM = auto()
+    MAX_ELAPSED_MS_PER_ITEM = auto()
     SCENARIO = auto()
     EXISTS = auto()
     COMPARED = auto()

@@ -1,7 +1,7 @@
 """Compares the weak points, standard cases and bounds of one subject in two plans."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,15 +14,16 @@ from intentlang_ls.reports.cases import case_title
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.scenario.targets import Target, TargetKind
-from intentlang_ls.simulation.analysis.bounds import Bounds
+from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.subjects import Analysis
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult
 from intentlang_ls.simulation.standard_cases import StandardCase
 
-_BOUNDS: dict[Measure, Callable[[Bounds], int]] = {
-    Measure.MAX_ATTEMPTS: lambda bounds: bounds.attempts,
-    Measure.MAX_ELAPSED_MS: lambda bounds: bounds.elapsed_ms,
+# For each figure, its measure in all and for each item.
+_BOUNDS = {
+    Figure.ATTEMPTS: (Measure.MAX_ATTEMPTS, Measure.MAX_ATTEMPTS_PER_ITEM),
+    Figure.ELAPSED_MS: (Measure.MAX_ELAPSED_MS, Measure.MAX_ELAPSED_MS_PER_ITEM),
 }
 
 
@@ -131,11 +132,18 @@ class ResilienceComparison:
             )
 
     def _bound_changes(self, old: Analysis, new: Analysis) -> Iterator[Difference]:
-        for measure, bound in _BOUNDS.items():
-            before, after = (bound(x.bounds) if x.bounds else None for x in (old, new))
+        for figure, (in_all, per_item) in _BOUNDS.items():
+            before, after = (x.bounds and x.bounds.in_all(figure) for x in (old, new))
             if before != after:
-                change = replace(self._change, measure=measure, before=before, after=after)
+                change = replace(self._change, measure=in_all, before=before, after=after)
                 yield replace(change, is_regression=after is None)
+            before, after = (x.bounds and x.bounds.for_each_item(figure) for x in (old, new))
+            # Where a bound in all is lost or won, that says it all.
+            if before != after and not any(
+                x.bounds and figure not in x.bounds.per_item for x in (old, new)
+            ):
+                change = replace(self._change, measure=per_item, before=before, after=after)
+                yield replace(change, is_regression=new.bounds is None)
 
     def _weak_points(
         self, measure: Measure, old: list[Target], new: list[Target], worse: Iterable[Target] = ()

@@ -17,6 +17,12 @@ from intentlang_ls.model.agent import provider_of
 from intentlang_ls.reports.numbers import money, percent
 
 _MOST_NAMES = 5
+_BOUNDS: dict[Measure, tuple[str, Callable[[int], str]]] = {
+    Measure.MAX_ATTEMPTS: ("most attempts", str),
+    Measure.MAX_ELAPSED_MS: ("longest time", format_duration),
+    Measure.MAX_ATTEMPTS_PER_ITEM: ("most attempts for each item", str),
+    Measure.MAX_ELAPSED_MS_PER_ITEM: ("longest time for each item", format_duration),
+}
 _ANSWERS: dict[Value, str] = {
     Answer.FULL: "a full answer",
     Answer.DEGRADED: "only a degraded answer",
@@ -88,7 +94,7 @@ def _losses(changes: Sequence[Difference]) -> Iterator[str]:
         cases = [each.case for each in changes if each.after is answer and not each.targets]
         if conditions := list(_conditions(down, hanging, cases)):
             yield f"gives {_ANSWERS[answer]} {', or '.join(conditions)}"
-    if any(each.measure in (Measure.MAX_ATTEMPTS, Measure.MAX_ELAPSED_MS) for each in changes):
+    if any(each.measure in _BOUNDS for each in changes):
         yield "can loop, so that its attempts and time have no bound"
 
 
@@ -128,11 +134,9 @@ def _differences(changes: Sequence[Difference]) -> Iterator[str]:
             signed = [f"+{each}" for each in after if each not in before]
             signed += [f"-{each}" for each in before if each not in after]
             yield f"{_WEAK_POINTS[change.measure]} {_first_names(signed, 'and')}"
-        elif change.measure is Measure.MAX_ATTEMPTS:
-            yield f"most attempts {_bound(before, str)} → {_bound(after, str)}"
-        elif change.measure is Measure.MAX_ELAPSED_MS:
-            times = (_bound(each, format_duration) for each in (before, after))
-            yield f"longest time {' → '.join(times)}"
+        elif change.measure in _BOUNDS:
+            title, spell = _BOUNDS[change.measure]
+            yield f"{title} {_bound(before, spell)} → {_bound(after, spell)}"
     for answer, words in _ANSWERS.items():
         if cases := [each.case for each in changes if each.after is answer]:
             yield f"now {words} on {_first_names(cases, 'or')}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from intentlang_ls.common.text import quoted
+from intentlang_ls.common.text import code, quoted
 from intentlang_ls.drill.callers import Callers
 from intentlang_ls.drill.provider_apis import is_sendable
 from intentlang_ls.model.agent import bare_model, provider_of
@@ -15,6 +15,7 @@ from intentlang_ls.scenario.targets import TargetKind
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.engine.simulator import simulate
 from intentlang_ls.simulation.events import Event
+from intentlang_ls.simulation.loops import CountSource
 from intentlang_ls.simulation.outcomes import Interruption
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 
@@ -62,6 +63,8 @@ class Prediction:
     missed_faults: list[Fault]
     # For each step that is cancelled, the most calls that it can make before that takes effect.
     most_calls: dict[str, int]
+    # The collections whose count does not follow from the input that the runtime is sent.
+    guessed_loops: list[str]
 
 
 def predict(plan: Plan, scenario: Scenario) -> Prediction:
@@ -115,6 +118,12 @@ def predict(plan: Plan, scenario: Scenario) -> Prediction:
             if not count and not fault.may_miss
         ],
         {step.name: _most_calls(plan, scenario, step.agent) for step in steps},
+        [
+            event.detail.loop.collection
+            for event in run.events
+            if isinstance(event.detail, events.LoopEntered)
+            and event.detail.items.source is not CountSource.EVALUATED
+        ],
     )
 
 
@@ -167,6 +176,8 @@ def _obstacles(
             user = quoted(agent.name)
             yield f"`use skill` in {user} would run the real {skill}; pass --allow-skills"
     prediction = predict(plan, scenario)
+    for collection in prediction.guessed_loops:
+        yield f"its `input` does not tell how many items {code(collection)} has for the runtime"
     for fault in prediction.missed_faults:
         yield f"the fault {quoted(fault.label)} never fires, so agreeing would prove nothing of it"
     if prediction.compacts:

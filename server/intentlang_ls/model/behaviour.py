@@ -1,7 +1,9 @@
 """What follows from an agent's attributes, for a live declaration and for a plan's copy alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self, TypeVar
+
+from intentlang_ls.syntax.tree import Token
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -13,6 +15,20 @@ class HasValue(Protocol[T_co]):
     def value(self) -> T_co: ...
 
 
+def normal_expression(text: str) -> str:
+    """Returns a condition or a collection with single spaces, which is how a scenario names it."""
+    return " ".join(text.split())
+
+
+class Loop(NamedTuple):
+    """The head of a `for each`."""
+
+    variable: str
+    # The text of `tokens`, with single spaces.
+    collection: str
+    tokens: tuple[Token, ...]
+
+
 class ScriptStatement(Protocol):
     """A statement of `on input`: "use", "delegate", "respond", "if" or "for"."""
 
@@ -21,6 +37,9 @@ class ScriptStatement(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def loop(self) -> Loop | None: ...
 
     @property
     def bodies(self) -> Sequence[Sequence[Self]]: ...
@@ -49,6 +68,7 @@ class AgentBehaviour:
     fallback: HasValue[str]
     timeout: HasValue[int]
     token_budget: HasValue[int]
+    regenerations: HasValue[int] | None
     skills: Sequence[HasValue[str]]
     delegates: Sequence[HasValue[str]]
     script: Sequence[ScriptStatement] | None
@@ -57,6 +77,12 @@ class AgentBehaviour:
     def retries(self) -> int:
         """How many retries are in effect."""
         return max(self.max_retries.value, 0) if self.on_error.value == "retry" else 0
+
+    @property
+    def most_regenerations(self) -> int:
+        """How often an attempt may write its answer again. A router or a block writes none."""
+        writes_answer = self.script is None and not self.delegates
+        return max(self.regenerations.value, 0) if self.regenerations and writes_answer else 0
 
     @property
     def falls_back_to(self) -> str:
@@ -79,6 +105,10 @@ class AgentBehaviour:
     def successors(self) -> list[str]:
         """The agents that a request may pass to from this one."""
         return [*self.hand_overs, self.falls_back_to] if self.falls_back_to else self.hand_overs
+
+    @property
+    def loops(self) -> list[Loop]:
+        return [each.loop for each in walk_script(self.script or (), "for") if each.loop]
 
     @property
     def called_skills(self) -> list[str]:

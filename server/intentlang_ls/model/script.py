@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from intentlang_ls.model.attribute import text_of
+from intentlang_ls.model.behaviour import Loop, normal_expression
 from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.syntax.tree import Node, Token
 
@@ -24,6 +25,7 @@ class Statement(NamedTuple):
     # The skill or agent, for `use` and `delegate`.
     name: str
     arms: tuple[Arm, ...]
+    loop: Loop | None = None
 
     @property
     def kind(self) -> str:
@@ -49,4 +51,7 @@ def _read_statement(declaration: Declaration, node: Node) -> Statement:
         )
         span = declaration.span(expression or branch.tokens[0])
         arms.append(Arm(condition, read_script(declaration, branch), span))
-    return Statement(node, "", tuple(arms))
+    if node.kind == "if":
+        return Statement(node, "", tuple(arms))
+    loop = Loop(text_of(node), normal_expression(arms[0].span.text), arms[0].condition or ())
+    return Statement(node, "", tuple(arms), loop)

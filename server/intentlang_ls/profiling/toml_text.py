@@ -12,7 +12,7 @@ from intentlang_ls.scenario.profile import FORMAT_VERSION
 from intentlang_ls.scenario.targets import TargetKind
 
 _KINDS = TargetKind.PROVIDER, TargetKind.MODEL, TargetKind.SKILL, TargetKind.AGENT
-_KEYS = "latency", "errors", "down", "limit", "tokens", "price", "routes"
+_KEYS = "latency", "errors", "down", "limit", "tokens", "price", "routes", "items"
 _COMMENT_WIDTH = 98
 
 

@@ -1,18 +1,20 @@
 """The result of `analyze`, as JSON and in words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted, shorten
-from intentlang_ls.reports.bounds import describe_bounds
+from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.reports.forecast import has_prices, unpriced
-from intentlang_ls.reports.numbers import money
 from intentlang_ls.reports.parts import Part, Section
 from intentlang_ls.reports.tables import table_of
-from intentlang_ls.reports.types.analysis import AnalysisReport
-from intentlang_ls.scenario.money import dollars
+from intentlang_ls.reports.types.analysis import AnalysisReport, PerItemReport
+from intentlang_ls.scenario.money import dollars, nanodollars
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.analysis.bounds import Bounds
+from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.analysis.bounds import Bounds, Figure
 from intentlang_ls.simulation.analysis.probability import Inexact
+from intentlang_ls.simulation.analysis.skill_calls import CallBound, SkillCalls, max_calls
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
@@ -22,46 +24,104 @@ def analysis_reports(plan: Plan, scenario: Scenario) -> list[AnalysisReport]:
     endpoints = Endpoints(plan, scenario)
     is_priced = has_prices(plan, endpoints)
     left_out = unpriced(endpoints) if is_priced else []
-    return [_analysis_report(each, is_priced, left_out) for each in analyze(plan, scenario)]
+    calls = max_calls(plan, scenario)
+    return [
+        _analysis_report(each, calls[each.subject], is_priced, left_out)
+        for each in analyze(plan, scenario)
+    ]
 
 
-def _analysis_report(analysis: Analysis, is_priced: bool, left_out: list[str]) -> AnalysisReport:
+def _analysis_report(
+    analysis: Analysis, calls: SkillCalls, is_priced: bool, left_out: list[str]
+) -> AnalysisReport:
     bounds, chances = analysis.bounds, analysis.chances
+    by_target = {str(Target(TargetKind.SKILL, name)): calls[name] for name in sorted(calls)}
+    in_all = _figures(bounds and bounds.in_all, is_priced)
     return AnalysisReport(
         kind=analysis.subject.kind,
         name=analysis.subject.name,
-        max_attempts=bounds.attempts if bounds else None,
-        max_elapsed_ms=bounds.elapsed_ms if bounds else None,
-        max_tokens=bounds.tokens if bounds else None,
+        max_attempts=in_all.max_attempts,
+        max_elapsed_ms=in_all.max_elapsed_ms,
+        max_tokens=in_all.max_tokens,
         single_points_of_failure=list(map(str, analysis.single_points_of_failure)),
         fatal_hangs=list(map(str, analysis.fatal_hangs)),
         success_probability=None if isinstance(chances, Inexact) else chances.success,
         success_probability_reason=chances.reason if isinstance(chances, Inexact) else None,
         full_probability=None if isinstance(chances, Inexact) else chances.full,
         degrading_outages=list(map(str, analysis.degrading_outages)),
-        max_cost=dollars(bounds.cost) if bounds and is_priced else None,
+        max_cost=in_all.max_cost,
         unpriced=left_out,
+        max_calls={target: bound.in_all for target, bound in by_target.items()},
+        per_item=_per_item(bounds, by_target, is_priced),
     )
 
 
+class _Figures(NamedTuple):
+    max_attempts: int | None = None
+    max_elapsed_ms: int | None = None
+    max_tokens: int | None = None
+    max_cost: float | None = None
+
+
+def _figures(value_of: Callable[[Figure], int | None] | None, is_priced: bool) -> _Figures:
+    if value_of is None:
+        return _Figures()
+    attempts, elapsed_ms, tokens, cost = map(value_of, Figure)
+    return _Figures(
+        attempts, elapsed_ms, tokens, dollars(cost) if is_priced and cost is not None else None
+    )
+
+
+def _per_item(
+    bounds: Bounds | None, calls: dict[str, CallBound], is_priced: bool
+) -> PerItemReport | None:
+    figures = _figures(bounds and bounds.for_each_item, is_priced)
+    per_item = {target: bound.calls for target, bound in calls.items() if bound.is_per_item}
+    if figures == _Figures() and not per_item:
+        return None
+    return PerItemReport(**figures._asdict(), max_calls=per_item)
+
+
 def analysis_parts(report: AnalysisReport, *, with_chance: bool) -> Iterator[Part]:
-    bounds = None
-    if report.max_attempts is not None:
-        bounds = Bounds(report.max_attempts, report.max_elapsed_ms or 0, report.max_tokens or 0)
-    cost = "" if report.max_cost is None else f", {money(report.max_cost)}"
     rows = {
-        "Worst case": describe_bounds(bounds, with_tokens=True) + cost,
+        "Worst case": _worst_case(report),
         "Single points of failure": ", ".join(map(shorten, report.single_points_of_failure)),
         "Fatal hangs": ", ".join(map(shorten, report.fatal_hangs)),
     }
     if report.degrading_outages:
         rows["Degraded without"] = ", ".join(map(shorten, report.degrading_outages))
+    if report.max_calls:
+        rows["Skill calls"] = "; ".join(_most_calls(report))
     if with_chance:
         rows["Chance of success"] = _chances(report)
     table = table_of(
         "analysis", ("", ""), [(title, text or "none") for title, text in rows.items()]
     )
     yield Section(f"{report.kind} {quoted(report.name)}", [table])
+
+
+def _worst_case(report: AnalysisReport) -> str:
+    def values(each: AnalysisReport | PerItemReport | None) -> list[int | None]:
+        if each is None:
+            return [None] * len(Figure)
+        cost = None if each.max_cost is None else nanodollars(each.max_cost)
+        return [each.max_attempts, each.max_elapsed_ms, each.max_tokens, cost]
+
+    in_all, per_item = values(report), values(report.per_item)
+    attempts, elapsed_ms, tokens, cost = (per_item[each] or in_all[each] for each in Figure)
+    if attempts is None:
+        return describe_bounds(None)
+    growing = frozenset(each for each in Figure if per_item[each])
+    bounds = Bounds(attempts, elapsed_ms or 0, tokens or 0, cost or 0, growing)
+    return describe_bounds(bounds, with_tokens=True, with_cost=cost is not None)
+
+
+def _most_calls(report: AnalysisReport) -> Iterator[str]:
+    per_item = report.per_item.max_calls if report.per_item else {}
+    for target, in_all in report.max_calls.items():
+        calls = in_all or per_item.get(target, 0)
+        bound = CallBound(is_endless=not calls, is_per_item=target in per_item, calls=calls)
+        yield f"{shorten(target)} {describe_calls(bound)}"
 
 
 def _chances(report: AnalysisReport) -> str:

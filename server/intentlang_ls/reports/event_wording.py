@@ -11,6 +11,7 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.events import Event, RecoveryEnding, Remedy
+from intentlang_ls.simulation.loops import CountSource
 from intentlang_ls.simulation.outcomes import Cause, Interruption, Response
 from intentlang_ls.simulation.plan import AgentPlan
 
@@ -135,6 +136,8 @@ def _of_attempt(detail: events.AttemptDetail, agent: AgentPlan) -> Wording:
             return Wording("regenerate", reason, limit.location, check, "invalid_output")
         case events.BranchDecided():
             return Wording("branch", _decision(detail), detail.branch.location)
+        case events.LoopEntered():
+            return Wording("branch", _loop(detail), detail.location)
         case events.Responded(location):
             return Wording("respond", "Responds without calling a model", location)
         case events.HandedOver(delegate, location):
@@ -200,9 +203,20 @@ def _response(response: Response) -> str:
     return text
 
 
+def _loop(entered: events.LoopEntered) -> str:
+    collection, items = code(entered.loop.collection), counted(entered.items.size, "item")
+    match entered.items.source:
+        case CountSource.EVALUATED:
+            return f"{collection} has {items}"
+        case CountSource.SCENARIO:
+            return f"{collection} has {items}, as the scenario says"
+        case CountSource.PROFILE:
+            return f"{collection} has {items}, by the profile"
+        case CountSource.ASSUMED:
+            return f"{collection} cannot be counted, and is taken to have {items}"
+
+
 def _decision(decided: events.BranchDecided) -> str:
-    if decided.is_loop:
-        return "A dry run goes through a `for each` once"
     if decided.branch.condition is None:
         return "Takes the `else` branch"
     condition = code(decided.branch.condition.text)

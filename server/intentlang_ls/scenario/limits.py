@@ -2,6 +2,8 @@
 
 # In one request.
 MAX_EVENTS = 100_000
+# Of all the loops in one pass through an `on input` block.
+MAX_ITEMS = 10_000
 MAX_FAULTS = 1000
 MAX_RUNS = 1_000_000
 MAX_REQUESTS = 10_000

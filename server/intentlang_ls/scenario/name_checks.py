@@ -9,13 +9,19 @@ from intentlang_ls.common.config.value_types import Mention
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import quoted, with_article
 from intentlang_ls.model.agent import PROVIDERS, model_id
-from intentlang_ls.model.behaviour import walk_script
+from intentlang_ls.model.behaviour import normal_expression, walk_script
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Span
-from intentlang_ls.scenario.scenario import Scenario, normal_condition
+from intentlang_ls.scenario.scenario import Scenario
 
 # Several spellings of these kinds of name mean the same.
-_NORMAL_FORMS: dict[str, Callable[[str], str]] = {"model": model_id, "condition": normal_condition}
+_NORMAL_FORMS: dict[str, Callable[[str], str]] = {
+    "model": model_id,
+    "condition": normal_expression,
+    "collection": normal_expression,
+}
+# The statement of `on input` that holds each kind of expression.
+EXPRESSION_KINDS = {"condition": "if", "collection": "for"}
 
 
 def unknown_names(program: Program, scenario: Scenario) -> Iterator[Mistake]:
@@ -58,16 +64,18 @@ def known_names(program: Program, kind: str, environment: str = "") -> Collectio
             for overlay in (None, program.resolve("environment", environment))
             for model in program.agent_of(declaration, overlay).models.value
         }
-    if kind == "condition":
-        return {normal_condition(span.text) for span in condition_spans(program)}
+    if kind in EXPRESSION_KINDS:
+        return {normal_expression(span.text) for span in expression_spans(program, kind)}
     return program.names(kind)
 
 
-def condition_spans(program: Program) -> list[Span]:
+def expression_spans(program: Program, kind: str) -> list[Span]:
     return [
         arm.span
         for declaration in program.all("agent")
-        for statement in walk_script(program.agent_of(declaration).script or (), "if")
+        for statement in walk_script(
+            program.agent_of(declaration).script or (), EXPRESSION_KINDS[kind]
+        )
         for arm in statement.arms
         if arm.condition is not None
     ]

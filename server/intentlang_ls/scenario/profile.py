@@ -25,9 +25,14 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.scenario.errors import ERRORS, STALLS
+from intentlang_ls.scenario.item_counts import (
+    CountDistribution,
+    CountDistributionType,
+    ExpressionText,
+)
 from intentlang_ls.scenario.targets import Target, TargetKind
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 AMOUNT = Number(0, 10**9)
 _CHANCE = Number(0, 1)
@@ -166,12 +171,18 @@ class ModelProfile(TargetProfile):
 
 @dataclass(frozen=True, kw_only=True)
 class AgentProfile(ModelProfile):
-    """The table of an agent, which covers its model calls."""
+    """The table of an agent, which covers its model calls, its routes and its loops."""
 
     routes: Mapping[str, float] | None = key(
         MapOf(Name("agent"), AMOUNT),
         None,
         doc="The weight of each delegate, drawn once for each request.",
+    )
+    items: Mapping[str, CountDistribution] = key(
+        MapOf(ExpressionText("collection"), CountDistributionType()),
+        {},
+        doc="For the collection of each `for each`, as written there: its number of items, or the "
+        "weight of each number, drawn once for each request.",
     )
 
     def check(self) -> Iterator[Mistake]:
@@ -244,9 +255,12 @@ class Profile(Table):
             for name, table in tables.items()
         }
 
+    def items_of(self, agent: str) -> Mapping[str, CountDistribution]:
+        return self.agent[agent].items if agent in self.agent else {}
+
 
 def median_profile(profile: Profile) -> Profile:
-    """Returns the profile with median latencies, and without errors, outages, limits or routes."""
+    """Returns the profile at its medians, and without errors, outages, limits or routes."""
 
     def steady(tables: Mapping[str, ProfileT]) -> dict[str, ProfileT]:
         return {
@@ -260,7 +274,13 @@ def median_profile(profile: Profile) -> Profile:
             for name, each in tables.items()
         }
 
-    agents = {name: replace(each, routes=None) for name, each in steady(profile.agent).items()}
+    def usual(table: AgentProfile) -> AgentProfile:
+        items = {
+            text: CountDistribution({each.quantile(0.5): 1}) for text, each in table.items.items()
+        }
+        return replace(table, routes=None, items=items)
+
+    agents = {name: usual(each) for name, each in steady(profile.agent).items()}
     return replace(
         profile,
         provider=steady(profile.provider),

@@ -8,8 +8,9 @@ from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.config.origin import Mistake, Mistakes, Origin
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.spelling import did_you_mean, nearest
-from intentlang_ls.common.text import quoted
+from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import provider_of
+from intentlang_ls.model.behaviour import normal_expression
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.scenario.profile import Profile
@@ -33,11 +34,11 @@ def unused_table_notes(program: Program, profile: Profile, environment: str) -> 
     """
     names = {kind: table_names(program, kind, environment) for kind in _KINDS}
     present = {Target(kind, name) for kind, known in names.items() for name in known}
-    # An agent's table covers its model calls, and an `on input` block makes none.
+    # An agent's table covers its model calls, and an `on input` block has only loops.
     scripted = {
         Target(TargetKind.AGENT, name)
-        for name in profile.agent
-        if (agent := program.agent(name)) and agent.script is not None
+        for name, table in profile.agent.items()
+        if (agent := program.agent(name)) and agent.script is not None and not table.items
     }
     present -= scripted
     unused = [target for target in profile.tables if target not in present]
@@ -58,7 +59,19 @@ def unused_table_notes(program: Program, profile: Profile, environment: str) -> 
         )
     routes = (wrong_weights(program, name, table.origin) for name, table in profile.agent.items())
     Mistakes(chain.from_iterable(routes)).refuse()
+    for name, table in profile.agent.items():
+        notes += _unused_counts(program, name, table.origin.child("items"))
     return notes
+
+
+def _unused_counts(program: Program, name: str, items: Origin) -> Iterator[str]:
+    """Yields a note for each count of a loop that the agent does not have, or no longer."""
+    if agent := program.agent(name):
+        known = [loop.collection for loop in agent.loops]
+        for collection, count in items.entries():
+            if normal_expression(collection) not in known:
+                place, hint = items.input.place(count.path), did_you_mean(collection, known)
+                yield f"{place}: {quoted(name)} has no loop over {code(collection)}. {hint}".strip()
 
 
 def wrong_weights(program: Program, name: str, table: Origin) -> Iterator[Mistake]:

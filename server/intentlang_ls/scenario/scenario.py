@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from intentlang_ls.common.config.keys import FormField, Table, key
-from intentlang_ls.common.config.origin import Mistake, Origin
+from intentlang_ls.common.config.origin import Mistake
 from intentlang_ls.common.config.value_types import (
     Boolean,
     Duration,
@@ -27,6 +27,7 @@ from intentlang_ls.common.config.value_types import (
 from intentlang_ls.common.text import listed
 from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF, Backoff
 from intentlang_ls.scenario.faults import Fault, FaultType
+from intentlang_ls.scenario.item_counts import ExpressionText, StatedCounts
 from intentlang_ls.scenario.limits import MAX_FAULTS, MAX_REQUESTS, MAX_RUNS, MAX_TRAFFIC
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
@@ -40,21 +41,11 @@ class Subject(NamedTuple):
     name: str
 
 
-def normal_condition(text: str) -> str:
-    """Returns a condition's text with single spaces, by which `assume` names it."""
-    return " ".join(text.split())
-
-
-class _ConditionName(Name):
-    def read(self, origin: Origin) -> str:
-        return normal_condition(super().read(origin))
-
-
 class _Assumptions(MapOf[str, bool]):
     """Reads `assume`. A condition may hold `=` itself, so a flag's value is found from the end."""
 
     def __init__(self) -> None:
-        super().__init__(_ConditionName("condition"), Boolean(), "CONDITION[=false]")
+        super().__init__(ExpressionText("condition"), Boolean(), "CONDITION[=false]")
 
     def split_flag(self, text: str) -> tuple[str, str]:
         suffix = re.search(r"(?<![=!<>])=(true|false)$", text)
@@ -86,7 +77,7 @@ class Scenario(Table):
     input: str = key(
         Text(),
         "",
-        doc="The request, for the conditions of `on input`.",
+        doc="The request, for the conditions and loops of `on input`.",
         form=FormField("Input", is_rare=False),
     )
     seed: int = key(Integer(), 0, doc="The seed for all that is random.", form=FormField("Seed"))
@@ -169,6 +160,11 @@ class Scenario(Table):
         {},
         doc="Conditions of `on input`, as written there, to take as true or false.",
     )
+    items: Mapping[str, int] = key(
+        StatedCounts(),
+        {},
+        doc="For the collection of a `for each`, as written there, how many items it has.",
+    )
     faults: tuple[Fault, ...] = key(
         ListOf(FaultType(), MAX_FAULTS),
         (),
@@ -192,6 +188,11 @@ class Scenario(Table):
         if self.subject is None:
             raise self.origin.child("agent").error("is missing: name an agent or a pipeline")
         return self.subject
+
+    @property
+    def stated_input(self) -> str | None:
+        """The `input`, or None where it is left out, and so says nothing of real requests."""
+        return self.input if self.input or self.origin.has("input") else None
 
     @cached_property
     def backoff_policy(self) -> Backoff:

@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.money import nanodollars
 from intentlang_ls.scenario.profile import Latency, Limit, ModelProfile, SkillProfile, TargetProfile
 from intentlang_ls.scenario.scenario import Scenario
@@ -154,6 +155,10 @@ class Endpoints:
                 ]
             self._routes[router.name] = routes
         return self._routes[router.name]
+
+    def items(self, agent: str) -> Mapping[str, CountDistribution]:
+        """Returns the counts that the profile gives an agent's loops, by their collections."""
+        return self._plan.profile.items_of(agent) if self._plan.profile else {}
 
     def hit_by(self, targets: tuple[Target, ...], latency: int) -> Endpoint:
         """Returns an endpoint with the faults on any of these targets, and without a profile."""

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from intentlang_ls.model.behaviour import Loop
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.loops import Items
 from intentlang_ls.simulation.outcomes import Cause, Failure, Interruption, Reply, Response
 from intentlang_ls.simulation.plan import AgentPlan, BranchPlan, Located, Location, StepPlan
 
@@ -105,10 +107,18 @@ class BranchDecided:
     """An `on input` block enters a branch, or passes it over."""
 
     branch: BranchPlan
-    is_loop: bool
     # None where the scenario does not decide the condition.
     holds: bool | None
     is_assumed: bool
+
+
+@dataclass(slots=True)
+class LoopEntered:
+    """An `on input` block begins a `for each`."""
+
+    loop: Loop
+    items: Items
+    location: Location
 
 
 @dataclass(slots=True)
@@ -256,6 +266,7 @@ AttemptDetail = (
     | TurnRepeated
     | AnswerRejected
     | BranchDecided
+    | LoopEntered
     | Responded
     | HandedOver
 )

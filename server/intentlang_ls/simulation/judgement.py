@@ -114,7 +114,13 @@ def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -
         uncalled,
         is_single_draw,
         _is_profile_idle(simulator),
-        list(dict.fromkeys(undecided_conditions(simulator.plan.agents.values(), scenario))),
+        list(
+            dict.fromkeys(
+                undecided_conditions(
+                    simulator.plan.agents.values(), scenario, simulator.plan.profile
+                )
+            )
+        ),
     )
 
 
@@ -161,6 +167,9 @@ def _has_chance(simulator: Simulator) -> bool:
         replace(simulator.scenario, profile=None).has_chance
         or any(each.sigma or each.errors or each.outages for each in endpoints.dependencies())
         or any(len(endpoints.routes(each)) > 1 for each in routers)
+        or any(
+            each.varies for name in simulator.plan.agents for each in endpoints.items(name).values()
+        )
     )
 
 

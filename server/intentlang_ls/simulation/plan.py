@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.graphs import reachable
-from intentlang_ls.model.behaviour import AgentBehaviour
+from intentlang_ls.model.behaviour import AgentBehaviour, Loop
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
 from intentlang_ls.scenario.profile import Profile
 from intentlang_ls.scenario.scenario import Subject
@@ -59,6 +59,7 @@ class StatementPlan(NamedTuple):
     name: str
     branches: tuple[BranchPlan, ...]
     location: Location
+    loop: Loop | None = None
 
     @property
     def bodies(self) -> list[tuple["StatementPlan", ...]]:

@@ -10,12 +10,13 @@ from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent, AttributeValue
 from intentlang_ls.model.attribute import text_of
+from intentlang_ls.model.behaviour import normal_expression
 from intentlang_ls.model.pipeline import dependencies, layers, read_steps
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.script import Statement
 from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
-from intentlang_ls.scenario.scenario import Subject, normal_condition
+from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.simulation.plan import (
     AgentPlan,
     BranchPlan,
@@ -114,10 +115,12 @@ def _script_plan(owner: Declaration, script: Iterable[Statement]) -> tuple[State
         for arm in statement.arms:
             condition = None
             if statement.kind == "if" and arm.condition is not None:
-                condition = Condition(normal_condition(arm.span.text), arm.condition)
+                condition = Condition(normal_expression(arm.span.text), arm.condition)
             branches.append(BranchPlan(condition, _script_plan(owner, arm.body), _locate(arm.span)))
         location = _locate(owner.span(statement.node))
-        statements.append(StatementPlan(statement.kind, statement.name, tuple(branches), location))
+        statements.append(
+            StatementPlan(statement.kind, statement.name, tuple(branches), location, statement.loop)
+        )
     return tuple(statements)
 
 

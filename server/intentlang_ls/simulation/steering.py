@@ -1,13 +1,20 @@
-"""The route and the branches that an agent takes in a scenario, and the ways to change them."""
+"""The route, branches and loops that an agent takes in a scenario, and the ways to change them."""
 
 from collections.abc import Container, Hashable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
+from intentlang_ls.scenario.limits import MAX_ITEMS
+from intentlang_ls.scenario.profile import Profile
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.conditions import evaluate
-from intentlang_ls.simulation.events import BranchDecided
+from intentlang_ls.simulation.events import BranchDecided, LoopEntered
+from intentlang_ls.simulation.expressions import Variables, evaluate
+from intentlang_ls.simulation.loops import ItemCounts, LoopCounter, TooManyItems, most_items
 from intentlang_ls.simulation.plan import AgentPlan, BranchPlan, Located, StatementPlan
+
+# What an `on input` block does: a plain statement, or a decision on the way to one.
+Action = StatementPlan | BranchDecided | LoopEntered
 
 
 def route_of(agent: AgentPlan, scenario: Scenario) -> Located[str]:
@@ -17,40 +24,65 @@ def route_of(agent: AgentPlan, scenario: Scenario) -> Located[str]:
 
 
 def unfold(
-    script: Iterable[StatementPlan], scenario: Scenario
-) -> Iterator[StatementPlan | BranchDecided]:
-    """Yields the plain statements that run, and each decision on the way to them."""
-    for statement in script:
-        if not statement.branches:
-            yield statement
-        for branch in statement.branches:
-            holds = _decide(branch, scenario)
-            is_assumed = branch.condition is not None and branch.condition.text in scenario.assume
-            yield BranchDecided(branch, statement.kind == "for", holds, is_assumed)
-            if holds:
-                yield from unfold(branch.body, scenario)
-                break
+    script: Iterable[StatementPlan], scenario: Scenario, profiled: ItemCounts
+) -> Iterator[Action]:
+    """Yields what a block does, with the body of each loop once for each item.
+
+    `profiled` has the counts that the profile gives. Raises `TooManyItems` past `MAX_ITEMS`.
+    """
+    counter, items_left = LoopCounter.of(scenario, profiled), MAX_ITEMS
+
+    def actions(statements: Iterable[StatementPlan], variables: Variables) -> Iterator[Action]:
+        nonlocal items_left
+        for statement in statements:
+            if loop := statement.loop:
+                items, [body] = counter.items(loop, variables), statement.branches
+                if (items_left := items_left - items.size) < 0:
+                    raise TooManyItems.at(loop)
+                yield LoopEntered(loop, items, body.location)
+                for scope in items.scopes(loop, variables):
+                    yield from actions(body.body, scope)
+            elif not statement.branches:
+                yield statement
+            else:
+                for branch in statement.branches:
+                    holds, condition = _decide(branch, scenario, variables), branch.condition
+                    is_assumed = condition is not None and condition.text in scenario.assume
+                    yield BranchDecided(branch, holds, is_assumed)
+                    if holds:
+                        yield from actions(branch.body, variables)
+                        break
+
+    return actions(script, {})
 
 
-def undecided_conditions(agents: Iterable[AgentPlan], scenario: Scenario) -> Iterator[str]:
+def longest_course(agent: AgentPlan, scenario: Scenario, profile: Profile | None) -> list[Action]:
+    """Returns what an agent's block does where each loop has the most items that it may draw."""
+    return list(unfold(agent.script or (), scenario, most_items(agent.name, profile)))
+
+
+def undecided_conditions(
+    agents: Iterable[AgentPlan], scenario: Scenario, profile: Profile | None
+) -> Iterator[str]:
     """Yields the conditions that these agents would meet, and that the scenario leaves open."""
     for agent in agents:
-        for each in unfold(agent.script or (), scenario):
+        for each in longest_course(agent, scenario, profile):
             if isinstance(each, BranchDecided) and each.holds is None and each.branch.condition:
                 yield each.branch.condition.text
 
 
-def is_canned(actions: Iterable[StatementPlan | BranchDecided]) -> bool:
+def is_canned(actions: Iterable[Action]) -> bool:
     """Returns whether these actions give an answer without calling or asking anything."""
     return {each.kind for each in actions if isinstance(each, StatementPlan)} <= {"respond"}
 
 
-def _decide(branch: BranchPlan, scenario: Scenario) -> bool | None:
+def _decide(branch: BranchPlan, scenario: Scenario, variables: Variables) -> bool | None:
     """Returns whether the branch's condition holds, or None where the scenario leaves it open."""
     if branch.condition is None:
         return True
-    assumed = scenario.assume.get(branch.condition.text)
-    return evaluate(branch.condition.tokens, scenario.input) if assumed is None else assumed
+    if (assumed := scenario.assume.get(branch.condition.text)) is not None:
+        return assumed
+    return evaluate(branch.condition.tokens, scenario.input, variables)
 
 
 class Alternative(NamedTuple):
@@ -68,7 +100,7 @@ def alternatives(
     One that the agent takes already comes with `scenario` itself.
     """
     if agent.script is not None:
-        yield from _branches(agent.script, scenario)
+        yield from _branches(agent.script, scenario, {})
     elif agent.delegates:
         taken = route_of(agent, scenario).value
         for name in filter(delegates.__contains__, agent.hand_overs):
@@ -77,15 +109,23 @@ def alternatives(
             yield Alternative((agent.name, name), steered)
 
 
-def _branches(script: Iterable[StatementPlan], scenario: Scenario) -> Iterator[Alternative]:
+def _branches(
+    script: Iterable[StatementPlan], scenario: Scenario, variables: Variables
+) -> Iterator[Alternative]:
     for statement in script:
+        if loop := statement.loop:
+            # One item is enough to reach each branch of the body.
+            items = LoopCounter.of(scenario, {}).items(loop, variables)
+            for scope in islice(items.scopes(loop, variables), 1):
+                yield from _branches(statement.bodies[0], scenario, scope)
+            continue
         # These make the branches before the present one false.
         passed_over: dict[str, bool] = {}
         for branch in statement.branches:
-            condition, holds = branch.condition, _decide(branch, scenario)
+            condition, holds = branch.condition, _decide(branch, scenario, variables)
             if holds and not passed_over:
                 yield Alternative(branch.location, scenario)
-                yield from _branches(branch.body, scenario)
+                yield from _branches(branch.body, scenario, variables)
             else:
                 own = {condition.text: True} if condition and not holds else {}
                 assume = {**scenario.assume, **passed_over, **own}

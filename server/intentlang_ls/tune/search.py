@@ -20,6 +20,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.parallel import Workers
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.judgement import FIGURES
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
@@ -257,4 +258,6 @@ def _is_replay(scenario: StoredScenario) -> bool:
 def _worst_case(dry_runs: Iterable[DryRun]) -> float:
     """Returns the longest bound on time of these plans, without what an `Invocation` adds."""
     found = (analysis.bounds for each in dry_runs for analysis in analyze(each.plan, each.scenario))
-    return max(each.elapsed_ms if each else inf for each in found)
+    return max(
+        inf if not each or Figure.ELAPSED_MS in each.per_item else each.elapsed_ms for each in found
+    )

@@ -12,7 +12,7 @@ from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environm
 from intentlang_ls.model.agent import Agent, model_id, provider_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Span
-from intentlang_ls.scenario.name_checks import condition_spans, is_among
+from intentlang_ls.scenario.name_checks import EXPRESSION_KINDS, expression_spans, is_among
 
 
 class Meaning(NamedTuple):
@@ -33,8 +33,8 @@ def meaning_of(document: ScenarioDocument, around: Surroundings, word: Part) -> 
     kind, name = mention.kind, mention.name
     for program in around.programs(document, word.path):
         callers = list(_callers(program, mention, environments(document, word.path, program)))
-        if kind == "condition":
-            spans = [s for s in condition_spans(program) if is_among(kind, name, [s.text])]
+        if kind in EXPRESSION_KINDS:
+            spans = [s for s in expression_spans(program, kind) if is_among(kind, name, [s.text])]
         elif declaration := program.resolve(kind, name):
             spans = [declaration.name_span]
         else:

@@ -4,6 +4,20 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
+class PerItemReport:
+    """The worst case where each loop that cannot be counted has one item.
+
+    It holds only the figures that grow with such a loop, and so have no bound in all.
+    """
+
+    max_attempts: int | None
+    max_elapsed_ms: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    max_calls: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
 class AnalysisReport:
     """What `analyze` says of one agent or pipeline."""
 
@@ -21,3 +35,6 @@ class AnalysisReport:
     # In US dollars without the `unpriced` targets, or None where nothing has a price.
     max_cost: float | None
     unpriced: list[str]
+    # For each `skill:` target, the most calls in one request, or None for no bound.
+    max_calls: dict[str, int | None]
+    per_item: PerItemReport | None

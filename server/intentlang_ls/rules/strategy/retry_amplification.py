@@ -9,6 +9,7 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.overlays import in_environment
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.worst_case import worst_case
 
 _MOST_ATTEMPTS = 20
@@ -52,10 +53,11 @@ def _finding(program: Program, agent: Agent) -> Finding | None:
     if bounds is None or bounds.attempts <= _MOST_ATTEMPTS:
         return None
     count = f"{bounds.attempts:,}" if bounds.attempts < 10**15 else f"{bounds.attempts:.0e}"
+    each_item = " for each item" if Figure.ATTEMPTS in bounds.per_item else ""
     return Finding(
         agent.max_retries.value_span,
-        f"One request to {quoted(agent.name)} can cause {count} attempts, because each of its "
-        "retries repeats those of the agents it delegates to",
+        f"One request to {quoted(agent.name)} can cause {count} attempts{each_item}, because each "
+        "of its retries repeats those of the agents it delegates to",
         "Retry at one level only.",
         tuple(
             Related(inner.max_retries.span, f"{quoted(name)} retries too")

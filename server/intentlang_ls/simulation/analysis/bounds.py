@@ -1,13 +1,25 @@
 """The worst case of one request."""
 
 from collections.abc import Callable, Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 from intentlang_ls.model.behaviour import AgentBehaviour, ScriptStatement
 from intentlang_ls.scenario.backoff import Backoff, longest_total_wait
+from intentlang_ls.simulation.analysis.script_totals import ScriptTotal
+from intentlang_ls.simulation.loops import LoopCounter
 
 # Nested retries multiply. Without a ceiling the digits alone would take quadratic time.
 CEILING = 10**60
+
+
+class Figure(IntEnum):
+    """A figure of `Bounds`, by its place there."""
+
+    ATTEMPTS = 0
+    ELAPSED_MS = 1
+    TOKENS = 2
+    COST = 3
 
 
 class Bounds(NamedTuple):
@@ -18,6 +30,19 @@ class Bounds(NamedTuple):
     tokens: int = 0
     # In nanodollars.
     cost: int = 0
+    # The figures that grow with a loop that cannot be counted. They are given for one item.
+    per_item: frozenset[Figure] = frozenset()
+
+    @property
+    def figures(self) -> tuple[int, int, int, int]:
+        return self[:4]
+
+    def in_all(self, figure: Figure) -> int | None:
+        """Returns the bound for a whole request, or None where there is only one for each item."""
+        return None if figure in self.per_item else self.figures[figure]
+
+    def for_each_item(self, figure: Figure) -> int | None:
+        return self.figures[figure] if figure in self.per_item else None
 
 
 class CallCosts(NamedTuple):
@@ -29,10 +54,21 @@ class CallCosts(NamedTuple):
 
 _FREE = CallCosts()
 _NOTHING = Bounds()
+_LITERALS_ONLY = LoopCounter()
+
+
+def _capped(figures: Iterable[int], per_item: frozenset[Figure]) -> Bounds:
+    attempts, elapsed_ms, tokens, cost = (min(each, CEILING) for each in figures)
+    return Bounds(attempts, elapsed_ms, tokens, cost, per_item)
+
+
+def _combined(combine: Callable[[Iterable[int]], int], parts: Iterable[Bounds]) -> Bounds:
+    *columns, per_item = zip(_NOTHING, *parts, strict=True)
+    return _capped(map(combine, columns), frozenset().union(*per_item))
 
 
 def in_sequence(parts: Iterable[Bounds]) -> Bounds:
-    return Bounds(*(min(sum(column), CEILING) for column in zip(*parts, strict=True)))
+    return _combined(sum, parts)
 
 
 def in_parallel(parts: list[Bounds]) -> Bounds:
@@ -40,7 +76,7 @@ def in_parallel(parts: list[Bounds]) -> Bounds:
 
 
 def worst_of(choices: Iterable[Bounds]) -> Bounds:
-    return Bounds(*map(max, zip(*choices, strict=True)))
+    return _combined(max, choices)
 
 
 def agent_bounds(
@@ -48,6 +84,7 @@ def agent_bounds(
     bounds_of: Callable[[str], Bounds],
     backoff: Backoff,
     costs: CallCosts = _FREE,
+    counter: LoopCounter = _LITERALS_ONLY,
 ) -> Bounds:
     """Returns an agent's worst case. `bounds_of` gives those of the agents that it leads to."""
     skills = agent.called_skills
@@ -57,7 +94,7 @@ def agent_bounds(
         handed_over = worst_of(map(bounds_of, agent.hand_overs)) if agent.delegates else _NOTHING
     else:
         own = Bounds(1, agent.timeout.value if skills else 0, 0)
-        handed_over = _script_bounds(agent.script, bounds_of, costs)
+        handed_over = _ScriptBounds(counter, bounds_of, costs).of(agent.script)
     retries, name = agent.retries, agent.falls_back_to
     tries, waits = retries + 1, longest_total_wait(backoff, retries)
     fallback = bounds_of(name) if name else _NOTHING
@@ -66,18 +103,33 @@ def agent_bounds(
         (own.elapsed_ms + handed_over.elapsed_ms) * tries + waits + fallback.elapsed_ms,
         (own.tokens + handed_over.tokens) * tries + fallback.tokens,
         (own.cost + handed_over.cost) * tries + fallback.cost,
+        handed_over.per_item | fallback.per_item if fallback.per_item else handed_over.per_item,
     )
-    return total if max(total) <= CEILING else in_sequence([total])
+    return total if max(total.figures) <= CEILING else _capped(total.figures, total.per_item)
 
 
-def _script_bounds(
-    script: Iterable[ScriptStatement], bounds_of: Callable[[str], Bounds], costs: CallCosts
-) -> Bounds:
-    def of_statement(statement: ScriptStatement) -> Bounds:
+class _ScriptBounds(ScriptTotal[Bounds]):
+    """The worst case of a block's hand-overs, and the cost of its skills."""
+
+    def __init__(
+        self, counter: LoopCounter, bounds_of: Callable[[str], Bounds], costs: CallCosts
+    ) -> None:
+        super().__init__(counter)
+        self._bounds_of = bounds_of
+        self._costs = costs
+
+    def of_action(self, statement: ScriptStatement) -> Bounds:
         if statement.kind == "delegate":
-            return bounds_of(statement.name)
-        if statement.kind == "use":
-            return Bounds(cost=costs.skill(statement.name))
-        return worst_of(_script_bounds(body, bounds_of, costs) for body in statement.bodies)
+            return self._bounds_of(statement.name)
+        return Bounds(cost=self._costs.skill(statement.name) if statement.kind == "use" else 0)
 
-    return in_sequence(map(of_statement, script))
+    def in_sequence(self, parts: Iterable[Bounds]) -> Bounds:
+        return in_sequence(parts)
+
+    def worst_of(self, choices: Iterable[Bounds]) -> Bounds:
+        return worst_of(choices)
+
+    def repeated(self, part: Bounds, times: int | None) -> Bounds:
+        if times is None:
+            return part._replace(per_item=frozenset(x for x in Figure if part.figures[x]))
+        return _capped((x * times for x in part.figures), part.per_item) if times else _NOTHING

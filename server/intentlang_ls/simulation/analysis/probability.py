@@ -5,7 +5,7 @@ from functools import partial
 from operator import itemgetter, or_
 from typing import NamedTuple
 
-from intentlang_ls.common.text import quoted
+from intentlang_ls.common.text import code, quoted
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.analysis.decision_diagram import (
@@ -15,8 +15,10 @@ from intentlang_ls.simulation.analysis.decision_diagram import (
 )
 from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, slack_ms
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
+from intentlang_ls.simulation.events import LoopEntered
+from intentlang_ls.simulation.loops import CountSource, TooManyItems
 from intentlang_ls.simulation.plan import AgentPlan, StatementPlan
-from intentlang_ls.simulation.steering import is_canned, unfold
+from intentlang_ls.simulation.steering import Action, is_canned, unfold
 
 
 class Inexact(NamedTuple):
@@ -107,7 +109,7 @@ class Probabilities:
     def _attempt(self, agent: AgentPlan) -> _Uncertain:
         own, skills, delegates = _CERTAIN, agent.called_skills, []
         if agent.script is not None:
-            actions = list(unfold(agent.script, self._scenario))
+            actions = self._actions(agent.name, agent.script)
             statements = [each for each in actions if isinstance(each, StatementPlan)]
             skills = [each.name for each in statements if each.kind == "use"]
             delegates = [each.name for each in statements if each.kind == "delegate"]
@@ -119,6 +121,23 @@ class Probabilities:
         used = self._all(self._diagram.map(_answered, self._call(tool)) for tool in tools)
         handed_over = [self._routed(agent)] if agent.is_router else map(self._of, delegates)
         return self._all([answer, used, *handed_over])
+
+    def _actions(self, agent: str, script: Iterable[StatementPlan]) -> list[Action]:
+        """Returns what a block does, or raises where a loop's count is not one known number."""
+        counts = self._endpoints.items(agent)
+        most = {text: each.most for text, each in counts.items()}
+        try:
+            actions = list(unfold(script, self._scenario, most))
+        except TooManyItems:
+            raise _NotExact(f"the loops of {quoted(agent)} have too many items") from None
+        for each in actions:
+            if isinstance(each, LoopEntered):
+                collection, source = each.loop.collection, each.items.source
+                if source is CountSource.ASSUMED:
+                    raise _NotExact(f"the number of items in {code(collection)} is not known")
+                if source is CountSource.PROFILE and counts[collection].varies:
+                    raise _NotExact(f"the number of items in {code(collection)} varies")
+        return actions
 
     def _require_steady(self, agent: AgentPlan, tools: list[Endpoint], *, hands_over: bool) -> None:
         """Raises unless each call's chance is its own, whatever came before it."""

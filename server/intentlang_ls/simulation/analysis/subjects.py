@@ -17,6 +17,7 @@ from intentlang_ls.simulation.analysis.probability import Chances, Inexact, Prob
 from intentlang_ls.simulation.analysis.stop_gaps import stop_gaps
 from intentlang_ls.simulation.analysis.weak_points import WeakPoints
 from intentlang_ls.simulation.endpoints import Endpoints
+from intentlang_ls.simulation.loops import LoopCounter, most_items
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 
 
@@ -43,12 +44,17 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     for name, *others in components(plan.agents, lambda name: plan.agents[name].successors):
         agent = plan.agents[name]
         if not others and all(each in bounds for each in agent.successors):
+            counter = LoopCounter.of(scenario, most_items(name, plan.profile))
             bounds[name] = agent_bounds(
-                agent, bounds.__getitem__, scenario.backoff_policy, _costs(agent, endpoints)
+                agent,
+                bounds.__getitem__,
+                scenario.backoff_policy,
+                _costs(agent, endpoints),
+                counter,
             )
             probabilities.add(agent)
-    outages = WeakPoints(plan, endpoints, stop_gaps(plan, scenario), hanging=False)
-    hangs = WeakPoints(plan, endpoints, (), hanging=True)
+    outages = WeakPoints(plan, scenario, endpoints, stop_gaps(plan, scenario), hanging=False)
+    hangs = WeakPoints(plan, scenario, endpoints, (), hanging=True)
     results = []
     for subject in plan.subjects:
         agents = plan.entry_agents(subject)
@@ -66,9 +72,8 @@ def _costs(agent: AgentPlan, endpoints: Endpoints) -> CallCosts:
     At worst the most expensive model stalls in each turn but the last, and each answer is rejected.
     """
     highest_cost = max((model.cost or 0 for model in endpoints.models(agent.name)), default=0)
-    regenerations = agent.regenerations.value if agent.regenerations and not agent.delegates else 0
     return CallCosts(
-        highest_cost * (agent.max_turns.value + regenerations),
+        highest_cost * (agent.max_turns.value + agent.most_regenerations),
         lambda name: endpoints.skill(name).cost or 0,
     )
 

@@ -9,10 +9,12 @@ from itertools import accumulate, chain, takewhile
 from operator import or_
 
 from intentlang_ls.common.graphs import components
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target
-from intentlang_ls.simulation.analysis.timing import outlast_own_timeout, slack_ms
+from intentlang_ls.simulation.analysis.timing import SkillTime, outlast_own_timeout, slack_ms
 from intentlang_ls.simulation.endpoints import Endpoints
-from intentlang_ls.simulation.plan import AgentPlan, Plan, StatementPlan
+from intentlang_ls.simulation.loops import LoopCounter, most_items
+from intentlang_ls.simulation.plan import AgentPlan, Plan
 
 _EVERY_TARGET = -1
 
@@ -25,9 +27,17 @@ class WeakPoints:
     """Finds the weak points of a plan: under `unavailable`, or with `hanging` under a hang."""
 
     def __init__(
-        self, plan: Plan, endpoints: Endpoints, stop_gaps: Container[str], *, hanging: bool
+        self,
+        plan: Plan,
+        scenario: Scenario,
+        endpoints: Endpoints,
+        stop_gaps: Container[str],
+        *,
+        hanging: bool,
     ) -> None:
         """`stop_gaps` are the agents whose answer after a fallback may be degraded."""
+        self._scenario = scenario
+        self._profile = plan.profile
         self._stop_gaps = stop_gaps
         self._endpoints = endpoints
         self._hanging = hanging
@@ -108,7 +118,8 @@ class WeakPoints:
         if agent.script is None:
             calls_ms = sum(each.latency for each in (models[0], *tools))
         else:
-            calls_ms = self._longest_skill_time(agent.script)
+            counter = LoopCounter.of(self._scenario, most_items(agent.name, self._profile))
+            calls_ms = SkillTime(counter, self._endpoints).of(agent.script)
         spare = slack_ms(agent, calls_ms, then_begins_more=bool(agent.hand_overs))
         if spare < 0 or outlast_own_timeout(tools):
             return _EVERY_TARGET
@@ -124,11 +135,3 @@ class WeakPoints:
                 if all(each in model.targets for model in in_time)
             )
         return fails
-
-    def _longest_skill_time(self, script: Iterable[StatementPlan]) -> int:
-        return sum(
-            self._endpoints.skill(each.name).latency
-            if each.kind == "use"
-            else max(map(self._longest_skill_time, each.bodies), default=0)
-            for each in script
-        )

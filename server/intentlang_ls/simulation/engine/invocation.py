@@ -162,11 +162,13 @@ class Invocation:
         The answer is that of the last statement, and only a failure ends the block early.
         """
         reply = Reply(Outcome.SUCCESS, self.agent.name)
-        actions = list(unfold(script, self.run.scenario))
+        counts = self.run.endpoints.items(self.agent.name)
+        drawn = self.run.providers.item_counts(counts, self.chain.request.number)
+        actions = list(unfold(script, self.run.scenario, drawn))
         if self.chain.fallbacks and self.run.scenario.degraded is None:
             reply.is_degraded = is_canned(actions)
         for action in actions:
-            if isinstance(action, events.BranchDecided):
+            if not isinstance(action, StatementPlan):
                 self.emit(action)
                 continue
             reply.served_by = self.agent.name

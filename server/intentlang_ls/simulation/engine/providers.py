@@ -1,14 +1,17 @@
 """The outside world of one run. It answers each call, and owns the limits and the draws."""
 
+from collections.abc import Mapping
 from math import exp
 from random import Random
 from statistics import NormalDist
 
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoint, SharedLimit, WeightedRoute
 from intentlang_ls.simulation.engine.draws import draw
 from intentlang_ls.simulation.engine.rate_limiter import RateLimiter
+from intentlang_ls.simulation.loops import ItemCounts
 from intentlang_ls.simulation.outcomes import Response
 from intentlang_ls.simulation.plan import Located
 
@@ -81,6 +84,13 @@ class Providers:
                 return rule
             uniform -= share
         return routes[-1].rule
+
+    def item_counts(self, counts: Mapping[str, CountDistribution], request: int) -> ItemCounts:
+        """Draws the items of each loop. A request that is long for one agent is long for all."""
+        return {
+            collection: each.quantile(draw(self._seed, request, f"items {collection}")[0])
+            for collection, each in counts.items()
+        }
 
     def jitter(self) -> float:
         """Draws how far a wait is from its middle, from -1 to 1."""

@@ -1,0 +1,145 @@
+"""The most calls of each skill that one request can make.
+
+An agent's model is taken to call each of its skills once for each answer that it writes. So only
+failure handling, loops and several callers raise the figure.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from intentlang_ls.common.graphs import components
+from intentlang_ls.model.behaviour import AgentBehaviour, ScriptStatement
+from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.simulation.analysis.bounds import CEILING
+from intentlang_ls.simulation.analysis.script_totals import ScriptTotal
+from intentlang_ls.simulation.loops import LoopCounter, most_items
+from intentlang_ls.simulation.plan import Plan
+
+
+class CallBound(NamedTuple):
+    """The most calls of one skill in one request. A bound that compares as greater is worse."""
+
+    # Whether a cycle of hand-overs and fallbacks leads to the skill.
+    is_endless: bool = False
+    # Whether `calls` is for each item of a loop that cannot be counted.
+    is_per_item: bool = False
+    calls: int = 0
+
+    @property
+    def in_all(self) -> int | None:
+        """The bound for a whole request, or None where there is none."""
+        return None if self.is_endless or self.is_per_item else self.calls
+
+
+# By the skill's name. A skill that cannot be called is left out.
+SkillCalls = Mapping[str, CallBound]
+
+_ONCE = CallBound(calls=1)
+_ENDLESS = CallBound(is_endless=True)
+
+
+def max_calls(plan: Plan, scenario: Scenario) -> dict[Subject, SkillCalls]:
+    """Returns the most calls of each skill, for each subject of the plan.
+
+    This holds only under a runtime that `is_calculable`.
+    """
+    by_agent = calls_by_agent(
+        plan.agents, lambda name: LoopCounter.of(scenario, most_items(name, plan.profile))
+    )
+    return {
+        subject: in_sequence(by_agent[name] for name in plan.entry_agents(subject))
+        for subject in plan.subjects
+    }
+
+
+def calls_by_agent(
+    agents: Mapping[str, AgentBehaviour],
+    counter_of: Callable[[str], LoopCounter] = lambda name: LoopCounter(),
+    only: str | None = None,
+) -> dict[str, SkillCalls]:
+    """Returns the most calls in a request to each agent, of all skills or `only` of one.
+
+    An agent that is not among `agents` calls nothing.
+    """
+    known: dict[str, SkillCalls] = {}
+
+    def successors(name: str) -> list[str]:
+        return [each for each in agents[name].successors if each in agents]
+
+    for members in components(agents, successors):
+        name, *others = members
+        calls = [
+            _AgentCalls(counter_of(each), known, only).of_agent(agents[each]) for each in members
+        ]
+        if others or name in successors(name):
+            calls = [{skill: _ENDLESS for each in calls for skill in each}]
+        known.update(dict.fromkeys(members, calls[0]))
+    return known
+
+
+def in_sequence(parts: Iterable[SkillCalls]) -> SkillCalls:
+    return _combined(lambda first, second: min(first + second, CEILING), list(parts))
+
+
+def _combined(combine: Callable[[int, int], int], parts: Sequence[SkillCalls]) -> SkillCalls:
+    """Combines the counts of each skill. A single part is shared, so that a chain stays linear."""
+    largest, *others = sorted(filter(None, parts), key=len, reverse=True) or [{}]
+    total = dict(largest) if others else {}
+    for part in others:
+        for skill, bound in part.items():
+            before = total.get(skill, CallBound())
+            is_per_item = before.is_per_item or bound.is_per_item
+            total[skill] = (
+                _ENDLESS
+                if before.is_endless or bound.is_endless
+                else CallBound(False, is_per_item, combine(before.calls, bound.calls))
+            )
+    return total or largest
+
+
+class _AgentCalls(ScriptTotal[SkillCalls]):
+    """Counts the calls of one agent, given those of the agents that it leads to."""
+
+    def __init__(
+        self, counter: LoopCounter, known: Mapping[str, SkillCalls], only: str | None
+    ) -> None:
+        super().__init__(counter)
+        self._known = known
+        self._only = only
+
+    def of_agent(self, agent: AgentBehaviour) -> SkillCalls:
+        if agent.script is not None:
+            attempt = self.of(agent.script)
+        elif agent.delegates:
+            attempt = self.worst_of(self._known.get(name, {}) for name in agent.hand_overs)
+        else:
+            answer = in_sequence(map(self._one_call, agent.called_skills))
+            attempt = self.repeated(answer, agent.most_regenerations + 1)
+        fallback = self._known.get(agent.falls_back_to, {}) if agent.falls_back_to else {}
+        return in_sequence([self.repeated(attempt, agent.retries + 1), fallback])
+
+    def _one_call(self, skill: str) -> SkillCalls:
+        return {skill: _ONCE} if self._only in (None, skill) else {}
+
+    def of_action(self, statement: ScriptStatement) -> SkillCalls:
+        if statement.kind == "delegate":
+            return self._known.get(statement.name, {})
+        return self._one_call(statement.name) if statement.kind == "use" else {}
+
+    def in_sequence(self, parts: Iterable[SkillCalls]) -> SkillCalls:
+        return in_sequence(parts)
+
+    def worst_of(self, choices: Iterable[SkillCalls]) -> SkillCalls:
+        return _combined(max, list(choices))
+
+    def repeated(self, part: SkillCalls, times: int | None) -> SkillCalls:
+        if times in (0, 1):
+            return part if times else {}
+        return {
+            skill: bound
+            if bound.is_endless
+            else CallBound(
+                False, bound.is_per_item or times is None, min(bound.calls * (times or 1), CEILING)
+            )
+            for skill, bound in part.items()
+        }
