@@ -124,7 +124,7 @@ def test_a_saved_scenario_counts_every_request(cli, project):
     cli("simulate", "a.ias", *NINE_OF_TEN, "--save", "one")
     cli("simulate", "a.ias", *NINE_OF_TEN, "--runs", "2", "--save", "two")
     one, two = (each["expect"] for each in tomllib.loads(path.read_text())["scenario"])
-    assert (one["outcomes"], two["max_elapsed"]) == ({"failure": 9, "success": 1}, "10s")
+    assert (one["outcomes"], two["max_elapsed"]) == ({"failure": 9, "success": 1}, "13s")
     assert cli("test").err == "2 passed.\n"
 
 
@@ -291,7 +291,7 @@ def test_the_histogram_sets_degraded_answers_apart(cli, project):
                 "served_by": "a",
                 "attempts": 2,
                 "model_calls": 2,
-                "elapsed": "3s",
+                "max_elapsed": "4s",
             },
         ),
         (
@@ -302,13 +302,13 @@ def test_the_histogram_sets_degraded_answers_apart(cli, project):
                 "error": "auth",
                 "attempts": 4,
                 "model_calls": 4,
-                "elapsed": "6s",
+                "max_elapsed": "8s",
             },
         ),
         # Wilson's interval for 100 of 100 starts at 0.9630.
         (
             ["--runs=100", "--fault=agent:a=network,times=1", "--backoff=1m", "--backoff-max=1m"],
-            {"min_success_rate": 0.963, "max_attempts": 2, "max_elapsed": "1m2s"},
+            {"min_success_rate": 0.963, "max_attempts": 2, "max_elapsed": "1m18s"},
         ),
     ],
 )

@@ -164,11 +164,11 @@ def test_the_scenario_comes_before_the_input_and_that_before_the_profile(
     assert ask("analyze", ASKS, *flags, profile=profile).json[0]["max_attempts"] == 1 + calls
 
 
-def test_counts_are_drawn_by_their_weights_and_kept_across_retries(project):
-    project({"p.profile.toml": counts("{ 1 = 3, 5 = 1, 9 = 0 }")})
+def test_counts_are_drawn_by_their_weights_and_kept_across_retries(tmp_path):
+    (profile := tmp_path / "p.profile.toml").write_text(counts("{ 1 = 3, 5 = 1, 9 = 0 }"))
     text = program(ASKS + "\nuse skill pay", 'on_error "retry"', "max_retries 1")
     fault = [{"on": "skill:pay", "error": "network"}]
-    prepared = dry_run(text, agent="a", profile="p.profile.toml", fault=fault)
+    prepared = dry_run(text, agent="a", profile=str(profile), fault=fault)
     calls = [prepared.simulator.run(seed).model_calls for seed in range(400)]
     assert set(calls) == {2, 10}
     assert calls.count(10) == pytest.approx(100, abs=25)

@@ -188,8 +188,13 @@ def _inconclusive_rates(expected: Expectations, sample: Sample) -> Iterator[Inco
             yield InconclusiveRate(key, target, interval, count_to_decide(rate, target))
 
 
+def _with_room(elapsed_ms: int) -> int:
+    """Returns a bound that a harmless edit keeps: a quarter more, and up to a whole second."""
+    return max(ceil(elapsed_ms * 1.25 / 1000), 1) * 1000
+
+
 def expectations_from(scenario: Scenario, sample: Sample, example: RunResult) -> Expectations:
-    """Returns what was seen: one run exactly, or for many an objective that they meet."""
+    """Returns what was seen: how one run went, or for many an objective that they meet."""
     if scenario.runs == 1 and not scenario.traffic:
         return Expectations(
             outcome=example.last.outcome,
@@ -198,7 +203,7 @@ def expectations_from(scenario: Scenario, sample: Sample, example: RunResult) ->
             attempts=example.attempts,
             model_calls=example.model_calls,
             outcomes=example.outcomes if sample.requests > 1 else None,
-            elapsed=example.elapsed_ms,
+            max_elapsed=_with_room(example.elapsed_ms),
         )
 
     def safely_below(rate: float) -> float:
@@ -210,7 +215,7 @@ def expectations_from(scenario: Scenario, sample: Sample, example: RunResult) ->
             # An apology would meet the success rate, however often it is given.
             min_full_rate=safely_below(sample.full_rate) if sample.degraded else None,
             max_attempts=sample.most_attempts,
-            max_elapsed=sample.longest_run_ms,
+            max_elapsed=_with_room(sample.longest_run_ms),
         )
     is_priced = sample.costs.total > 0 and not sample.unpriced
     return Expectations(
