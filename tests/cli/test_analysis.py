@@ -262,3 +262,14 @@ def test_a_flag_for_sampling_is_said_to_have_no_effect(cli, project, flag):
     plain, flagged = cli("analyze", "a.ias"), cli("analyze", "a.ias", flag)
     assert (flagged.status, flagged.out, plain.err) == (0, plain.out, "")
     assert f"{flag.partition('=')[0]} has no effect" in flagged.err
+
+
+def test_the_help_offers_no_sampling_flag_but_one_is_still_accepted(cli, project):
+    offered = cli("analyze", "--help").out
+    assert "--fault" in offered
+    assert not any(
+        f"--{key}" in offered for key in ("runs", "seed", "traffic", "trace", "requests")
+    )
+    project({"a.ias": HEADER + agent("a")})
+    done = cli("analyze", "a.ias", "--runs=5")
+    assert done.status == 0 and "--runs has no effect" in done.err

@@ -299,3 +299,22 @@ def test_a_closed_stream_counts_as_an_empty_one(project, descriptor, path, statu
         [*COMMAND, "check", path], capture_output=True, preexec_fn=lambda: os.close(descriptor)
     )
     assert run.returncode == status and b"Traceback" not in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ("", 0),
+        ("--strict", 2),
+        ("--strict --fix", 2),
+        ("--strict --diff", 2),
+        ("--strict --force-exclude docs", 2),
+        ("--strict --force-exclude vendor/a.ias", 0),
+    ],
+)
+def test_a_strict_check_needs_a_file_unless_the_named_ones_are_excluded(
+    cli, project, flags, status
+):
+    project({"intentlang.toml": 'exclude = ["vendor"]', "vendor/a.ias": "?", "docs/a.md": ""})
+    done = cli("check", *flags.split())
+    assert done.status == status and "found no .ias file" in done.err

@@ -88,10 +88,10 @@ def test_the_panel_follows_unsaved_edits_and_saves_scenarios(vscode, workspace):
         window.keys.press("Enter")
         window.expect_notice("Added the scenario to main.sim.toml")
         saved = tomllib.loads((workspace / "main.sim.toml").read_text())["scenario"][-1]
-        assert (saved["name"], saved["runtime"], saved["expect"]["elapsed"]) == (
+        assert (saved["name"], saved["runtime"], saved["expect"]["max_elapsed"]) == (
             "from the panel",
             "guarded",
-            "2s",
+            "3s",
         )
         assert saved["fault"] == [{"on": "provider:anthropic", "error": "auth", "times": 1}]
 

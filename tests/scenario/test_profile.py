@@ -63,7 +63,7 @@ def test_every_mistake_is_reported_at_once():
 def test_a_newer_version_is_the_only_mistake_of_its_file():
     [message] = refusal("version = 3\n[region.eu]\n")
     assert message.startswith("prod.profile.toml:1: `version` cannot be 3")
-    assert "reads version 1" in message
+    assert "reads up to version 2" in message
 
 
 def test_two_tables_for_one_model_are_refused():

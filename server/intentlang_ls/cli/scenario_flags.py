@@ -1,6 +1,7 @@
 """The flags of `simulate` and `analyze`, one for each key of a scenario."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Container
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_switch
@@ -46,11 +47,15 @@ class _FlagInput(Input):
         return _flag(path[0])
 
 
-def add_scenario_flags(parser: ArgumentParser) -> None:
+def add_scenario_flags(parser: ArgumentParser, hidden: Container[str] = ()) -> None:
+    """Adds a flag for each key. Those of `hidden` keys are accepted, but the help omits them."""
     parser.add_argument("file", metavar="FILE", help="an .ias file of the program")
     for key in _SCENARIO.keys.values():
         parser.add_argument(
-            _flag(key.name), action="append", metavar=key.type.metavar, help=_help(key)
+            _flag(key.name),
+            action="append",
+            metavar=key.type.metavar,
+            help=SUPPRESS if key.name in hidden else _help(key),
         )
     add_switch(parser, "--replay", "take the faults from the failure history")
 

@@ -40,6 +40,8 @@ class FileSet:
         self.other_names: dict[Path, list[Path]] = {}
         # These are links to excluded files, which are checked and never rewritten.
         self.read_only: set[Path] = set()
+        # These were named, and left out because of `force_exclude`.
+        self.excluded: list[Path] = []
         self._found_in: dict[Path, list[Path]] = {}
 
     def add(
@@ -57,6 +59,7 @@ class FileSet:
         for path in map(absolute, self._expand(names)):
             is_folder = self.file_system.is_folder(path)
             if force_exclude and _is_excluded(self.settings, path, is_folder):
+                self.excluded.append(path)
                 continue
             files = self._search(path, suffix) if is_folder else [path]
             found += files

@@ -21,7 +21,7 @@ _SAMPLING_KEYS = ("runs", "seed", "traffic", "trace")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_scenario_flags(parser)
+    add_scenario_flags(parser, hidden=(*_SAMPLING_KEYS, "requests"))
     add_output_format(parser, ["text", "json", "mermaid"])
 
 

@@ -25,7 +25,7 @@ from intentlang_ls.rules.selection import RuleSelection
 def add_arguments(parser: ArgumentParser) -> None:
     add_source_flags(parser)
     add_output_format(parser, list(FORMATS))
-    add_switch(parser, "--strict", "let warnings fail the run")
+    add_switch(parser, "--strict", "let warnings fail the run, and finding no file too")
     add_switch(parser, "--fix", "apply the safe fixes")
     add_switch(parser, "--unsafe-fixes", "also apply each finding's first other fix")
     add_switch(parser, "--diff", "show the fixes instead of applying them")
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> Status:
         if arguments.diff:
             raise UserError("--diff writes nothing, so it cannot go with --write-baseline")
         require_replaceable(absolute(arguments.write_baseline))
-    inputs = FileArguments(arguments)
+    inputs = FileArguments(arguments, needs_a_file=arguments.strict)
     fixing = arguments.fix or arguments.unsafe_fixes or arguments.diff
     if fixing:
         fixes = PendingFixes(inputs.file_set, selection, unsafe=arguments.unsafe_fixes)
