@@ -308,7 +308,7 @@ def profile_at(top: Origin) -> Profile:
     version = top.child("version")
     # A newer format may have keys that we do not know, and those are no mistakes.
     if type(version.value) is int and version.value > FORMAT_VERSION:
-        newest = f"this release reads up to version {FORMAT_VERSION}, so write that or upgrade intentlang-ls"
+        newest = f"this release reads up to version {FORMAT_VERSION}, so upgrade intentlang-ls"
         raise version.error(f"cannot be {version.value}: {newest}")
     if top.has("version") and (type(version.value) is not int or version.value < 1):
         raise wrong_type(version, f"a number from 1 to {FORMAT_VERSION}")
