@@ -82,7 +82,7 @@ def test_by_default_standard_error_has_only_the_problems(tmp_path):
 def test_no_file_of_a_project_is_created_even_through_a_link(tmp_path, name):
     (tmp_path / "link.log").symlink_to(name)
     for given in name, "link.log":
-        with pytest.raises(UserError, match="the name of a program, scenario, profile or settings"):
+        with pytest.raises(UserError, match="so --log-file will not write to it"):
             open_log_file(str(tmp_path / given))
     assert not (tmp_path / name).exists()
 
@@ -90,8 +90,10 @@ def test_no_file_of_a_project_is_created_even_through_a_link(tmp_path, name):
 def test_a_file_that_is_no_log_is_left_alone(tmp_path):
     (tmp_path / "a.ias").write_text(HEADER)
     os.link(tmp_path / "a.ias", tmp_path / "other-name")
-    with pytest.raises(UserError, match="holds something other than a log"):
-        open_log_file(str(tmp_path / "other-name"))
+    (tmp_path / "notes.txt").write_text("Ours")
+    for name, cause in ("other-name", "text of a program"), ("notes.txt", "other than a log"):
+        with pytest.raises(UserError, match=cause):
+            open_log_file(str(tmp_path / name))
     assert (tmp_path / "a.ias").read_text() == HEADER
 
 

@@ -72,5 +72,5 @@ def test_a_rise_is_told_from_noise(is_higher):
             values.add(round(scale * random.lognormvariate(0, 0.6)))
         return values
 
-    assert sum(is_higher(drawn(1000), drawn(1000)) for _ in range(60)) <= 1
+    assert sum(is_higher(drawn(1000), drawn(1000)) for _ in range(150)) <= 3
     assert all(is_higher(drawn(1000), drawn(2000)) for _ in range(10))

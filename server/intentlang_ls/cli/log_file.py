@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TextIO
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import absolute, identity, relative
-from intentlang_ls.scenario.paths import SUFFIXES
+from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.workspace.files import file_error, open_regular_file
-from intentlang_ls.workspace.settings import FILE_NAMES
+from intentlang_ls.workspace.output_guard import guard_output
 
 # A log's first line has the time, and then names the server.
 _LOG_START = re.compile(rb"[\d :,-]+ INFO intentlang-ls ")
@@ -21,6 +20,7 @@ def open_log_file(name: str) -> TextIO:
     if name in ("", "-"):
         raise UserError("--log-file needs the name of a file; by default the log is standard error")
     path = absolute(name)
+    guard_output(path, "--log-file")
     try:
         if reason := _reason_to_refuse(path):
             raise UserError(f"--log-file: {relative(path)}: {reason}; name another file")
@@ -30,10 +30,6 @@ def open_log_file(name: str) -> TextIO:
 
 
 def _reason_to_refuse(path: Path) -> str | None:
-    # The name counts even if the file is new or empty, and also behind a link.
-    for name in path.name.lower(), Path(identity(path)).name.lower():
-        if name.endswith((".ias", *SUFFIXES)) or name in FILE_NAMES:
-            return "the name of a program, scenario, profile or settings file"
     if not path.exists():
         return None
     with open_regular_file(path) as file:

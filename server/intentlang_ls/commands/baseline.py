@@ -19,6 +19,7 @@ from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.files import read_text
+from intentlang_ls.workspace.output_guard import guard_output
 from intentlang_ls.workspace.writer import update_text
 
 
@@ -43,6 +44,7 @@ class Baseline:
 
 def require_replaceable(path: Path) -> None:
     """Refuses another file, as when the name was forgotten in `--write-baseline *.ias`."""
+    guard_output(path, "--write-baseline")
     entries_to_replace(read_text(path) if path.exists() else "", path)
 
 

@@ -24,6 +24,7 @@ from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import TargetType
 from intentlang_ls.workspace.files import read_text, write_text
+from intentlang_ls.workspace.output_guard import guard_output
 from intentlang_ls.workspace.settings import SettingsFinder
 
 _SUMMARY_VERSION = 1
@@ -49,8 +50,14 @@ class History:
     def read(self) -> HistoryContents:
         return HistoryContents(read_objects(self.log) if self.size else ())
 
+    def guard(self) -> None:
+        """Raises `UserError` if one of the history's files is a link to a file of the user's."""
+        for path in self.log, self._knowledge:
+            guard_output(path, "the history")
+
     def add(self, records: Iterable[Record]) -> None:
         if records := list(records):
+            self.guard()
             self._append(records)
 
     def import_logs(
@@ -66,6 +73,7 @@ class History:
 
     def import_calls(self, logs: Iterable[Iterable[Observation]]) -> ImportCounts:
         """Adds the new failures among each log's calls, or none if reading is broken off."""
+        self.guard()
         failures = NewFailures(logs, KnownIds(self.read().id_keys))
         if failures.counts.added:
             self._append(failures.lines())

@@ -9,6 +9,7 @@ from intentlang_ls.common.text import counted
 from intentlang_ls.profiling.draft import ProfileDraft
 from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.workspace.files import Content, read_file
+from intentlang_ls.workspace.output_guard import UserFile, guard_output
 from intentlang_ls.workspace.writer import Rewrite, write_all
 
 
@@ -23,6 +24,7 @@ class OutputFile:
         name = relative(path)
         if identity(path) in map(identity, inputs):
             raise UserError(f"{name}: is read by this command, so it cannot be the --output")
+        guard_output(path, "--output", UserFile.PROFILE)
         if path.is_file() and not force:
             raise UserError(f"{name}: exists already; add --force to replace it")
         self._path = path

@@ -6,6 +6,7 @@ from pathlib import Path
 from intentlang_ls.cli.arguments import add_output_format
 from intentlang_ls.cli.console import Status, note, output, output_json, paint, status_of
 from intentlang_ls.cli.progress import progress_bar
+from intentlang_ls.common.paths import absolute
 from intentlang_ls.diff.compare import compare
 from intentlang_ls.diff.formats import (
     json_rows,
@@ -16,6 +17,7 @@ from intentlang_ls.diff.formats import (
 from intentlang_ls.diff.scope import find_scope
 from intentlang_ls.diff.wording import summary
 from intentlang_ls.reports.checkout import Checkout
+from intentlang_ls.workspace.output_guard import guard_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,6 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Status:
+    if arguments.summary:
+        guard_output(absolute(arguments.summary), "--summary")
     scope = find_scope(arguments.paths, arguments.base, note)
     with progress_bar("Comparing") as progress:
         report = compare(scope, progress)

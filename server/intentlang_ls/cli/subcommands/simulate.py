@@ -22,8 +22,10 @@ from intentlang_ls.history.store import History
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE, dry_run_parts
 from intentlang_ls.reports.types.comparisons import DryRunReport
+from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import example_run
+from intentlang_ls.workspace.output_guard import UserFile, guard_output
 from intentlang_ls.workspace.settings import SettingsFinder
 
 
@@ -50,6 +52,10 @@ def run(arguments: Namespace) -> Status:
             "--expect is the objective of a stored scenario: add --save NAME, then run `test`"
         )
     dry_run, source = dry_run_of(arguments), absolute(arguments.file)
+    if arguments.save is not None:
+        guard_output(scenario_path(source), "--save", UserFile.SCENARIOS)
+    if arguments.record:
+        History.near(source.parent, SettingsFinder()).guard()
     if not dry_run.plan.subjects:
         note(f"{relative(source)} has no agent or pipeline to run.")
     report: DryRunReport

@@ -24,6 +24,7 @@ from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.scenario.saving import text_to_append
 from intentlang_ls.workspace.files import read_file
+from intentlang_ls.workspace.output_guard import UserFile, guard_output
 from intentlang_ls.workspace.writer import Rewrite, write_all
 
 _POSITION = Integer(0, 2**31 - 1)
@@ -43,6 +44,7 @@ async def _scenario_text(call: CommandCall) -> dict[str, str]:
         call.scenario("text") if call.argument.has("expect") else call.scenario("name", "text")
     )
     stored = await call.run(lambda progress: as_stored(name, dry_run, dry_run.sample(progress)))
+    guard_output(scenario_path(source), "saving a scenario", UserFile.SCENARIOS)
     added = text_to_append(source, call.option("text", Text(), ""), stored)
     return {"uri": scenario_path(source).as_uri(), "append": added}
 
