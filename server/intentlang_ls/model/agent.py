@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.model.attribute import text_of
-from intentlang_ls.model.behaviour import AgentBehaviour, walk_script
+from intentlang_ls.model.behaviour import AgentBehaviour, AgentOutline, walk_script
 from intentlang_ls.model.schema import BLOCKS
 from intentlang_ls.model.script import Statement, read_script
 from intentlang_ls.model.source import Declaration, Span
@@ -78,6 +78,12 @@ class Agent(AgentBehaviour):
         if self.script:
             edges += (AgentEdge("on input", s.name) for s in walk_script(self.script, "delegate"))
         return tuple(edges)
+
+    @property
+    def outline(self) -> AgentOutline:
+        """Its outline. A router's skills are in it, since the router's model is offered them."""
+        skills = [each.value for each in self.skills] if self.script is None else self.called_skills
+        return AgentOutline(self.retries, self.falls_back_to, tuple(self.hand_overs), tuple(skills))
 
     def placed_edges(self) -> Iterator[tuple[AgentEdge, Span]]:
         """Yields each edge with the span that names its target."""

@@ -57,6 +57,19 @@ def walk_script(statements: Iterable[StatementT], kind: str) -> Iterator[Stateme
             yield from walk_script(body, kind)
 
 
+class AgentOutline(NamedTuple):
+    """Whom and what an agent calls, and what it does on failure. Most edits leave it as it is."""
+
+    retries: int
+    falls_back_to: str
+    hand_overs: tuple[str, ...]
+    skills: tuple[str, ...]
+
+    @property
+    def successors(self) -> tuple[str, ...]:
+        return (*self.hand_overs, self.falls_back_to) if self.falls_back_to else self.hand_overs
+
+
 class AgentBehaviour:
     """The base of both kinds of agent, which hold these attributes as their fields."""
 

@@ -129,10 +129,12 @@ class LayeredProgram(Program):
         """Yields the memo keys of the answers that may differ for having this declaration."""
         kind, name = declaration.kind, declaration.name
         if kind in NAMED_KINDS and name:
-            yield from (("declared", kind, name), ("exists", kind, name))
+            yield from (("declared", kind, name), ("exists", kind, name), ("outline", kind, name))
             yield from (("names", kind), ("all", kind))
         for target in targets_of(declaration):
             yield from (("referrers", *target, kind), ("referring", *target))
+            if kind == target[0] == "agent":
+                yield "callers", target[1]
         yield from (("mentioned", word) for word in declaration.mentioned_words())
         if declaration in self._retrying:
             yield "retrying"

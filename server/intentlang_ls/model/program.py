@@ -12,6 +12,8 @@ from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.memo import Memo
 from intentlang_ls.model.agent import Agent, AgentEdge, apply_overrides, model_id, read_agent
 from intentlang_ls.model.agent_graph import AgentGraph, Component
+from intentlang_ls.model.behaviour import AgentOutline
+from intentlang_ls.model.idempotence import Idempotence, idempotence_of
 from intentlang_ls.model.imports import ResolvedImport
 from intentlang_ls.model.name_search import NameSearch, NearestName
 from intentlang_ls.model.references import LOCAL_KINDS
@@ -172,6 +174,34 @@ class Program:
             return agent
         return apply_overrides(agent, environment, self.overlays(environment).get(agent.name, []))
 
+    def outline(self, name: str, environment: Declaration | None = None) -> AgentOutline | None:
+        """Returns an agent's outline. Unlike `agent`, this survives most edits inside the agent."""
+        declaration = self._outlined("agent", name)
+        return self.agent_of(declaration, environment).outline if declaration else None
+
+    def idempotence(self, skill: str) -> Idempotence | None:
+        """Returns whether a skill may run twice, or None where it is not declared."""
+        declaration = self._outlined("skill", skill)
+        return idempotence_of(declaration) if declaration else None
+
+    def _outlined(self, kind: str, name: str) -> Declaration | None:
+        """Resolves a name for a query that reads only the outline of its declaration."""
+        self.memo.read(("outline", kind, name))
+        with self.memo.unrecorded():
+            found = self.declarations(kind, name)
+        if len(found) > 1:
+            self.memo.read("links")
+        return found[0] if found else None
+
+    def callers(self, name: str, environment: Declaration | None = None) -> list[str]:
+        """Returns the agents that hand over or fall back to this one, sorted."""
+        self.memo.read(("callers", name))
+        with self.memo.unrecorded():
+            names = {each.name for each in self.referrers("agent", name, by="agent")}
+        names.update(self.overlays(environment) if environment else ())
+        outlines = ((each, self.outline(each, environment)) for each in sorted(names))
+        return [each for each, outline in outlines if outline and name in outline.successors]
+
     def overlays(self, environment: Declaration) -> dict[str, list[Node]]:
         """Returns an environment's overrides, by the name of their agent."""
         self.memo.read(("overlays", environment))
@@ -286,6 +316,21 @@ class Program:
             yield ("declared", kind, name), None
             yield ("exists", kind, name), name in self._declared[kind]
             yield ("any", kind), bool(self._declared[kind])
+            declared = self._declared[kind].get(name, ())
+            if kind == "agent":
+                yield ("outline", kind, name), [self._agents[each].outline for each in declared]
+            elif kind == "skill":
+                yield ("outline", kind, name), list(map(idempotence_of, declared))
+        callees = {
+            name
+            for declaration in declarations
+            if declaration.kind == "agent"
+            for kind, name in targets_of(declaration)
+            if kind == "agent"
+        }
+        for name in callees:
+            referrers = self._referrers.get(("agent", name), {}).get("agent", ())
+            yield ("callers", name), {each.name for each in referrers}
         for declaration in declarations:
             for target in targets_of(declaration):
                 yield ("referrers", *target, declaration.kind), None

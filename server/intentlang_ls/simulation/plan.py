@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.behaviour import AgentBehaviour, Loop
+from intentlang_ls.model.idempotence import Idempotence
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
 from intentlang_ls.scenario.profile import Profile
 from intentlang_ls.scenario.scenario import Subject
@@ -135,6 +136,8 @@ class Plan:
     tool_timeouts: Mapping[str, Located[int] | None]
     breakers: BreakerLimits = field(default_factory=BreakerLimits)
     profile: Profile | None = None
+    # For each skill that is called, whether it may run twice.
+    idempotence: Mapping[str, Idempotence] = field(default_factory=dict)
 
     def entry_agents(self, subject: Subject) -> list[str]:
         """Returns the agents that a request to this subject is sent to."""

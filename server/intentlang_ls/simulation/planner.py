@@ -11,6 +11,7 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent, AttributeValue
 from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.behaviour import normal_expression
+from intentlang_ls.model.idempotence import Idempotence
 from intentlang_ls.model.pipeline import dependencies, layers, read_steps
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.script import Statement
@@ -68,7 +69,15 @@ def build_plan(
         agents[name] = _agent_plan(agent)
     skills = dict.fromkeys(skill for agent in agents.values() for skill in agent.called_skills)
     timeouts = {skill: _tool_timeout(program.resolve("skill", skill)) for skill in skills}
-    return Plan(tuple(subjects), agents, pipelines, timeouts, breakers or BreakerLimits())
+    idempotence = {skill: program.idempotence(skill) or Idempotence.UNKNOWN for skill in skills}
+    return Plan(
+        tuple(subjects),
+        agents,
+        pipelines,
+        timeouts,
+        breakers or BreakerLimits(),
+        idempotence=idempotence,
+    )
 
 
 def _locate(span: Span) -> Location:

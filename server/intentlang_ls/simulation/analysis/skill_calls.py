@@ -52,6 +52,11 @@ def max_calls(plan: Plan, scenario: Scenario) -> dict[Subject, SkillCalls]:
     }
 
 
+def risen_calls(before: SkillCalls, after: SkillCalls) -> list[str]:
+    """Returns the skills whose bound is higher afterwards, with those that were not called."""
+    return sorted(skill for skill, bound in after.items() if bound > before.get(skill, CallBound()))
+
+
 def calls_by_agent(
     agents: Mapping[str, AgentBehaviour],
     counter_of: Callable[[str], LoopCounter] = lambda name: LoopCounter(),
