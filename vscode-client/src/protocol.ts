@@ -453,6 +453,37 @@ export interface RunPath {
   type: "path";
 }
 
+/** A sentence about the place that `link` names, with the items that explain it. */
+export interface ListItem {
+  text: string;
+  tone?: Tone;
+  link?: SourceLink;
+  details?: ListItem[];
+}
+
+/** Items one below the other. */
+export interface ItemList {
+  items: ListItem[];
+  type: "list";
+}
+
+/** A graph of removed and added edges, for a medium that can draw it. */
+export interface ChangedEdges {
+  title: string;
+  graph: Graph;
+  removed: GraphEdge[];
+  added: GraphEdge[];
+  type: "edges";
+}
+
+/** Parts that stay behind their heading until the reader opens them, as the `flags` do. */
+export interface FoldedSection {
+  title: string;
+  parts: Part[];
+  flags: string;
+  type: "folded";
+}
+
 /** Parts under a heading. */
 export interface Section {
   title: string;
@@ -462,7 +493,7 @@ export interface Section {
 
 export type Action = RunCase | Replay | Apply;
 
-export type Part = Verdict | Sentence | Footnote | Button | Figures | Table | Chart | Timeline | RunPath | Section;
+export type Part = Verdict | Sentence | Footnote | Button | Figures | Table | Chart | Timeline | RunPath | ItemList | ChangedEdges | FoldedSection | Section;
 
 export const MARKS: Record<Tone, string> = {"routine": "·", "plain": "·", "good": "✓", "bad": "✗", "turn": "↻", "degraded": "◐"};
 

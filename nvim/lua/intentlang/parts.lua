@@ -1,4 +1,4 @@
--- Draws the parts of any report as lines: `{ text, highlight, action, source }`.
+-- Draws the parts of any report as lines: `{ text, highlight, action, source, fold }`.
 local MARKS = require('intentlang.keys').marks
 
 local M = {}
@@ -80,6 +80,28 @@ end
 
 function drawers.section(part, is_current)
   return vim.list_extend({ M.line(part.title, 'Title') }, M.lines(part.parts, is_current))
+end
+
+--- The heading's `fold` counts the lines after it that the window folds away.
+function drawers.folded(part, is_current)
+  local lines = drawers.section(part, is_current)
+  lines[1].fold = #lines - 1
+  return lines
+end
+
+local function add_items(lines, items, indent)
+  for _, item in ipairs(items) do
+    local mark = item.tone and MARKS[item.tone] .. ' ' or ''
+    local line = M.line(indent .. mark .. item.text, HIGHLIGHTS[item.tone])
+    line.source = item.link
+    table.insert(lines, line)
+    add_items(lines, item.details or {}, indent .. '    ')
+  end
+  return lines
+end
+
+function drawers.list(part)
+  return add_items({}, part.items, '')
 end
 
 --- `is_current(action)` says whether the window already shows what the action would.

@@ -28,6 +28,17 @@ function M.open(on_enter)
     vim.wo[window][0].wrap = false
     vim.wo[window][0].number = false
     vim.wo[window][0].cursorline = true
+    vim.wo[window][0].foldmethod = 'manual'
+    vim.wo[window][0].foldenable = true
+  end
+end
+
+local function fold(lines)
+  vim.cmd('normal! zE')
+  for number, line in ipairs(lines) do
+    if line.fold then
+      vim.cmd(('%d,%dfold'):format(number, number + line.fold))
+    end
   end
 end
 
@@ -45,6 +56,11 @@ function M.show(lines)
       local mark = { end_col = #line.text, hl_group = line.highlight }
       vim.api.nvim_buf_set_extmark(buffer, namespace, number - 1, 0, mark)
     end
+  end
+  if M.is_open() then
+    vim.api.nvim_win_call(vim.fn.bufwinid(buffer), function()
+      fold(lines)
+    end)
   end
 end
 

@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from typing import Any, Literal
 
 from intentlang_ls.reports.json_data import optional
-from intentlang_ls.reports.types.graphs import GraphEdge
+from intentlang_ls.reports.types.graphs import Graph, GraphEdge
 from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.reports.types.runs import EventReport, Visit
 from intentlang_ls.reports.types.tones import Tone
@@ -218,6 +218,45 @@ class RunPath:
 
 
 @dataclass(frozen=True)
+class ListItem:
+    """A sentence about the place that `link` names, with the items that explain it."""
+
+    text: str
+    tone: Tone | None = optional()
+    link: SourceLink | None = optional()
+    details: list["ListItem"] | None = optional()
+
+
+@dataclass(frozen=True)
+class ItemList:
+    """Items one below the other."""
+
+    items: list[ListItem]
+    type: Literal["list"] = _tag("list")
+
+
+@dataclass(frozen=True)
+class ChangedEdges:
+    """A graph of removed and added edges, for a medium that can draw it."""
+
+    title: str
+    graph: Graph
+    removed: list[GraphEdge]
+    added: list[GraphEdge]
+    type: Literal["edges"] = _tag("edges")
+
+
+@dataclass(frozen=True)
+class FoldedSection:
+    """Parts that stay behind their heading until the reader opens them, as the `flags` do."""
+
+    title: str
+    parts: list["Part"]
+    flags: str
+    type: Literal["folded"] = _tag("folded")
+
+
+@dataclass(frozen=True)
 class Section:
     """Parts under a heading."""
 
@@ -227,5 +266,17 @@ class Section:
 
 
 Part = (
-    Verdict | Sentence | Footnote | Button | Figures | Table | Chart | Timeline | RunPath | Section
+    Verdict
+    | Sentence
+    | Footnote
+    | Button
+    | Figures
+    | Table
+    | Chart
+    | Timeline
+    | RunPath
+    | ItemList
+    | ChangedEdges
+    | FoldedSection
+    | Section
 )

@@ -8,9 +8,13 @@ from intentlang_ls.common.text import display_width, printable
 from intentlang_ls.reports.parts import (
     Button,
     Cell,
+    ChangedEdges,
     Chart,
     Figures,
+    FoldedSection,
     Footnote,
+    ItemList,
+    ListItem,
     Part,
     RunPath,
     Section,
@@ -20,7 +24,7 @@ from intentlang_ls.reports.parts import (
     Verdict,
 )
 from intentlang_ls.reports.types.links import SourceLink
-from intentlang_ls.reports.types.tones import Tone
+from intentlang_ls.reports.types.tones import MARKS, Tone
 
 # This takes a text and the name of its style.
 Painter = Callable[[str, str], str]
@@ -33,6 +37,8 @@ _STYLES: dict[Tone | None, str] = {
 }
 # A longer cell pushes the rest of its own row along, and leaves the other rows alone.
 _WIDEST_COLUMN = 100
+# A terminal cannot open a fold, so one that is this short is not worth another command.
+_LONGEST_OPEN_FOLD = 6
 
 
 def plain(text: str, style: str) -> str:
@@ -60,6 +66,14 @@ class Terminal:
                 case Section():
                     yield from ("", self.paint(printable(part.title), "bold"))
                     yield from self._lines(part.parts)
+                case FoldedSection():
+                    yield from self._folded(part)
+                case ItemList():
+                    for item in part.items:
+                        yield from self._item(item)
+                        if item.details:
+                            yield ""
+                    yield ""
                 case Verdict():
                     yield self.paint(printable(part.text), _STYLES.get(part.tone, ""))
                 case Sentence():
@@ -75,10 +89,25 @@ class Terminal:
                     yield from (*self._table(part), "")
                 case Chart():
                     yield from (*self._table(part.table), "")
-                case Timeline() | RunPath():
+                case Timeline() | RunPath() | ChangedEdges():
                     pass
                 case _:
                     assert_never(part)
+
+    def _folded(self, section: FoldedSection) -> Iterator[str]:
+        lines = list(self._lines(section.parts))
+        yield from ("", self.paint(printable(section.title), "bold"))
+        if sum(map(bool, lines)) <= _LONGEST_OPEN_FOLD:
+            yield from lines
+        else:
+            yield from (self.paint(f"  Add {section.flags} to see them.", "dim"), "")
+
+    def _item(self, item: ListItem, indent: str = "") -> Iterator[str]:
+        mark = f"{self.paint(MARKS[item.tone], _STYLES.get(item.tone, ''))} " if item.tone else ""
+        place = f"{self.paint(printable(self.spell(item.link)), 'dim')}: " if item.link else ""
+        yield f"{indent}{mark}{place}{printable(item.text)}"
+        for detail in item.details or ():
+            yield from self._item(detail, indent + "    ")
 
     def _table(self, table: Table) -> Iterator[str]:
         header = [(printable(each.title), "dim") for each in table.columns]

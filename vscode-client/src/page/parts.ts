@@ -1,6 +1,6 @@
 /** Draws the parts of any report. The server has chosen every word, figure and column. */
 
-import type { Action, Figures, Graph, Part, SourceLink, Tone } from "../protocol";
+import type { Action, Figures, Graph, ListItem, Part, SourceLink, Tone } from "../protocol";
 import { chart } from "./chart";
 import { type Child, h, link, mark, section, sentence } from "./dom";
 import { graph } from "./graph";
@@ -44,9 +44,30 @@ function drawPart(part: Part, host: Host): Child {
       return section("Timeline", timeline(part.events, showEvent));
     case "path":
       return host.graph?.edges[0] && section("Path", graph(host.graph, part, host.reveal));
+    case "list":
+      return list(part.items, host);
+    case "edges":
+      return undefined;
+    case "folded":
+      return h("details", {}, h("summary", {}, part.title), ...drawParts(part.parts, host));
     case "section":
       return section(part.title, ...drawParts(part.parts, host));
   }
+}
+
+function list(items: ListItem[], host: Host): HTMLElement {
+  const item = ({ text, tone, link: source, details }: ListItem) => {
+    const place = source && `${source.path ?? "line"}:${source.line}`;
+    return h(
+      "li",
+      { class: tone },
+      tone && mark(tone),
+      ...sentence(`${text} `),
+      source && place && link(`item-${place}`, place, () => host.reveal(source)),
+      details && list(details, host),
+    );
+  };
+  return h("ul", {}, ...items.map(item));
 }
 
 function figures({ title, figures: all }: Figures): HTMLElement {
