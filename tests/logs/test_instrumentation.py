@@ -15,7 +15,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from intentlang_ls.logs.otlp import spans_in
+from intentlang_ls.logs.spans.otlp import spans_in
 
 ANSWER = {
     "id": "chatcmpl-1",

@@ -19,7 +19,10 @@ def test_a_payload_gives_the_whole_call_by_the_name_that_was_asked_for(read):
     calls, skipped = read([payload(), payload(model_group="chat"), payload(cache_hit=True)])
     call = Observation(START.replace(microsecond=250_000), "t1", None, "gpt-4o", "openai")
     call = call._replace(latency_ms=2500, input_tokens=120, output_tokens=30)
-    assert (calls, skipped) == ([call, call._replace(model="chat")], {Skip.CACHED: 1})
+    assert (calls, skipped) == (
+        [call, call._replace(model="chat", provider=None)],
+        {Skip.CACHED: 1},
+    )
 
 
 def test_a_failed_payload_is_classified_by_what_it_has(imported, patterns):

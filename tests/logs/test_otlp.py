@@ -3,9 +3,9 @@ from itertools import permutations
 
 import pytest
 
-from intentlang_ls.logs import traces
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.spans import buffer
 from tests.support.logs import START_S, export, span
 
 OLD = {"system": "openai", "usage__prompt_tokens": 12, "usage__completion_tokens": 3}
@@ -72,7 +72,7 @@ def test_spans_that_are_their_own_ancestors_end(read):
 
 
 def test_traces_that_make_room_lose_no_call(read, monkeypatch):
-    monkeypatch.setattr(traces, "MAX_WAITING_SPANS", 4)
+    monkeypatch.setattr(buffer, "MAX_WAITING_SPANS", 4)
     pairs = ((chat("2", "1", trace=f"t{n}"), agent("1", "a", trace=f"t{n}")) for n in range(20))
     calls, _ = read([export(*pair) for pair in pairs])
     assert places(calls) == [("a", "gpt-4o", "")] * 20

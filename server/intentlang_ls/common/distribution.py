@@ -26,12 +26,12 @@ class Distribution:
         self.total = 0
         self.largest = 0
 
-    def add(self, value: int) -> None:
-        self.count += 1
-        self.total += value
+    def add(self, value: int, times: int = 1) -> None:
+        self.count += times
+        self.total += value * times
         if value > self.largest:
             self.largest = value
-        self._count(value, 1)
+        self._count(value, times)
 
     def merge(self, other: "Distribution") -> None:
         self.count += other.count

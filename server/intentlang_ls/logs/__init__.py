@@ -1,6 +1,6 @@
 """Reads other programs' logs as a stream of calls. The entry point is `reader.read_log`.
 
 `entries` splits a file into entries, which are JSON objects. The reader of an entry's format
-(`generic`, `litellm` or `otlp`) turns it into an `Observation`, which is one call, or into a
+(`generic`, `litellm` or `spans`) turns it into an `Observation`, which is one call, or into a
 `Skip`, which is the reason why it is none. `diagnosis` says why a log was not understood.
 """

@@ -38,6 +38,7 @@ class PayloadReader:
 
     def __init__(self, fields: FieldMap) -> None:
         self._fields = FieldReader(_KEYS, fields)
+        self._has_own_provider = Field.PROVIDER not in fields
 
     def read(self, payload: JsonObject) -> Observation | Skip:
         if payload.get("cache_hit") is True:
@@ -48,9 +49,17 @@ class PayloadReader:
             latency_ms=milliseconds_between(start, end),
             error=_error(payload),
         )._replace(**self._fields.read(payload))
+        if call.model and call.model == payload.get("model_group") and self._has_own_provider:
+            # A group is one name to its clients, whichever providers serve it.
+            call = call._replace(provider=None)
         if call.has_target:
             return call
         return Skip.NO_TARGET if call.error else Skip.NO_CALL
+
+
+def with_whole_usage(payload: JsonObject) -> JsonObject:
+    """Returns the payload with its whole usage, which stays where the answer is not logged."""
+    return {**payload, "usage": as_object(payload.get("metadata")).get("usage_object")}
 
 
 def _error(payload: JsonObject) -> str | None:

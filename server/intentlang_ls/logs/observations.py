@@ -33,6 +33,8 @@ class Observation(NamedTuple):
     is_truncated: bool = False
     # How many calls this one stands for, where the log is a sample and says so.
     weight: float | None = None
+    # Whether it answered in a trace with an error. Tail sampling keeps every such trace.
+    is_beside_error: bool = False
 
     @property
     def has_target(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
-from intentlang_ls.logs import generic, litellm, otlp
+from intentlang_ls.logs import generic, litellm
 from intentlang_ls.logs.diagnosis import Diagnosis
 from intentlang_ls.logs.entries import read_entries
 from intentlang_ls.logs.fields import FieldMap
@@ -13,7 +13,14 @@ from intentlang_ls.logs.inputs import Log, with_progress
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip, Skipped
-from intentlang_ls.logs.traces import TraceBuffer
+from intentlang_ls.logs.spans.buffer import TraceBuffer
+from intentlang_ls.logs.spans.calls import TraceCalls
+from intentlang_ls.logs.spans.conventions import SpanReader
+from intentlang_ls.logs.spans.formats import format_of
+from intentlang_ls.logs.usage import with_usage
+
+# These show that the log was understood, though they are not counted.
+_UNCOUNTED_CALLS = Skip.CACHED, Skip.PAUSED, Skip.UNFINISHED
 
 
 def read_log(
@@ -38,7 +45,7 @@ def read_log(
                 diagnosis.has_call = True
                 yield result
             else:
-                diagnosis.has_call |= result is Skip.CACHED
+                diagnosis.has_call |= result in _UNCOUNTED_CALLS
                 skipped[result] += 1
     except RecursionError:
         raise UserError(f"{log.name}: an entry is nested too deeply") from None
@@ -66,20 +73,25 @@ def _read(
     fingerprints: Fingerprints | None,
 ) -> Iterator[Observation | Skip]:
     lines, payloads = generic.LineReader(fields), litellm.PayloadReader(fields)
-    spans, traces = otlp.SpanReader(fields), TraceBuffer()
+    spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
     for entry in entries:
         if not entry:
             yield Skip.NOT_JSON
-        elif otlp.is_export(entry):
-            for span in otlp.spans_in(entry):
-                attributes = otlp.attributes_of(span)
-                diagnosis.note(attributes, has_known_format=True)
-                yield from traces.add(spans.read(span, attributes))
+        elif span_format := format_of(entry):
+            for record in span_format.records_in(entry):
+                diagnosis.note(record.attributes, has_known_format=True)
+                if trace := traces.add(spans.read(record)):
+                    yield from TraceCalls(trace)
         else:
             is_payload = litellm.is_payload(entry)
             diagnosis.note(entry, has_known_format=is_payload)
             result = payloads.read(entry) if is_payload else lines.read(entry)
-            if fingerprints and isinstance(result, Observation) and result.error:
-                result = result._replace(id=fingerprints.current)
+            if isinstance(result, Observation):
+                result = with_usage(
+                    result, litellm.with_whole_usage(entry) if is_payload else entry
+                )
+                if fingerprints and result.error:
+                    result = result._replace(id=fingerprints.current)
             yield result
-    yield from traces.release_all()
+    for trace in traces.release_all():
+        yield from TraceCalls(trace)

@@ -14,6 +14,9 @@ class Skip(Enum):
     NO_TARGET = "with an error but no agent, model or skill"
     PARENT_SPAN = "around calls that are counted themselves"
     CACHED = "answered from a cache"
+    DUPLICATE = "that came twice"
+    PAUSED = "waiting for an approval"
+    UNFINISHED = "that never ended"
 
 
 class Skipped(Counter[Skip]):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import counted, printable
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.usage import Usage
 from intentlang_ls.model.agent import PROVIDERS, model_id, provider_of
 from intentlang_ls.profiling.measurements import CallStatistics, Measurements
 from intentlang_ls.profiling.routes import RouteCounter
@@ -64,10 +65,20 @@ def named_target(kind: TargetKind, name: str, provider: str | None = None) -> Ta
 
 
 class CallAggregator:
-    """Sums up the calls of one log after another into `Measurements`."""
+    """Sums up the calls of one log after another into `Measurements`.
 
-    def __init__(self, window: Window, delegates_by_router: Mapping[str, Sequence[str]]) -> None:
+    `sample_rate` is the share of the traces without an error that the logs hold. It replaces the
+    weights that the spans state.
+    """
+
+    def __init__(
+        self,
+        window: Window,
+        delegates_by_router: Mapping[str, Sequence[str]],
+        sample_rate: float | None = None,
+    ) -> None:
         self._window = window
+        self._sample_rate = sample_rate
         self._routes = RouteCounter(delegates_by_router)
         self._result = Measurements()
         self._untimed = 0
@@ -110,37 +121,49 @@ class CallAggregator:
             return False
         return True
 
+    def _weight_of(self, call: Observation) -> float:
+        if self._sample_rate is None:
+            return call.weight or 1
+        return 1 if call.error is not None or call.is_beside_error else 1 / self._sample_rate
+
     def _add(self, target: Target, call: Observation, log: str) -> None:
-        result = self._result
+        result, weight = self._result, self._weight_of(call)
         result.measured += 1
+        result.weight += weight
         if call.time:
             result.first = min(result.first or call.time, call.time)
             result.last = max(result.last or call.time, call.time)
-        self._routes.add(call)
+        self._routes.add(call, weight)
         tables = result.agent_entries if target.kind is TargetKind.AGENT else result.calls
         statistics = _statistics_of(tables, target, log)
         statistics.count += 1
+        statistics.weight += weight
+        usage = None
         if call.error is not None:
             error, is_guess = _classify(call.error, is_tool=target.kind is TargetKind.SKILL)
             statistics.errors[error] += 1
+            statistics.error_weights[error] += weight
             statistics.guessed += is_guess
-        elif (latency_ms := self._plausible(call.latency_ms)) is not None:
-            statistics.latency_ms.add(round(latency_ms))
-        sized = [statistics]
+        else:
+            statistics.truncated += call.is_truncated
+            if (latency_ms := self._plausible(call.latency_ms)) is not None:
+                statistics.add_latency(latency_ms, weight)
+            if usage := self._usage_of(call):
+                statistics.tokens.add(usage, weight)
         if call.agent and target.kind in (TargetKind.MODEL, TargetKind.PROVIDER):
             of_agent = _statistics_of(result.calls, named_target(TargetKind.AGENT, call.agent), log)
             of_agent.count += 1
-            sized.append(of_agent)
-        if call.error is None:
-            self._add_tokens(call, sized)
+            if usage:
+                of_agent.tokens.add(usage, weight)
 
-    def _add_tokens(self, call: Observation, tables: list[CallStatistics]) -> None:
-        sent, received = self._plausible(call.input_tokens), self._plausible(call.output_tokens)
-        for statistics in tables:
-            if sent is not None:
-                statistics.input_tokens.add(sent)
-            if received is not None:
-                statistics.output_tokens.add(received)
+    def _usage_of(self, call: Observation) -> Usage | None:
+        """Returns the tokens of a call that reports both its input and its output."""
+        sent, received = call.input_tokens, call.output_tokens
+        if sent is None or received is None:
+            return None
+        usage = Usage(sent, received, call.cache_read_tokens, call.cache_write_tokens)
+        largest = max(sent, received, call.cache_read_tokens, call.cache_write_tokens)
+        return None if self._plausible(largest) is None else usage
 
     def _plausible(self, figure: float | None) -> float | None:
         if figure is None or 0 <= figure <= _LARGEST_FIGURE:

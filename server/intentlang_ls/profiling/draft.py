@@ -1,14 +1,14 @@
 """Decides what a new profile says, and words how far each of its figures can be trusted."""
 
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_DOWN, Context
+from decimal import ROUND_DOWN, Context, Decimal
 from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import write_table
 from intentlang_ls.common.durations import spell_duration
 from intentlang_ls.common.spelling import nearest
-from intentlang_ls.common.text import counted, quoted
+from intentlang_ls.common.text import counted, listed, quoted
 from intentlang_ls.profiling.measurements import (
     CallStatistics,
     Measurements,
@@ -113,6 +113,13 @@ def _measured_tables(logs: Measurements) -> dict[Target, TableDraft]:
 def _measured_table(calls: CallStatistics, target: Target, logs: Measurements) -> TableDraft:
     failed = calls.errors.total()
     table = TableDraft([f"{counted(calls.count, 'call')}, of which {failed:,} failed."])
+    if calls.snapshots:
+        names = listed([quoted(each) for each in calls.snapshots], "and")
+        table.comments.append(f"The logs name the answers {names}.")
+    if calls.truncated:
+        table.comments.append(
+            f"Cut off at the token limit: {counted(calls.truncated, 'answer')}, not among `errors`."
+        )
     _add_latency(table, calls)
     if target.kind in logs.answering_kinds:
         _add_errors(table, calls)
@@ -128,7 +135,7 @@ def _measured_table(calls: CallStatistics, target: Target, logs: Measurements) -
 
 
 def _add_latency(table: TableDraft, calls: CallStatistics) -> None:
-    if not (count := calls.latency_ms.count):
+    if not (count := calls.timed):
         table.comments.append("No latency: no answered call has one.")
         return
     p99 = calls.latency_ms.percentile(99)
@@ -154,14 +161,15 @@ def _add_errors(table: TableDraft, calls: CallStatistics) -> None:
         remark = "every call failed: check that the log would show an answer"
     elif failed < _ENOUGH_FAILURES:
         remark = f"rough: only {counted(failed, 'failure')}"
-    table.entries["errors"] = KeyDraft(_shares(calls.errors, calls.count), remark)
+    table.entries["errors"] = KeyDraft(_shares(calls.error_weights, calls.weight), remark)
 
 
 def _add_tokens(table: TableDraft, calls: CallStatistics) -> None:
-    sent, received = calls.input_tokens, calls.output_tokens
-    if count := min(sent.count, received.count):
-        means = {"input": _figure(sent.value), "output": _figure(received.value)}
-        table.entries["tokens"] = KeyDraft(means, f"the mean of {counted(count, 'call')}")
+    tokens = calls.tokens
+    if tokens.count:
+        sums = {"input": tokens.input, "output": tokens.output}
+        means = {key: _figure(total / tokens.weight) for key, total in sums.items()}
+        table.entries["tokens"] = KeyDraft(means, f"the mean of {counted(tokens.count, 'call')}")
     else:
         table.comments.append("No tokens: the answered calls do not give both input and output.")
 
@@ -171,17 +179,18 @@ def _figure(mean: float) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
-def _shares(counts: Counter[str], total: int) -> dict[str, float]:
-    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-    return {name: float(_SHARES.divide(count, total)) for name, count in ranked}
+def _shares(weights: Mapping[str, float], total: float) -> dict[str, float]:
+    ranked = sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))
+    # Sums of weights are a little off, which must not round 0.25 down to 0.24999.
+    return {name: float(_SHARES.plus(Decimal(f"{each / total:.10g}"))) for name, each in ranked}
 
 
 def _add_routes(tables: dict[Target, TableDraft], logs: Measurements, names: ProgramNames) -> None:
     for router, taken in logs.routes.items():
         weights = dict.fromkeys(names.delegates_by_router[router], 0.0)
-        weights |= _shares(taken, taken.total())
+        weights |= _shares(taken.weights, sum(taken.weights.values()))
         table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
-        table.entries["routes"] = KeyDraft(weights, counted(taken.total(), "request"))
+        table.entries["routes"] = KeyDraft(weights, counted(taken.count, "request"))
 
 
 def _add_placeholders(

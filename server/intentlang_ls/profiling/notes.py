@@ -40,6 +40,11 @@ def _sources(logs: Measurements | None, names: ProgramNames | None) -> Iterator[
             f", from {_time(logs.first)} to {_time(logs.last)}" if logs.first and logs.last else ""
         )
         yield f"Measured from {calls} in {files}{span}."
+        if round(logs.weight) != logs.measured:
+            yield (
+                f"They are a sample of about {round(logs.weight):,} calls, and each figure is "
+                "weighted to stand for all of those."
+            )
         if logs.outside_window:
             yield f"{counted(logs.outside_window, 'other call')} fell outside the window."
         yield "A log does not show `down` or `limit`. Add those that you know."
@@ -89,16 +94,18 @@ def _log_warnings(logs: Measurements) -> Iterator[str]:
     }
     if tables and not _failed([*tables.values(), *logs.agent_entries.values()]):
         yield "no call failed; if the logs leave failures out, a forecast will be too hopeful"
-    few = {
-        target.name
-        for target, calls in tables.items()
-        if 0 < calls.latency_ms.count < ENOUGH_FOR_P99
-    }
+    few = {target.name for target, calls in tables.items() if 0 < calls.timed < ENOUGH_FOR_P99}
     if few:
         yield f"fewer than {ENOUGH_FOR_P99} calls stand behind the p99 of {_first_names(few)}"
     if guessed := sum(calls.guessed for calls in tables.values()):
         messages = counted(guessed, "message")
         yield f"found no class of error for {messages}, and assumed `unavailable`"
+    if truncated := sum(calls.truncated for calls in tables.values()):
+        cut = {target.name for target, calls in tables.items() if calls.truncated}
+        yield (
+            f"the token limit cut off {counted(truncated, 'answer')} of {_first_names(cut)}; "
+            "a forecast counts those as answered"
+        )
     yield from _calls_without_a_model(logs)
     yield from (f"skipped {each}" for each in logs.skipped)
 

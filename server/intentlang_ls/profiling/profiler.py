@@ -17,6 +17,7 @@ from intentlang_ls.profiling.aggregation import CallAggregator, Window, named_ta
 from intentlang_ls.profiling.draft import ProfileDraft, draft_profile
 from intentlang_ls.profiling.measurements import Measurements, ProgramNames
 from intentlang_ls.profiling.prices import list_prices
+from intentlang_ls.profiling.snapshots import join_snapshots
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.workspace.file_set import load_programs
 
@@ -25,6 +26,7 @@ def build_profile(
     paths: Sequence[Path],
     fields: FieldMap,
     window: Window,
+    sample_rate: float | None,
     skill_price: float | None,
     progress: Progress,
 ) -> ProfileDraft:
@@ -32,7 +34,7 @@ def build_profile(
     logs = [path for path in paths if is_log(path)]
     sources = [path for path in paths if not is_log(path)]
     names = _names_in_files(sources) if sources else None
-    measurements = _measure(logs, fields, window, names, progress) if logs else None
+    measurements = _measure(logs, fields, window, sample_rate, names, progress) if logs else None
     return priced_draft(measurements, names, skill_price)
 
 
@@ -78,6 +80,7 @@ def _measure(
     logs: Sequence[Path],
     fields: FieldMap,
     window: Window,
+    sample_rate: float | None,
     names: ProgramNames | None,
     progress: Progress,
 ) -> Measurements:
@@ -85,7 +88,7 @@ def _measure(
 
     Raises `UserError` where no call is left.
     """
-    aggregator = CallAggregator(window, names.delegates_by_router if names else {})
+    aggregator = CallAggregator(window, names.delegates_by_router if names else {}, sample_rate)
     skipped_parts = []
     for log, progress_in_log in with_progress(find_logs(logs), progress):
         skipped = Skipped()
@@ -94,6 +97,7 @@ def _measure(
             skipped_parts.append(f"in {log.name}: {skipped.summary}")
     measurements = aggregator.finish()
     measurements.skipped += skipped_parts
+    join_snapshots(measurements, names.targets if names else set())
     if not measurements.measured:
         raise _nothing_to_measure(measurements)
     return measurements
@@ -115,6 +119,5 @@ def priced_draft(
     input_tokens = {}
     for target in calls.keys() | (names.targets if names else set()):
         if target.kind is TargetKind.MODEL:
-            is_sized = target in calls and calls[target].input_tokens.count
-            input_tokens[target.name] = calls[target].input_tokens.value if is_sized else 0
+            input_tokens[target.name] = calls[target].tokens.mean_prompt if target in calls else 0
     return draft_profile(measurements, names, list_prices(input_tokens), skill_price)

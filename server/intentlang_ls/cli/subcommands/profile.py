@@ -19,6 +19,8 @@ from intentlang_ls.profiling.profiler import build_profile, is_log
 from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.scenario.profile import AMOUNT, profile_schema
 
+_SMALLEST_SAMPLE_RATE = 1e-9
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -38,6 +40,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_log_flags(parser)
     parser.add_argument(
+        "--sample-rate",
+        type=_share,
+        metavar="SHARE",
+        help="for logs that keep every trace with an error: the share of the others that they "
+        "keep, such as 0.1 or 10%%",
+    )
+    parser.add_argument(
         "--skill-price",
         type=_dollars,
         metavar="DOLLARS",
@@ -55,6 +64,14 @@ def _time(text: str) -> datetime:
         wanted = "a time such as 2026-03-01, 2026-03-01T09:30 or 2026-03-01T09:30+01:00"
         raise ArgumentTypeError(f"must be {wanted}, not {quoted(text)}") from None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        if _SMALLEST_SAMPLE_RATE <= share <= 1:
+            return share
+    raise ArgumentTypeError(f"must be a share up to 1, such as 0.1 or 10%, not {quoted(text)}")
 
 
 def _dollars(text: str) -> float:
@@ -76,7 +93,9 @@ def run(arguments: Namespace) -> Status:
         inputs = [file.path for log in find_logs(paths) for file in log.files]
         destination = OutputFile(absolute(arguments.output), inputs, force=arguments.force)
     with progress_bar("Measuring") as progress:
-        draft = build_profile(paths, fields, window, arguments.skill_price, progress)
+        draft = build_profile(
+            paths, fields, window, arguments.sample_rate, arguments.skill_price, progress
+        )
     if destination:
         note(destination.write(draft))
     else:
@@ -93,6 +112,8 @@ def _check_flags(arguments: Namespace, window: Window, *, has_logs: bool) -> Non
         raise UserError("profile needs a log to measure, or an .ias file to write a starter for")
     if not has_logs and (window.is_bounded or arguments.field):
         raise UserError("--since, --until and --field need a log")
+    if not has_logs and arguments.sample_rate:
+        raise UserError("--sample-rate needs a log")
     if window.since and window.until and window.since >= window.until:
         raise UserError("--until must be later than --since")
     if arguments.force and arguments.output is None:

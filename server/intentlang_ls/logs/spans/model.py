@@ -1,0 +1,74 @@
+"""The model of a span that every format of traces is read into."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+from typing import NamedTuple
+
+from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.observations import Observation
+
+
+class Status(Enum):
+    """The status of a span, as OpenTelemetry defines it."""
+
+    UNSET = auto()
+    OK = auto()
+    ERROR = auto()
+
+
+class SpanRecord(NamedTuple):
+    """A span as its format has it, before its attributes are understood."""
+
+    trace: str | None
+    id: str | None
+    parent: str | None
+    name: str | None
+    start: datetime | None
+    end: datetime | None
+    attributes: JsonObject
+    status: Status
+    message: str | None
+    # The attributes of the exception that the span recorded, if any.
+    exception: JsonObject | None
+    # The W3C `tracestate`, which tells how the span was sampled.
+    trace_state: str | None
+    # The span as the log has it.
+    source: JsonObject
+
+
+class SpanRole(Enum):
+    """What a span stands for."""
+
+    MODEL_CALL = auto()
+    TOOL_CALL = auto()
+    AGENT = auto()
+    OTHER = auto()
+
+
+@dataclass(slots=True)
+class TraceSpan:
+    """A span of a trace, with the call that it counts as unless it only wraps other calls.
+
+    The call holds the span's start, its error and the agent that it names itself.
+    """
+
+    trace: str | None
+    id: str | None
+    parent: str | None
+    role: SpanRole
+    call: Observation
+    end: datetime | None
+    # Whether it stopped to wait for a person. Its error, if it has one, is then no failure.
+    is_paused: bool = False
+    # The models of a Pydantic AI `FallbackModel` that the span names, in their order.
+    fallback_chain: tuple["ChainedModel", ...] = ()
+    # Whether Pydantic AI wrote it afterwards, for a model that it fell back from.
+    is_fallback_attempt: bool = False
+
+
+class ChainedModel(NamedTuple):
+    """One of the models that a fallback chain tries."""
+
+    name: str
+    provider: str | None
