@@ -2,8 +2,10 @@
 
 import pytest
 
-from intentlang_ls.commands.fix import apply_fixes
-from tests.support.texts import HEADER, agent, falls_back, findings, load, skill
+from intentlang_ls.commands.fix import apply_fixes, fix_until_settled
+from intentlang_ls.ide.actions import gateway_refactorings
+from intentlang_ls.rules.stand_ins import shortfall
+from tests.support.texts import HEADER, agent, cursor_in, falls_back, findings, load, retries, skill
 
 GUARDRAIL = 'guardrail "pii" { mode "warn" keywords ["passport"] }\n'
 
@@ -74,3 +76,73 @@ def test_a_scripted_fallback_is_blamed_only_for_what_it_does(statement, burdens)
     assert [text.partition(" has ")[2].partition(" than ")[0] for text in texts] == (
         [burdens] if burdens else []
     )
+
+
+SEARCH, PII = 'uses skill "search"', 'uses guardrail "pii"'
+MEANS = GUARDRAIL + skill("search").replace("{ d", '{ metadata { idempotent "true" } d', 1)
+TO_C, TO_D = 'delegate to agent "c"', 'delegate to agent "d"'
+
+
+def after_unsafe_fixes(text):
+    sources, files = load(HEADER + MEANS + text)
+    fix_until_settled(sources, list(files.values()), unsafe=True)
+    return sources.project.programs_of(files["main.ias"])[0]
+
+
+@pytest.mark.parametrize(
+    ("primary", "backup", "lacking"),
+    [
+        ([SEARCH, PII], [], 'the skill "search" and the guardrail "pii"'),
+        ([SEARCH, PII], [SEARCH, PII], ""),
+        ([], [SEARCH, PII], ""),
+        ([SEARCH], [SEARCH, 'on input { respond "Sorry" }'], 'the skill "search"'),
+        ([SEARCH], ['on_error "fallback"', 'fallback "c"'], 'the skill "search"'),
+        ([TO_C], [PII], 'the skill "search"'),
+        (["on input { delegate to c }"], [SEARCH], 'the guardrail "pii"'),
+        ([TO_C, TO_D], [TO_C, TO_D], ""),
+        ([SEARCH, PII], [TO_C], ""),
+        ([SEARCH, PII], [TO_C, TO_D], 'the guardrail "pii"'),
+    ],
+)
+def test_a_backup_needs_the_means_of_an_agent_and_of_its_delegates(primary, backup, lacking):
+    agents = agent("a", *primary) + agent("b", *backup) + agent("c", SEARCH, PII) + agent("d")
+    sources, files = load(HEADER + MEANS + agents)
+    (program,) = sources.project.programs_of(files["main.ias"])
+    assert str(shortfall(program, "a", "b")) == lacking
+
+
+def test_an_agent_that_cannot_do_the_job_is_listed_last_and_marked():
+    text = agent("a", SEARCH, 'on_error "fallback"') + agent("backup") + agent("twin", SEARCH)
+    assert [each.title for each in fixes_of(*load(HEADER + MEANS + text))] == [
+        'Fall back to "twin"',
+        'Create the agent "a-backup" and fall back to it',
+        'Fall back to "backup" (it lacks the skill "search")',
+    ]
+    assert after_unsafe_fixes(text).agent("a").falls_back_to == "twin"
+
+
+@pytest.mark.parametrize("fallback", ["", 'fallback "nobody"'])
+@pytest.mark.parametrize(
+    "lines", [[SEARCH, PII], [PII, f'{TO_C} when "always"'], ["on input { delegate to c }"]]
+)
+def test_a_created_fallback_can_do_the_job(fallback, lines):
+    text = agent("a", *lines, 'on_error "fallback"', fallback) + agent("backup")
+    program = after_unsafe_fixes(text + agent("c", SEARCH, 'delegate to agent "d"') + agent("d"))
+    picked = program.agent("a").falls_back_to
+    assert program.declares("agent", picked) and picked != "backup"
+    assert not shortfall(program, "a", picked)
+
+
+@pytest.mark.parametrize(("lines", "is_added"), [([], False), ([SEARCH], True)])
+def test_a_gateway_to_an_idle_backup_is_added_only_if_that_can_do_the_job(lines, is_added):
+    program = after_unsafe_fixes(retries("a", 1, SEARCH) + agent("backup", *lines, model="claude"))
+    assert program.declares("agent", "a-gateway") == is_added
+
+
+def test_the_gateways_that_an_editor_offers_are_marked_too():
+    others = agent("backup") + agent("twin", SEARCH)
+    cursor, *_ = cursor_in(HEADER + MEANS + "$0" + retries("a", 1, SEARCH) + others)
+    assert [each.title.partition(" to ")[2] for each in gateway_refactorings(cursor)] == [
+        '"twin": add the gateway "a-gateway"',
+        '"backup": add the gateway "a-gateway" (it lacks the skill "search")',
+    ]

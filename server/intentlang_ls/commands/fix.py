@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic
-from intentlang_ls.rules.rule import Edit, Fix, Level
+from intentlang_ls.rules.rule import Edit, Finding, Fix, Level
 from intentlang_ls.syntax.tree import Chunk
 from intentlang_ls.workspace.sources import SourceStore
 
@@ -130,11 +130,15 @@ def _apply_unsafe_fixes(
         if first.program not in sources.project.programs_of(first.finding.span.file):
             continue
         findings = filter(None, (each.refreshed() for each in batch))
-        firsts = filter(None, (next(iter(finding.fixes()), None) for finding in findings))
+        firsts = filter(None, map(_best_guess, findings))
         fixes = _compatible(fix for fix in firsts if _stays_within(fix, allowed))
         apply_fixes(sources, fixes)
         applied += len(fixes)
     return applied
+
+
+def _best_guess(finding: Finding) -> Fix | None:
+    return next((fix for fix in finding.fixes() if not fix.is_listed_only), None)
 
 
 def _batches(diagnostics: list[Diagnostic]) -> Iterable[list[Diagnostic]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.model.source import Declaration
-from intentlang_ls.rules.backups import likely_backups
+from intentlang_ls.rules.backups import best_backups
 from intentlang_ls.rules.edits import indent_of
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.gateway import gateway_fixes
@@ -15,7 +15,6 @@ from intentlang_ls.syntax.document import Range
 from intentlang_ls.syntax.tree import NEWLINE
 
 _MOST_BACKUPS = 3
-_MOST_CONSIDERED = 200
 _NOTHING = ("", "\ufeff")
 
 
@@ -73,6 +72,8 @@ def gateway_refactorings(cursor: Cursor) -> Iterator[Fix]:
         return
     program = cursor.programs[0]
     agent = program.agent_of(declaration)
-    backups = likely_backups(program, _MOST_CONSIDERED)
-    for backup in [agent.fallback.value] if agent.fallback.value else backups[:_MOST_BACKUPS]:
+    if agent.max_retries.value <= 0:
+        return
+    own = agent.fallback.value
+    for backup in [own] if own else best_backups(program, agent, _MOST_BACKUPS):
         yield from gateway_fixes(program, agent, backup)

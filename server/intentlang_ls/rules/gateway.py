@@ -15,6 +15,7 @@ from intentlang_ls.rules.agent_edits import (
     remove_attribute,
     set_attribute,
 )
+from intentlang_ls.rules.backups import backup_caveat
 from intentlang_ls.rules.edits import (
     add_declaration,
     indent_of,
@@ -26,15 +27,22 @@ from intentlang_ls.rules.rule import Edit, Fix
 from intentlang_ls.syntax.tree import string_literal
 
 
+def gateway_name(program: Program, agent: str) -> str:
+    return unused_name(program, "agent", f"{agent}-gateway")
+
+
 def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
-    """Yields the fix that adds a gateway, if the agent has retries and no cycle would result."""
+    """Yields the fix that adds a gateway, if the agent has retries and no cycle would result.
+
+    A backup that the agent does not name itself is our pick, and so must be able to do its job.
+    """
     if agent.environment or agent.damaged or agent.max_retries.value <= 0:
         return
     overlaid = _with_other_backups(program, agent)
     for target in backup, *(each.fallback.value for each in overlaid):
         if not program.declares("agent", target) or leads_to(program, target, agent.name):
             return
-    name = unused_name(program, "agent", f"{agent.name}-gateway")
+    name = gateway_name(program, agent.name)
     text = new_agent(
         program,
         name,
@@ -54,7 +62,9 @@ def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
         edits += remove_attribute(program, agent, "fallback")
     for each in overlaid:
         edits += _move_override(program, each, name)
-    yield Fix(f"Retry, then fall back to {quoted(backup)}: add the gateway {quoted(name)}", edits)
+    fix = Fix(f"Retry, then fall back to {quoted(backup)}: add the gateway {quoted(name)}", edits)
+    is_our_pick = backup != agent.fallback.value
+    yield fix.with_caveat(backup_caveat(program, agent, backup) if is_our_pick else "")
 
 
 def _with_other_backups(program: Program, agent: Agent) -> list[Agent]:

@@ -39,6 +39,14 @@ class Fix(NamedTuple):
     safe: bool = False
     # The fix also takes the byte-order mark off the file of its first edit.
     removes_bom: bool = False
+    # The fix can do harm that its title names. An editor lists it, and only the user may pick it.
+    is_listed_only: bool = False
+
+    def with_caveat(self, caveat: str) -> "Fix":
+        """Returns the fix marked with the harm that it can do, if `caveat` names any."""
+        if not caveat:
+            return self
+        return self._replace(title=f"{self.title} ({caveat})", safe=False, is_listed_only=True)
 
 
 class Related(NamedTuple):

@@ -15,7 +15,8 @@ MISSING_FALLBACK = Rule(
     Level.ERROR,
     finds='`on_error "fallback"` without a `fallback`.',
     consequence="There is nobody to take over, and the toolchain refuses to deploy the program.",
-    fixes="Fall back to an agent that closes no cycle, or create one with another model.",
+    fixes="Fall back to an agent that has the same skills and guardrails, or create one with "
+    "another model.",
     bad='agent "triage" { prompt system model "gpt-4o" on_error "fallback" }',
     good="""
         agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
@@ -39,7 +40,8 @@ def check(program: Program, agent: Agent) -> Finding | None:
 
 
 def _fixes(program: Program, agent: Agent) -> Iterator[Fix]:
-    yield from existing_backup_fixes(program, agent)
+    existing = list(existing_backup_fixes(program, agent))
+    yield from (each for each in existing if not each.is_listed_only)
     name = unused_name(program, "agent", f"{agent.name}-backup")
     if text := new_backup(program, name, agent.declaration):
         edits = [
@@ -47,3 +49,4 @@ def _fixes(program: Program, agent: Agent) -> Iterator[Fix]:
             add_declaration(agent.declaration, text),
         ]
         yield Fix(f"Create the agent {quoted(name)} and fall back to it", edits)
+    yield from (each for each in existing if each.is_listed_only)
