@@ -7,6 +7,7 @@ from pathlib import Path
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.rules.engine import DEFAULT_LEVELS, Levels
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
+from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 from intentlang_ls.workspace.file_system import DISK, FileSystem
 from intentlang_ls.workspace.patterns import Patterns
 
@@ -21,6 +22,7 @@ class Settings:
     exclude: Patterns | None = None
     levels: Levels = field(default_factory=lambda: DEFAULT_LEVELS)
     breakers: BreakerLimits = field(default_factory=BreakerLimits)
+    diff: DiffThresholds = field(default_factory=DiffThresholds)
 
 
 def _parse(path: Path, text: str) -> Settings | None:
@@ -31,7 +33,7 @@ def _parse(path: Path, text: str) -> Settings | None:
     if table is None:
         return None
     exclude = Patterns(path.parent, table.exclude) if table.exclude else None
-    return Settings(path, exclude, {**DEFAULT_LEVELS, **table.rules}, table.breakers)
+    return Settings(path, exclude, {**DEFAULT_LEVELS, **table.rules}, table.breakers, table.diff)
 
 
 def _is_present(file_system: FileSystem, path: Path) -> bool:

@@ -15,6 +15,7 @@ from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.selection import NEVER_SILENCED
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
+from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 from intentlang_ls.workspace.patterns import is_valid_pattern
 
 
@@ -58,6 +59,9 @@ class SettingsTable(Table):
     )
     breakers: BreakerLimits = key(
         TableOf(BreakerLimits), BreakerLimits(), doc="The limits of the guarded runtime."
+    )
+    diff: DiffThresholds = key(
+        TableOf(DiffThresholds), DiffThresholds(), doc="What `diff` calls a regression."
     )
 
 
