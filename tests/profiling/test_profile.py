@@ -15,7 +15,8 @@ import pytest
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.profiling import profiler, routes
 from intentlang_ls.profiling.aggregation import MAX_NAMES, CallAggregator, Window, model_name
-from intentlang_ls.scenario.profile import Latency, Price, Tokens
+from intentlang_ls.scenario.latency import Latency
+from intentlang_ls.scenario.profile import Price, Tokens
 from tests.fuzz.targets import run
 from tests.support.profiles import log_of, read_back
 

@@ -22,7 +22,7 @@ def refusal(text):
     [
         ("model.a", 'latency = { p50 = "2s", p99 = "1s" }', "latency.p99", "which is 2s"),
         ("model.a", 'latency = { p50 = "0s", p99 = "1s" }', "latency.p50", "at least 1ms"),
-        ("model.a", 'latency = { p50 = "1s", p95 = "2s" }', "latency.p95", 'mean "p99"'),
+        ("model.a", 'latency = { p50 = "1s", p97 = "2s" }', "latency.p97", 'mean "p9'),
         ("model.a", "latency = 300", "latency", '"500ms"'),
         ("model.a", 'latency = "-1s"', "latency", '"500ms"'),
         ("model.a", 'latncy = "1s"', "latncy", 'mean "latency"'),
@@ -37,7 +37,7 @@ def refusal(text):
         ("model.a", "routes = { b = 1 }", "routes", "is not a known key"),
         ("provider.a", "down = nan", "down", "from 0 to 1"),
         ("provider.a", "down = true", "down", "from 0 to 1"),
-        ("provider.a", "limit = {}", "limit", "`per_minute` or `concurrent`"),
+        ("provider.a", "limit = {}", "limit", "`tokens_per_minute` or `concurrent`"),
         ("provider.a", "limit = { burst = 2 }", "limit.burst", "needs `per_minute`"),
         ("provider.a", "limit = { concurrent = 0 }", "limit.concurrent", "from 1 up"),
         ("skill.a", "tokens = { input = 1, output = 1 }", "tokens", '"latency"'),

@@ -40,7 +40,7 @@ class StatedCounts(MapOf[str, int]):
 
 @dataclass(frozen=True)
 class CountDistribution:
-    """The counts that a loop may have, each with its weight."""
+    """The items that a loop may have, or the turns of an attempt: counts, each with its weight."""
 
     weights: Mapping[int, float]
 
@@ -57,6 +57,12 @@ class CountDistribution:
     def varies(self) -> bool:
         return len(self.counts) > 1
 
+    @property
+    def mean(self) -> float:
+        return fsum(count * each for count, each in self.weights.items()) / fsum(
+            self.weights.values()
+        )
+
     def quantile(self, share: float) -> int:
         """Returns the count that this share of the requests does not exceed."""
         left = share * fsum(self.weights.values())
@@ -71,10 +77,15 @@ class _CountKey(ValueType[int]):
 
     _DIGITS = "^[0-9]{1,9}$"
 
+    def __init__(self, noun: str, low: int, high: int) -> None:
+        self._noun, self._low, self._high = noun, low, high
+
     def read(self, origin: Origin) -> int:
-        text = str(origin.value)
-        if not re.match(self._DIGITS, text) or int(text) > MAX_ITEMS:
-            raise origin.error(f"is no count of items: write a number from 0 to {MAX_ITEMS:,}")
+        text, low, high = str(origin.value), self._low, self._high
+        if not re.match(self._DIGITS, text) or not low <= int(text) <= high:
+            raise origin.error(
+                f"is no count of {self._noun}: write a number from {low} to {high:,}"
+            )
         return int(text)
 
     def write(self, value: int) -> object:
@@ -87,18 +98,20 @@ class _CountKey(ValueType[int]):
 class CountDistributionType(ValueType[CountDistribution]):
     """Reads one count, or a table from counts to their weights."""
 
-    _WEIGHTS = MapOf(_CountKey(), Number(0, 10**9))
+    def __init__(self, noun: str = "items", low: int = 0, high: int = MAX_ITEMS) -> None:
+        self._count = Integer(low, high)
+        self._weights = MapOf(_CountKey(noun, low, high), Number(0, 10**9))
 
     def read(self, origin: Origin) -> CountDistribution:
         if not isinstance(origin.value, dict):
-            return CountDistribution({COUNT.read(origin): 1})
-        weights = self._WEIGHTS.read(origin)
+            return CountDistribution({self._count.read(origin): 1})
+        weights = self._weights.read(origin)
         if not any(weights.values()):
             raise origin.error("needs a weight above 0")
         return CountDistribution(weights)
 
     def write(self, value: CountDistribution) -> object:
-        return self._WEIGHTS.write(value.weights) if value.varies else value.most
+        return self._weights.write(value.weights) if value.varies else value.most
 
     def json_schema(self) -> JsonSchema:
-        return {"anyOf": [COUNT.json_schema(), self._WEIGHTS.json_schema()]}
+        return {"anyOf": [self._count.json_schema(), self._weights.json_schema()]}

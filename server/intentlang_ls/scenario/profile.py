@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import fsum
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,64 +10,38 @@ from intentlang_ls.common.config.keys import Table, TableOf, key
 from intentlang_ls.common.config.origin import Mistake, Mistakes, Origin
 from intentlang_ls.common.config.toml_reader import TomlInput
 from intentlang_ls.common.config.value_types import (
+    Boolean,
     Duration,
     Integer,
     JsonSchema,
+    ListOf,
     MapOf,
     Name,
     Number,
     OneOf,
     wrong_type,
 )
-from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import model_id
+from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF
+from intentlang_ls.scenario.error_rates import ErrorRates
 from intentlang_ls.scenario.errors import ERRORS, STALLS
+from intentlang_ls.scenario.incidents import MAX_INCIDENTS, Incident
 from intentlang_ls.scenario.item_counts import (
     CountDistribution,
     CountDistributionType,
     ExpressionText,
 )
+from intentlang_ls.scenario.latency import Latency, LatencyType
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 FORMAT_VERSION = 2
+MAX_TURNS = 200
 
 AMOUNT = Number(0, 10**9)
 _CHANCE = Number(0, 1)
-# Measured chances that are rounded may add up to a little more than 1.
-_ROUNDING = 1e-9
-
-
-@dataclass(frozen=True, kw_only=True)
-class Latency(Table):
-    """A log-normal distribution through two points, in milliseconds. Equal ones make a constant."""
-
-    p50: int = key(Duration(), doc="Half of the calls take no longer.")
-    p99: int = key(Duration(), doc="99 of 100 calls take no longer.")
-
-    def check(self) -> Iterator[Mistake]:
-        if self.p99 < self.p50:
-            least, given = format_duration(self.p50), format_duration(self.p99)
-            yield self.mistake("p99", f"must be at least `p50`, which is {least}, not {given}")
-        elif self.p99 and not self.p50:
-            yield self.mistake("p50", "must be at least 1ms where `p99` is longer")
-
-
-class _LatencyType(TableOf[Latency]):
-    """Reads a latency, which is two percentiles or one duration."""
-
-    def read(self, origin: Origin) -> Latency:
-        if isinstance(origin.value, dict):
-            return super().read(origin)
-        ms = Duration().read(origin)
-        return Latency(p50=ms, p99=ms)
-
-    def write(self, value: Latency) -> object:
-        return Duration().write(value.p50) if value.p50 == value.p99 else super().write(value)
-
-    def json_schema(self) -> JsonSchema:
-        return {"anyOf": [Duration().json_schema(), super().json_schema()]}
+_RATE = Number(0.001, 10**9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +50,9 @@ class Tokens(Table):
 
     input: float = key(AMOUNT, doc="The tokens that are sent.")
     output: float = key(AMOUNT, doc="The tokens that come back.")
+    growth: float = key(
+        AMOUNT, 0, doc="How many more are sent in each turn of an attempt than in the one before."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,19 +81,63 @@ class SkillPrice(Table):
 class Limit(Table):
     """A rate limit and a concurrency limit, which all the calls under a table share."""
 
-    per_minute: float | None = key(Number(0.001, 10**9), None, doc="How fast the bucket refills.")
+    per_minute: float | None = key(_RATE, None, doc="How fast the bucket refills.")
     burst: int | None = key(
         Integer(1, 10**9),
         None,
         doc="How many calls the bucket holds. By default it is a minute's worth.",
     )
     concurrent: int | None = key(Integer(1), None, doc="How many calls may be open at once.")
+    tokens_per_minute: float | None = key(
+        _RATE, None, doc="How many tokens may be sent and come back in a minute, together."
+    )
+    input_tokens_per_minute: float | None = key(
+        _RATE, None, doc="How many tokens may be sent in a minute."
+    )
+    output_tokens_per_minute: float | None = key(
+        _RATE, None, doc="How many tokens may come back in a minute."
+    )
+
+    @property
+    def counts_tokens(self) -> bool:
+        return bool(
+            self.tokens_per_minute or self.input_tokens_per_minute or self.output_tokens_per_minute
+        )
 
     def check(self) -> Iterator[Mistake]:
         if self.per_minute is None and self.burst is not None:
             yield self.mistake("burst", "needs `per_minute`")
-        elif self.per_minute is None and self.concurrent is None:
-            yield self.origin.mistake("needs `per_minute` or `concurrent`")
+        elif self.per_minute is None and self.concurrent is None and not self.counts_tokens:
+            yield self.origin.mistake("needs `per_minute`, `tokens_per_minute` or `concurrent`")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sdk(Table):
+    """The retries that a provider's SDK makes by itself, before the agent sees an error."""
+
+    retries: int = key(Integer(0, 20), doc="How often it repeats a call at most.")
+    backoff: int = key(Duration(), 500, doc="Its first wait, which doubles with each retry.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waits(Table):
+    """How long the runtime waits before an agent's retries. A scenario's keys override it."""
+
+    backoff: int = key(Duration(), doc="The wait before the first retry.")
+    backoff_factor: float = key(
+        Number(1, 1000), DEFAULT_BACKOFF.factor, doc="How much each wait grows."
+    )
+    backoff_max: int = key(Duration(), DEFAULT_BACKOFF.longest_ms, doc="The longest wait.")
+    jitter: float = key(
+        Number(0, 1), DEFAULT_BACKOFF.jitter, doc="How much waits vary, from 0 to 1."
+    )
+
+
+class _ModelId(Name):
+    """Reads a model's name, so that two spellings of one model are one key."""
+
+    def read(self, origin: Origin) -> str:
+        return model_id(super().read(origin))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,21 +145,22 @@ class TargetProfile(Table):
     """What any table of a profile may say of the calls under it."""
 
     latency: Latency | None = key(
-        _LatencyType(Latency), None, doc="How long a call takes: `p50` and `p99`, or one duration."
+        LatencyType(),
+        None,
+        doc="How long a call takes: percentiles, or one duration.",
     )
     errors: Mapping[str, float] | None = key(
-        MapOf(OneOf([*ERRORS, *STALLS]), _CHANCE),
-        None,
-        doc="The chance of each error, for each call.",
+        ErrorRates([*ERRORS, *STALLS]), None, doc="The chance of each error, for each call."
+    )
+    error_latency: Mapping[str, Latency] = key(
+        MapOf(OneOf(each for each in ERRORS if each != "timeout"), LatencyType()),
+        {},
+        doc="How long a call takes to fail with each error. By default, as long as an answer.",
     )
     down: float = key(
         _CHANCE, 0, doc="The chance that a request meets an outage of all these calls."
     )
     limit: Limit | None = key(TableOf(Limit), None, doc="The limits that these calls share.")
-
-    def check(self) -> Iterator[Mistake]:
-        if (total := fsum((self.errors or {}).values())) > 1 + _ROUNDING:
-            yield self.mistake("errors", f"must add up to at most 1, not {total:g}")
 
 
 ProfileT = TypeVar("ProfileT", bound=TargetProfile)
@@ -152,7 +173,8 @@ class SkillProfile(TargetProfile):
     price: SkillPrice | None = key(TableOf(SkillPrice), None, doc="What it costs, in US dollars.")
 
     def check(self) -> Iterator[Mistake]:
-        yield from super().check()
+        if self.limit and self.limit.counts_tokens:
+            yield self.mistake("limit", "cannot count tokens: a skill has none")
         for stall in set(STALLS).intersection(self.errors or ()):
             yield (
                 self.origin.child("errors")
@@ -167,12 +189,41 @@ class ModelProfile(TargetProfile):
 
     tokens: Tokens | None = key(TableOf(Tokens), None, doc="The size of one call.")
     price: Price | None = key(TableOf(Price), None, doc="What it costs, in US dollars.")
+    sdk: Sdk | None = key(
+        TableOf(Sdk),
+        None,
+        doc="The retries inside the provider's SDK. `errors` and `latency` are then of one try.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgentProfile(ModelProfile):
-    """The table of an agent, which covers its model calls, its routes and its loops."""
+    """The table of an agent, which covers its model calls, its turns, its routes and its loops."""
 
+    latency_on: Mapping[str, Latency] = key(
+        MapOf(_ModelId("model"), LatencyType()),
+        {},
+        doc="For each model, how long this agent's calls of it take.",
+    )
+    turns: CountDistribution | None = key(
+        CountDistributionType("turns", 1, MAX_TURNS),
+        None,
+        doc="The answers of its model that an attempt needs: their number, or the weight of each "
+        "number, drawn for each attempt.",
+    )
+    skills: Mapping[str, float] = key(
+        MapOf(Name("skill"), Number(0, MAX_TURNS)),
+        {},
+        doc="The mean calls of each skill in an attempt: 0.3 where 30% of attempts call it once.",
+    )
+    skill_turn_time: float = key(
+        Number(0.001, 1000),
+        1,
+        doc="How long a turn that asks for skills takes, as a multiple of the latency.",
+    )
+    reads_skill_errors: bool = key(
+        Boolean(), False, doc="Whether a skill's error goes back to the model, which carries on."
+    )
     routes: Mapping[str, float] | None = key(
         MapOf(Name("agent"), AMOUNT),
         None,
@@ -186,7 +237,6 @@ class AgentProfile(ModelProfile):
     )
 
     def check(self) -> Iterator[Mistake]:
-        yield from super().check()
         if self.routes is not None and not any(self.routes.values()):
             yield self.mistake("routes", "needs a weight above 0")
 
@@ -212,19 +262,15 @@ class _NamedTable(TableOf[ProfileT]):
             yield from self._split_names(inner)
 
 
-class _ModelId(Name):
-    """Reads a model's name, so that two spellings of one model are one key."""
-
-    def read(self, origin: Origin) -> str:
-        return model_id(super().read(origin))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Profile(Table):
     """A profile. For a model call, an agent's table comes before a model's and a provider's."""
 
     version: int = key(
         Integer(1, FORMAT_VERSION), FORMAT_VERSION, doc="The version of this format."
+    )
+    waits: Waits | None = key(
+        TableOf(Waits), None, doc="The runtime's waits before retries, unless a scenario sets them."
     )
     provider: Mapping[str, ModelProfile] = key(
         MapOf(Name("provider"), _NamedTable(ModelProfile)), {}, doc="A table for each provider."
@@ -237,6 +283,12 @@ class Profile(Table):
     )
     agent: Mapping[str, AgentProfile] = key(
         MapOf(Name("agent"), _NamedTable(AgentProfile)), {}, doc="A table for each agent."
+    )
+    incidents: tuple[Incident, ...] = key(
+        ListOf(TableOf(Incident), MAX_INCIDENTS),
+        (),
+        name="incident",
+        doc="A table for each kind of incident: a span of time in which targets mostly fail.",
     )
     # The file that it was read from.
     path: Path | None = None
@@ -266,7 +318,7 @@ def median_profile(profile: Profile) -> Profile:
         return {
             name: replace(
                 each,
-                latency=each.latency and replace(each.latency, p99=each.latency.p50),
+                latency=each.latency and Latency.constant(each.latency.p50),
                 errors=None,
                 down=0,
                 limit=None,
@@ -278,7 +330,8 @@ def median_profile(profile: Profile) -> Profile:
         items = {
             text: CountDistribution({each.quantile(0.5): 1}) for text, each in table.items.items()
         }
-        return replace(table, routes=None, items=items)
+        latency_on = {name: Latency.constant(each.p50) for name, each in table.latency_on.items()}
+        return replace(table, routes=None, items=items, latency_on=latency_on)
 
     agents = {name: usual(each) for name, each in steady(profile.agent).items()}
     return replace(
@@ -287,6 +340,7 @@ def median_profile(profile: Profile) -> Profile:
         model=steady(profile.model),
         skill=steady(profile.skill),
         agent=agents,
+        incidents=(),
     )
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.item_counts import CountDistribution
+from intentlang_ls.scenario.latency import Latency
 from intentlang_ls.scenario.money import nanodollars
-from intentlang_ls.scenario.profile import Latency, Limit, ModelProfile, SkillProfile, TargetProfile
+from intentlang_ls.scenario.profile import Limit, ModelProfile, SkillProfile, TargetProfile
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind, model_call_targets
 from intentlang_ls.simulation.plan import AgentPlan, Located, Location, Plan
@@ -214,7 +215,8 @@ class Endpoints:
 
 
 def _sigma(latency: Latency) -> float:
-    return log(latency.p99 / latency.p50) / _Z_OF_P99 if latency.p99 > latency.p50 else 0
+    p99 = latency.p99 or latency.p50
+    return log(p99 / latency.p50) / _Z_OF_P99 if p99 > latency.p50 else 0
 
 
 def _model_cost(tables: Sequence[ModelProfile]) -> int | None:
