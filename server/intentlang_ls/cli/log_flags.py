@@ -23,5 +23,6 @@ def add_log_flags(parser: ArgumentParser) -> None:
         default=[],
         metavar="NAME=KEY",
         help=f"where a line of the log holds its {listed(Field)}, "
-        "such as error=response.error; agent==NAME gives one name to all lines; repeats",
+        "such as error=response.error; agent==NAME gives one name to all lines; "
+        "success=state:done,cached names the values of a call that answered; repeats",
     )

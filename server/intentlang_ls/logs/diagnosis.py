@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from intentlang_ls.common.masking import mask_secrets
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import code, listed, quoted, shorten
 from intentlang_ls.logs.fields import FIELD_TYPES, Field, FieldMap, keys_in, value_at
@@ -12,12 +13,27 @@ from intentlang_ls.logs.values import as_error
 
 _MAX_KEYS, _MAX_SHOWN_KEYS, _MAX_DEPTH = 1000, 40, 5
 _ERROR_KEY = re.compile(r"(.*[._])?(err|error|exception)(_?(message|msg|str|text))?", re.IGNORECASE)
+_PLAIN_VALUE = re.compile(r"[\w.,:+-]{0,24}")
+
+
+class UnclearEntry(Exception):
+    """Why an entry cannot be read without a guess, and the flag that settles it."""
+
+
+def described(value: object) -> str:
+    """Returns a value for a message, or only its type where it may be what a user wrote."""
+    if isinstance(value, dict | list):
+        return "a list" if isinstance(value, list) else "an object"
+    if value is None:
+        return "an empty value"
+    is_plain = _PLAIN_VALUE.fullmatch(str(value)) and mask_secrets(str(value)) == str(value)
+    return json.dumps(value) if is_plain else "its text"
 
 
 class Diagnosis:
     """Collects what is needed to explain a log that has no calls, or does not fit `--field`.
 
-    It stops collecting keys once the log has shown a call, its errors and each named field.
+    It stops collecting keys once the log has shown a call and each named field.
     """
 
     def __init__(self, fields: FieldMap) -> None:
@@ -37,9 +53,9 @@ class Diagnosis:
                 del self._unmatched[field]
             elif value not in (None, ""):
                 self._unmatched[field] = value
-        if not self._finds_errors:
+        if not (self._finds_errors or self.has_call):
             self._finds_errors = has_known_format or bool(as_error(entry.get("error")))
-        if self._unmatched or not self.has_call or not self._finds_errors:
+        if self._unmatched or not self.has_call:
             self._note_keys(entry, "", _MAX_DEPTH)
 
     def _note_keys(self, table: JsonObject, prefix: str, depth: int) -> None:
@@ -66,17 +82,12 @@ class Diagnosis:
                 f"Say which is which, as in `{self._suggested_flags}`, "
                 "or give one name for the whole log, as in `--field agent==NAME`"
             )
-        elif self._stray_error_key and not self._finds_errors:
-            yield (
-                f"no entry has an `error`, but some have {code(self._stray_error_key)}. "
-                f"So that those count as failures, add {code(self._error_flag)}"
-            )
 
     def _mistake(self, field: Field) -> str | None:
         key, bad_value = self._fields[field], self._unmatched[field]
         flag = f"--field {field}={shorten(key)}"
         if bad_value is not None:
-            return f"{flag}: {shorten(json.dumps(bad_value))} is not {FIELD_TYPES[field].name}"
+            return f"{flag}: {described(bad_value)} is not {FIELD_TYPES[field].name}"
         if key in self._keys:
             return None
         return f"{flag}: no entry has {quoted(key)}. {did_you_mean(key, self._keys)}"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.spelling import did_you_mean
-from intentlang_ls.common.text import listed, quoted
+from intentlang_ls.common.text import code, listed, quoted
 from intentlang_ls.logs import values
 from intentlang_ls.logs.json_lines import JsonObject
 
@@ -15,6 +16,7 @@ class Field(StrEnum):
     """A value of a call, as `--field` names it before the equals sign."""
 
     ERROR = auto()
+    SUCCESS = auto()
     AGENT = auto()
     MODEL = auto()
     PROVIDER = auto()
@@ -23,13 +25,15 @@ class Field(StrEnum):
     TIME = auto()
     LATENCY_S = auto()
     LATENCY_MS = auto()
+    LATENCY_US = auto()
+    LATENCY_NS = auto()
     INPUT_TOKENS = auto()
     OUTPUT_TOKENS = auto()
 
     @property
     def attribute(self) -> str:
         """The attribute of `Observation` that this field fills."""
-        return Field.LATENCY_MS.value if self is Field.LATENCY_S else self.value
+        return Field.LATENCY_MS.value if self.startswith("latency") else self.value
 
 
 class FixedName(NamedTuple):
@@ -38,13 +42,24 @@ class FixedName(NamedTuple):
     name: str
 
 
+class SuccessValues(NamedTuple):
+    """A key, and those of its values that mean that the call answered."""
+
+    key: str
+    values: frozenset[str]
+
+
 TARGET_FIELDS = (Field.AGENT, Field.MODEL, Field.PROVIDER, Field.SKILL)
 # Where each value stands in an entry, as keys that are joined by dots.
-FieldMap = Mapping[Field, str | FixedName]
+FieldMap = Mapping[Field, str | FixedName | SuccessValues]
 
 
 def keys_in(fields: FieldMap) -> dict[Field, str]:
-    return {field: key for field, key in fields.items() if isinstance(key, str)}
+    return {
+        field: each if isinstance(each, str) else each.key
+        for field, each in fields.items()
+        if not isinstance(each, FixedName)
+    }
 
 
 class FieldType(NamedTuple):
@@ -54,17 +69,20 @@ class FieldType(NamedTuple):
     name: str
 
 
-_NAME, _COUNT = FieldType(values.as_text, "a name"), FieldType(values.as_count, "a number")
+_NAME, _COUNT = FieldType(values.as_name, "a name"), FieldType(values.as_count, "a number")
 FIELD_TYPES = {
     Field.ERROR: FieldType(values.as_error, "a message"),
+    Field.SUCCESS: FieldType(values.as_word, "an outcome"),
     Field.AGENT: _NAME,
     Field.MODEL: _NAME,
     Field.PROVIDER: _NAME,
     Field.SKILL: _NAME,
     Field.REQUEST: FieldType(values.as_id, "an id"),
     Field.TIME: FieldType(values.as_time, "a time in ISO 8601 or since 1970"),
-    Field.LATENCY_S: FieldType(values.seconds_as_ms, "a number"),
-    Field.LATENCY_MS: FieldType(values.as_number, "a number"),
+    Field.LATENCY_S: FieldType(partial(values.as_milliseconds, unit_ms=1000), "a number"),
+    Field.LATENCY_MS: FieldType(partial(values.as_milliseconds, unit_ms=1), "a number"),
+    Field.LATENCY_US: FieldType(partial(values.as_milliseconds, unit_ms=1e-3), "a number"),
+    Field.LATENCY_NS: FieldType(partial(values.as_milliseconds, unit_ms=1e-6), "a number"),
     Field.INPUT_TOKENS: _COUNT,
     Field.OUTPUT_TOKENS: _COUNT,
 }
@@ -97,6 +115,7 @@ class FieldReader:
         chosen = {field.attribute for field in fields}
         keys = {field: keys for field, keys in usual_keys.items() if field.attribute not in chosen}
         keys |= {field: [key] for field, key in keys_in(fields).items()}
+        keys.pop(Field.SUCCESS, None)  # It is no value of a call, but decides on its error.
         self._fixed: dict[str, object] = {
             field.attribute: each.name
             for field, each in fields.items()
@@ -119,7 +138,7 @@ class FieldReader:
 
 def parse_field_map(texts: Iterable[str]) -> FieldMap:
     """Parses the `NAME=KEY` of each `--field`. Raises `UserError` for a wrong one."""
-    fields: dict[Field, str | FixedName] = {}
+    fields: dict[Field, str | FixedName | SuccessValues] = {}
     for text in texts:
         name, _, key = text.partition("=")
         if key in ("", "="):
@@ -132,6 +151,14 @@ def parse_field_map(texts: Iterable[str]) -> FieldMap:
         if is_fixed and name not in TARGET_FIELDS:
             raise UserError(f"--field {quoted(text)}: only an {listed(TARGET_FIELDS)} takes `==`")
         fields[Field(name)] = FixedName(key[1:]) if is_fixed else key
-    if Field.LATENCY_S in fields and Field.LATENCY_MS in fields:
-        raise UserError("--field sets both `latency_s` and `latency_ms`; give only one of them")
+        if name == Field.SUCCESS and ":" in key:
+            fields[Field.SUCCESS] = _success_values(key)
+    if len(latencies := [code(each) for each in fields if each.attribute == Field.LATENCY_MS]) > 1:
+        raise UserError(f"--field sets {listed(latencies, 'and')}; give only one of them")
     return fields
+
+
+def _success_values(text: str) -> SuccessValues:
+    key, _, listing = text.partition(":")
+    words = (each if each == "*" else values.as_word(each) for each in listing.split(","))
+    return SuccessValues(key, frozenset(words))

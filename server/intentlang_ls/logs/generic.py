@@ -1,12 +1,35 @@
-"""Reads a line of any JSON log by its usual keys, among them AgentSpec's lines and error bodies."""
+"""Reads a line of a home-made log by its usual keys, and AgentSpec's lines and error bodies."""
 
 import re
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
+from intentlang_ls.common.text import code, shorten
+from intentlang_ls.logs import latencies
+from intentlang_ls.logs.diagnosis import UnclearEntry, described
+from intentlang_ls.logs.fields import (
+    FIELD_TYPES,
+    Field,
+    FieldMap,
+    FieldReader,
+    SuccessValues,
+    keys_in,
+    value_at,
+)
 from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.keys import snake_case
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.outcomes import Outcome, Verdict, failure_text, outcome_at, outcome_of
 from intentlang_ls.logs.skipped import Skip
-from intentlang_ls.logs.values import STATUS_KEYS, as_text, with_code, with_error_type
+from intentlang_ls.logs.values import (
+    as_duration,
+    as_number,
+    as_text,
+    as_word,
+    is_null,
+    tells_a_class,
+    with_error_type,
+)
 
 USUAL_KEYS = {
     Field.ERROR: ["error"],
@@ -15,17 +38,13 @@ USUAL_KEYS = {
     Field.PROVIDER: ["provider"],
     Field.SKILL: ["skill", "tool"],
     Field.REQUEST: ["request_id", "correlation_id", "trace_id", "run", "run_id"],
-    Field.TIME: ["time", "timestamp", "@timestamp", "ts"],
-    Field.LATENCY_MS: ["latency_ms", "duration_ms"],
-    Field.LATENCY_S: ["latency_s", "duration_s"],
+    Field.TIME: ["time", "timestamp", "ts"],
     Field.INPUT_TOKENS: ["input_tokens", "prompt_tokens"],
     Field.OUTPUT_TOKENS: ["output_tokens", "completion_tokens"],
 }
-_FAILED_STATUS = re.compile(r"error|fail(ed|ure)?|time(out|d_out)|denied|[45]\d\d", re.IGNORECASE)
-# A logger's remark may name an agent or a tool too, but has none of these.
-_SIGNS_OF_A_CALL = frozenset(
-    ["model", "latency_ms", "input_tokens", "output_tokens", "error", "status", "success"]
-)
+_FIGURES = frozenset(["latency_ms", "input_tokens", "output_tokens"])
+# A logger's remark may name an agent or a tool too, but has none of these, and no outcome.
+_SIGNS_OF_A_CALL = _FIGURES | {"model"}
 
 # AgentSpec answers a failed request with a code in `error`, and the cause in `message`.
 _ERROR_CODE = re.compile(r"[a-z_]+")
@@ -34,36 +53,159 @@ _CATCH_ALL_CODE = "internal_error"
 _PROVIDER = re.compile(r"(?:^|: )(anthropic|openai)(?: chat)?: ")
 
 
-class LineReader:
-    """Reads the lines that are of no other format."""
+class _Layout(NamedTuple):
+    """How the lines with certain keys are read."""
 
-    def __init__(self, fields: FieldMap) -> None:
-        self._fields = FieldReader(USUAL_KEYS, fields)
+    reader: FieldReader
+    keys: dict[Field, list[str]]
+    # The keys of the fields, which are no outcome whatever they hold.
+    known_keys: frozenset[str]
+    error_keys: list[str]
+    message_key: str
+    # The keys that hold the latency, and do not name its unit.
+    time_keys: list[str]
+
+
+class LineReader:
+    """Reads the lines that are of no other format.
+
+    Raises `UnclearEntry` for a call whose outcome is unclear, or with `checks_figures`, whose
+    latency or tokens are.
+    """
+
+    def __init__(self, fields: FieldMap, *, checks_figures: bool) -> None:
+        self._fields = fields
+        self._checks_figures = checks_figures
+        self._layout = lru_cache(maxsize=256)(self._layout_of)
+
+    def _layout_of(self, names: tuple[str, ...]) -> _Layout:
+        keys = {
+            field: [name for key in usual for name in names if snake_case(name) == key]
+            for field, usual in USUAL_KEYS.items()
+        }
+        for name in sorted(names, key=lambda name: "latency" not in name.lower()):
+            if field := latencies.latency_field(name):
+                keys.setdefault(field, []).append(name)
+        reader, chosen = FieldReader(keys, self._fields), keys_in(self._fields)
+        replaced = {field.attribute for field in chosen}
+        known = {name for each in keys.values() for name in each} | {*chosen.values(), "command"}
+        keys = {field: each for field, each in keys.items() if field.attribute not in replaced}
+        keys |= {field: [key] for field, key in chosen.items()}
+        messages = (name for name in names if snake_case(name) in ("message", "msg"))
+        times = [
+            name for name in names if name not in known and latencies.is_latency_without_unit(name)
+        ]
+        return _Layout(
+            reader,
+            keys,
+            frozenset(known),
+            keys[Field.ERROR],
+            max(messages, key=len, default="message"),
+            [] if Field.LATENCY_MS in replaced else times,
+        )
 
     def read(self, line: JsonObject) -> Observation | Skip:
-        found = self._fields.read(line)
-        if error := found.get("error") or _failed_status(line):
-            error = _with_cause(error, as_text(line.get("message")))
-            found["error"] = with_code(error, line, STATUS_KEYS)
-        elif "level" in line and _SIGNS_OF_A_CALL.isdisjoint([*found, *line]):
+        layout = self._layout(tuple(line))
+        found = layout.reader.read(line)
+        outcome = self._outcome(line, layout)
+        verdict = outcome.verdict if outcome else None
+        if error := _error(found.get("error"), outcome, as_text(line.get(layout.message_key))):
+            found["error"] = error
+        elif verdict is Verdict.UNFINISHED:
+            return Skip.UNFINISHED
+        if not _is_call(line, found, verdict):
             return Skip.NO_CALL
         call = Observation(**found, command=as_text(line.get("command")))
-        if call.has_target:
+        if not call.has_target:
+            if error and (provider := _PROVIDER.search(error)):
+                return call._replace(provider=provider[1])
+            return Skip.NO_TARGET if error else Skip.NO_CALL
+        if error:
             return call
-        if error and (provider := _PROVIDER.search(error)):
-            return call._replace(provider=provider[1])
-        return Skip.NO_TARGET if error else Skip.NO_CALL
+        if outcome and self._must_ask(outcome, layout):
+            raise _unclear_outcome(outcome)
+        if self._checks_figures:
+            call = _with_checked_figures(call, line, layout)
+        return call._replace(is_truncated=True) if verdict is Verdict.TRUNCATED else call
+
+    def _outcome(self, line: JsonObject, layout: _Layout) -> Outcome | None:
+        chosen = self._fields.get(Field.SUCCESS)
+        if isinstance(chosen, SuccessValues) and chosen.values != {"*"}:
+            value = value_at(line, chosen.key)
+            if value is not None or chosen.key in line:
+                if ("" if is_null(value) else as_word(value)) in chosen.values:
+                    return Outcome(Verdict.ANSWERED, chosen.key, value)
+                return Outcome(Verdict.FAILED, chosen.key, value, failure_text(chosen.key, value))
+        elif isinstance(chosen, str) and (value := value_at(line, chosen)) is not None:
+            return outcome_at(chosen, value)
+        return outcome_of(line, layout.known_keys)
+
+    def _must_ask(self, outcome: Outcome, layout: _Layout) -> bool:
+        chosen = self._fields.get(Field.SUCCESS)
+        if outcome.key != chosen and (chosen or Field.ERROR in self._fields):
+            return False
+        is_doubtful = outcome.verdict is Verdict.DOUBTFUL and not layout.error_keys
+        return is_doubtful or outcome.verdict is Verdict.UNCLEAR
 
 
-def _failed_status(line: JsonObject) -> str | None:
-    """Returns a message for a line that says only that its call failed."""
-    for key in STATUS_KEYS:
-        if isinstance(status := line.get(key), str | int) and _FAILED_STATUS.fullmatch(str(status)):
-            return with_error_type(f"status {status}", as_text(line.get("message")))
-    return "failed" if line.get("success") is False or line.get("ok") is False else None
+def _error(own: str | None, outcome: Outcome | None, message: str | None) -> str | None:
+    """Returns the message of a failure, from its `error`, its other keys and its `message`."""
+    other = outcome.error if outcome else None
+    if not own:
+        return other and with_error_type(other, message)
+    if message and _ERROR_CODE.fullmatch(own):
+        own = message if own == _CATCH_ALL_CODE else f"{own}: {message}"
+    if other and tells_a_class(other) and not tells_a_class(own):
+        return f"{other.removeprefix('status ')}: {own}"
+    return own
 
 
-def _with_cause(error: str, message: str | None) -> str:
-    if not message or not _ERROR_CODE.fullmatch(error):
-        return error
-    return message if error == _CATCH_ALL_CODE else f"{error}: {message}"
+def _is_call(line: JsonObject, found: dict[str, Any], verdict: Verdict | None) -> bool:
+    # AgentSpec's audit log says `denied` of a caller whom it turned away before any call.
+    if "action" in line and line.get("status") == "denied":
+        return False
+    if "error" in found:
+        return True
+    has_outcome = "error" in line or verdict not in (None, Verdict.DOUBTFUL)
+    return "level" not in line or has_outcome or not _SIGNS_OF_A_CALL.isdisjoint(found)
+
+
+def _unclear_outcome(outcome: Outcome) -> UnclearEntry:
+    key = shorten(outcome.key)
+    return UnclearEntry(
+        f"{code(key)} looks like the outcome of a call, and it is unclear what "
+        f"{described(outcome.value)} there means. Name the values of a call that answered, as "
+        f"in {_flag(f'success={key}:VALUE,VALUE')}. If any value there is a failure, add "
+        f"{_flag(f'error={key}')}; if none is, {_flag(f'success={key}:*')}"
+    )
+
+
+def _flag(setting: str) -> str:
+    return code(f"--field '{setting}'" if re.search(r"[ *()]", setting) else f"--field {setting}")
+
+
+def _with_checked_figures(call: Observation, line: JsonObject, layout: _Layout) -> Observation:
+    """Adds a latency that has its unit in its value, and refuses a figure that is ambiguous."""
+    for field, keys in layout.keys.items():
+        if field.attribute in _FIGURES and getattr(call, field.attribute) is None:
+            for key in keys:
+                value = value_at(line, key)
+                if (
+                    isinstance(value, str)
+                    and "," in value
+                    and FIELD_TYPES[field].read(value) is None
+                ):
+                    raise UnclearEntry(
+                        f"{code(key)} has {described(value)}, which can be read in two ways. "
+                        "Save numbers with a decimal point, and no separator of thousands"
+                    )
+    for key in layout.time_keys if call.latency_ms is None else ():
+        if (latency_ms := as_duration(line[key])) is not None:
+            return call._replace(latency_ms=latency_ms)
+        if as_number(line[key]):
+            raise UnclearEntry(
+                f"{code(key)} looks like the latency, but has no unit. Add "
+                f"{_flag(f'latency_s={key}')} for seconds, or {_flag(f'latency_ms={key}')} for "
+                "milliseconds; `latency_us` and `latency_ns` work alike"
+            )
+    return call

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.logs import generic, litellm
-from intentlang_ls.logs.diagnosis import Diagnosis
+from intentlang_ls.logs.diagnosis import Diagnosis, UnclearEntry
 from intentlang_ls.logs.entries import read_entries
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.fingerprints import Fingerprints
@@ -47,6 +47,8 @@ def read_log(
             else:
                 diagnosis.has_call |= result in _UNCOUNTED_CALLS
                 skipped[result] += 1
+    except UnclearEntry as error:
+        raise UserError(f"{log.name}: {error}") from None
     except RecursionError:
         raise UserError(f"{log.name}: an entry is nested too deeply") from None
     if not is_empty and (problems := list(diagnosis.problems())):
@@ -72,7 +74,9 @@ def _read(
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
 ) -> Iterator[Observation | Skip]:
-    lines, payloads = generic.LineReader(fields), litellm.PayloadReader(fields)
+    # An import stores no latency or tokens, so it need not stop for those.
+    lines = generic.LineReader(fields, checks_figures=not fingerprints)
+    payloads = litellm.PayloadReader(fields)
     spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
     for entry in entries:
         if not entry:

@@ -1,0 +1,141 @@
+"""A home-made log's failure is never read as an answer, and no unit is guessed."""
+
+import tomllib
+
+import pytest
+
+from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.scenario.classifier import classify
+
+CALL = {"model": "gpt-4o", "latency_ms": 900}
+
+
+@pytest.mark.parametrize(
+    ("said", "error"),
+    [
+        ({"statusCode": 429}, "rate_limit"),
+        ({"http_status": "503"}, "unavailable"),
+        ({"HTTP Status": 429.0}, "rate_limit"),
+        ({"http.status_code": 401}, "auth"),
+        ({"res": {"statusCode": 429}}, "rate_limit"),
+        ({"status": {"code": "DEADLINE_EXCEEDED"}}, "timeout"),
+        ({"status": "429 Too Many Requests"}, "rate_limit"),
+        ({"status": "rate_limited", "error": None}, "rate_limit"),
+        ({"status": "denied"}, "permission_denied"),
+        ({"outcome": "TimedOut"}, "timeout"),
+        ({"result": "failure", "code": 429}, "rate_limit"),
+        ({"success": 0}, "unavailable"),
+        ({"success": "false"}, "unavailable"),
+        ({"OK": "No", "status": 200}, "unavailable"),
+        ({"is_error": 1}, "unavailable"),
+        ({"timed_out": True}, "timeout"),
+        ({"level": "error", "msg": "connection reset"}, "network"),
+        ({"level": 50, "err": {"message": "429"}}, "rate_limit"),
+        ({"severity": "CRITICAL"}, "unavailable"),
+        ({"errorMessage": "Incorrect API key"}, "auth"),
+        ({"errors": [{"message": "timed out"}]}, "timeout"),
+        ({"finish_reason": "content_filter"}, "permission_denied"),
+        ({"error": {"status": 503, "request": {"messages": ["my quota"]}}}, "unavailable"),
+    ],
+)
+def test_a_failure_in_any_spelling(read, said, error):
+    [call], _ = read([CALL | said])
+    assert classify(call.error).error == error
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        *({"error": each} for each in (float("nan"), "NaN", "<nil>", "NULL", "N/A", " ", "0", [])),
+        {"error": {"code": 0, "message": "OK"}},
+        {"err": "undefined", "statusCode": "200 OK"},
+        {"success": "TRUE", "level": "warn", "cache_status": "miss"},
+        {"status": "completed", "event": "error_report_written"},
+        {"failed": 0, "timeout": 30, "error_count": 0},
+        {"level": "info", "prompt": "it failed", "output": {"status": "error"}},
+        {"result": "The capital of France is Paris.", "finish_reason": "stop"},
+        {"status": None, "error": None},
+    ],
+)
+def test_an_answer_in_any_spelling(read, said):
+    [call], _ = read([CALL | said])
+    assert call.error is None
+
+
+@pytest.mark.parametrize(
+    ("key", "answered", "failed"),
+    [
+        ("status", "A1", "E7"),
+        ("statusCode", 0, 8),
+        ("statusCode", 200, None),
+        ("state", "green", "red"),
+        ("level", "info", "warning"),
+        ("upstream_status", 200, 502),
+        ("llm_ok", True, False),
+        ("disposition", "served", "rejected"),
+        ("event", "call_done", "call_failed"),
+        ("why", "fine", "too many requests"),
+    ],
+)
+def test_an_unclear_outcome_stops_until_the_flag_settles_it(cli, write_log, key, answered, failed):
+    log = write_log([CALL | {key: answered}] * 3 + [CALL | {key: failed}])
+    for command in ["profile"], ["history", "import"]:
+        result = cli(*command, log)
+        assert (result.status, result.out) == (2, "")
+        assert f"`{key}` looks like" in result.err and f"--field success={key}:" in result.err
+    settled = cli("profile", log, f"--field=success={key}:{answered}")
+    assert sum(tomllib.loads(settled.out)["model"]["gpt-4o"]["errors"].values()) == 0.25
+    assert "4 calls answered" in cli("history", "import", log, f"--field=success={key}:*").out
+
+
+def test_one_kind_of_error_does_not_hide_another(cli, write_log):
+    log = write_log([CALL | {"error": "429"}, CALL | {"reply": {"error": "503"}}])
+    assert "--field error=reply.error" in cli("profile", log).err
+
+
+def test_a_message_does_not_repeat_what_a_user_wrote(cli, write_log):
+    log = write_log([CALL | {"note": "my PRIVATE transplant failed"}])
+    for flags in [], ["--field=latency_s=note", "--field=success=note:*"]:
+        result = cli("profile", log, *flags)
+        assert result.status == 2 and "note" in result.err and "PRIVATE" not in result.err
+
+
+def test_what_is_no_finished_call_is_skipped(read):
+    audit = {"agent": "a", "action": "invoke", "status": "denied"}
+    calls, skipped = read([CALL | {"status": "started"}, audit, CALL | {"status": "truncated"}])
+    assert ([each.is_truncated for each in calls], skipped) == (
+        [True],
+        {Skip.NO_CALL: 1, Skip.UNFINISHED: 1},
+    )
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"latency_sec": 2.5},
+        {"latencyMs": 2500},
+        {"Latency (s)": "2,5"},
+        {"elapsed_seconds": "2.5"},
+        {"response_time_ms": "2,500.0"},
+        {"duration_ms": "2.500,0"},
+        {"total_duration_ns": 2.5e9, "queue_duration_ms": 7},
+        *({"duration": each} for each in ("2.5s", "2500 ms", "0m2.5s", "PT2.5S", "0:00:02.5")),
+    ],
+)
+def test_a_latency_with_its_unit(read, said):
+    assert read([{"model": "m"} | said])[0][0].latency_ms == pytest.approx(2500)
+
+
+@pytest.mark.parametrize("key", ["latency", "Duration", "responseTime", "total_duration"])
+def test_a_latency_without_a_unit_stops_only_a_profile(cli, write_log, key):
+    log = write_log([{"model": "gpt-4o", key: 2.5}])
+    result = cli("profile", log)
+    assert result.status == 2 and f"`--field latency_s={key}` for seconds" in result.err
+    assert cli("profile", log, f"--field=latency_s={key}").status == 0
+    assert cli("history", "import", log).status == 0
+
+
+def test_a_spreadsheets_cells(cli, read, write_log):
+    [call], _ = read('Model,Tool,Input Tokens\nm,NULL,"1,200"\n')
+    assert (call.model, call.skill, call.input_tokens) == ("m", None, 1200)
+    assert "two ways" in cli("profile", write_log('model,latency_ms\nm,"1,200"\n')).err
