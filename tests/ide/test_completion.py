@@ -194,3 +194,14 @@ def test_models_come_from_the_whole_project_with_the_most_used_first(line, label
 
 def test_the_way_up_is_never_the_only_choice():
     assert complete(cursor_in('import "$0"')[0], lambda _: ["main.ias"]).suggestions == []
+
+
+def test_the_idempotent_mark_in_a_skill_and_nowhere_else():
+    def within(kind, text):
+        return offered(HEADER + f'{kind} "s" {{\n  {text}\n}}\n')
+
+    assert "idempotent" in within("skill", "$0")
+    assert within("skill", "metadata {\n    ide$0\n  }") == ["idempotent"]
+    assert within("skill", 'metadata { idempotent "$0" }') == ["true", "false"]
+    assert "idempotent" not in within("skill", 'metadata { idempotent "true" }\n  $0')
+    assert "idempotent" not in within("agent", "metadata { $0 }")

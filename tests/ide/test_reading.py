@@ -37,6 +37,17 @@ def test_hover_on_an_attribute():
     assert hovered("# a com$0ment\n" + agent("a")) is None
 
 
+def test_hover_on_the_idempotent_mark():
+    assert "Values: `true` or `false`" in hovered('skill "s" { metadata { idem$0potent "true" } }')
+    assert hovered('skill "s" { metadata { ow$0ner "us" } }') is None
+
+
+def test_hover_on_a_loop_that_cannot_be_counted():
+    loop = "on input { for each x in input.ids { delegate to b } }"
+    text = hovered(agent("$0a", loop) + agent("b"))
+    assert "up to 2 attempts, 30s, 100,000 tokens for each item, with no bound in all" in text
+
+
 def test_hover_on_an_agent():
     overlay = 'environment "prod" { agent "c" { max_retries "1" } }'
     assert hovered(CHAIN + 'user "u" { agents "$0a" }' + overlay).splitlines()[2:] == [

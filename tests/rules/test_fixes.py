@@ -35,7 +35,9 @@ def test_every_fix_removes_its_finding_and_adds_no_error(number):
             apply_fixes(sources, [list(diagnostics(sources, files)[index].finding.fixes())[choice]])
             after = diagnostics(sources, files)
             counts = [sum(each.rule is rule for each in found) for found in (after, before)]
-            assert counts[0] < counts[1], fix.title
+            # This mark answers the note's question, and so turns it into a warning.
+            confirms = "never to be repeated" in fix.title
+            assert counts[0] == counts[1] if confirms else counts[0] < counts[1], fix.title
             # A line that can be read at last may show a mistake of its own.
             assert rule.name == "syntax-error" or not errors(after) - errors(before), fix.title
     fixes_converge(TEXTS[number], unsafe=True)

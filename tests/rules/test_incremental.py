@@ -67,6 +67,9 @@ QUERIES = {
         '"cc"',
         lambda p: repr(p.overlays(first(p, "environment"))),
     ),
+    "outline": (CHAIN, "# here", 'delegate to agent "a"', lambda p: p.outline("d")),
+    "callers": (*ADD_B, lambda p: p.callers("a")),
+    "idempotence": (BASE + END, END, 'skill "s" { }', lambda p: p.idempotence("s")),
     "edges": (*ADD_B, lambda p: p.edges("b")),
     "ranks": (*ADD_B, lambda p: p.ranks()),
     "component": (

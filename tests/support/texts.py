@@ -23,8 +23,8 @@ def agent(name, *lines, model="gpt-4o"):
     return f'agent "{name}" {{\n{body}}}\n'
 
 
-def falls_back(name, backup, **options):
-    return agent(name, 'on_error "fallback"', f'fallback "{backup}"', **options)
+def falls_back(name, backup, *lines, **options):
+    return agent(name, 'on_error "fallback"', f'fallback "{backup}"', *lines, **options)
 
 
 def retries(name, count, *lines):

@@ -7,7 +7,7 @@ from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.backups import best_backups
 from intentlang_ls.rules.edits import indent_of
 from intentlang_ls.rules.engine import Diagnostic
-from intentlang_ls.rules.gateway import gateway_fixes
+from intentlang_ls.rules.gateway import harmless_gateway_fixes
 from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
 from intentlang_ls.rules.language.unused_suppression import UNUSED_SUPPRESSION
 from intentlang_ls.rules.rule import Edit, Fix
@@ -76,4 +76,4 @@ def gateway_refactorings(cursor: Cursor) -> Iterator[Fix]:
         return
     own = agent.fallback.value
     for backup in [own] if own else best_backups(program, agent, _MOST_BACKUPS):
-        yield from gateway_fixes(program, agent, backup)
+        yield from harmless_gateway_fixes(program, agent, backup)

@@ -7,7 +7,9 @@ from intentlang_ls.ide.completion_context import CompletionContext
 from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 from intentlang_ls.ide.describe import describe_attribute
 from intentlang_ls.model.attribute import Attribute, ValueKind
+from intentlang_ls.model.idempotence import IDEMPOTENT, mark_of
 from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.syntax.tree import Node
 
 _BLOCK = "{\n\t$0\n}"
@@ -107,6 +109,8 @@ def attribute_suggestions(
     if context.block in ("environment", "overlay"):
         yield from _overlay_suggestions(context) if not context.before else ()
         return
+    if context.owner and not context.before:
+        yield from _mark_suggestions(context, context.owner)
     start = "".join(f"{word} " for word in written)
     for block, kind, row in allowed_attributes(context):
         is_second_declaration = block == "file" and bool(context.before)
@@ -125,6 +129,21 @@ def attribute_suggestions(
     if context.block == "file" and not context.before:
         for label, ending in _RECIPES.items():
             yield CompletionItem(label, CompletionKind.KEYWORD, "", _AGENT + ending)
+
+
+def _mark_suggestions(context: CompletionContext, owner: Declaration) -> Iterator[CompletionItem]:
+    """Yields the `idempotent` mark in a skill that lacks it, with its block where that is due."""
+    if not (context.block == "skill" or context.is_in_skill_metadata):
+        return
+    if (mark := mark_of(owner)) and not mark.start <= context.replaced.start <= mark.end:
+        return
+    label, snippet = IDEMPOTENT.spelling, f'{IDEMPOTENT.spelling} "${{1|false,true|}}"'
+    if not context.is_in_skill_metadata:
+        snippet = f"metadata {{\n\t{snippet}\n}}"
+    text = label if context.is_in_skill_metadata else ""
+    yield CompletionItem(
+        label, CompletionKind.ATTRIBUTE, text, snippet, doc=describe_attribute(IDEMPOTENT)
+    )
 
 
 def _overlay_suggestions(context: CompletionContext) -> Iterator[CompletionItem]:

@@ -13,6 +13,7 @@ from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.snippets import stopping_inside, with_choices
 from intentlang_ls.model.attribute import Attribute, ValueKind
+from intentlang_ls.model.idempotence import IDEMPOTENT
 from intentlang_ls.model.schema import NAMED_KINDS, overridden_attribute
 from intentlang_ls.model.source import Span, local_names
 from intentlang_ls.rules.registry import RULES
@@ -99,13 +100,19 @@ def _awaited(context: CompletionContext, words: list[str]) -> tuple[Attribute | 
 
 
 def _awaited_in_free_form(context: CompletionContext, words: list[str]) -> Attribute | None:
-    """Returns what comes next in an override or a policy rule, where any word is allowed."""
+    """Returns what comes next in an override, metadata or a policy rule, which take any word."""
     anything = Attribute("", ValueKind.STRING, "")
     if context.block == "environment" and len(words) == 1:
         return replace(anything, refers=words[0] if words[0] in NAMED_KINDS else "")
     if context.block == "overlay" and len(words) % 2:
         row = overridden_attribute(context.blocks[-1].node.tokens[0].text, words[-1])
         return row or anything
+    if (
+        context.is_in_skill_metadata
+        and len(words) % 2
+        and words[-1].strip('"') == IDEMPOTENT.spelling
+    ):
+        return IDEMPOTENT
     if context.block == "policy" and len(words) == 1:
         kinds = ("secret",) if words[0] == "require" else ("model", "skill")
         return Attribute("", ValueKind.NONE, "", choices=kinds)

@@ -27,6 +27,10 @@ class CompletionContext(NamedTuple):
     def block(self) -> str:
         return self.blocks[-1].block if self.blocks else "file"
 
+    @property
+    def is_in_skill_metadata(self) -> bool:
+        return [each.node.kind for each in self.blocks] == ["skill", "metadata"]
+
 
 def context_at(cursor: Cursor) -> CompletionContext:
     tokens, offset, text = cursor.tokens_before, cursor.offset, cursor.chunk.text

@@ -8,10 +8,17 @@ from intentlang_ls.common.text import arrow_path, counted, listed, markdown_text
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.attribute import Attribute, text_of
 from intentlang_ls.model.behaviour import AgentBehaviour
+from intentlang_ls.model.idempotence import (
+    SAFE_MARK,
+    Idempotence,
+    http_method,
+    idempotence_of,
+    mark_of,
+)
 from intentlang_ls.model.pipeline import layers
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
-from intentlang_ls.reports.bounds import describe_bounds
+from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 
 if TYPE_CHECKING:
@@ -124,6 +131,29 @@ def _describe_pipeline(live: "LiveAnalysis", declaration: Declaration) -> tuple[
     return "The first step that fails cancels the others.", facts
 
 
+def _repeatability(skill: Declaration) -> str:
+    idempotence, method = idempotence_of(skill), http_method(skill)
+    if idempotence is Idempotence.UNSAFE:
+        return "no, as it is marked"
+    if idempotence is Idempotence.SAFE:
+        return "yes, as it is marked" if mark_of(skill) else f"yes, by its method {method}"
+    return f"not known. If it is, add {SAFE_MARK}"
+
+
+def _skill_facts(live: "LiveAnalysis", skill: Declaration) -> Iterator[_Fact]:
+    yield _Fact("Safe to repeat", _repeatability(skill))
+    program, base = live.program, None
+    if program.resolve("skill", skill.name) is not skill:
+        return
+    for environment in None, *program.all("environment")[:_MOST_LISTED]:
+        worst = live.most_calls(skill.name, environment)
+        if worst and (base is None or worst.bound != base.bound):
+            title = f"In {quoted(environment.name)}" if environment else "Worst case"
+            request = f"in one request to {quoted(worst.subject.name)}"
+            yield _Fact(title, f"{request}, {describe_calls(worst.bound)}")
+        base = base if environment else worst
+
+
 def describe_declaration(
     program: Program, declaration: Declaration, runtime: RuntimeName = DEFAULT_RUNTIME
 ) -> str:
@@ -134,6 +164,8 @@ def describe_declaration(
         summary, facts = _describe_pipeline(live_analysis(program, runtime), declaration)
     else:
         summary, facts = text_of(declaration.node.last("description", "content"))[:300], []
+    if kind == "skill":
+        facts = list(_skill_facts(live_analysis(program, runtime), declaration))
     bullets = "\n".join(f"- {markdown_text(title)}: {markdown_text(text)}" for title, text in facts)
     title = f"**{kind} {markdown_text(quoted(name))}**"
     prose = markdown_text(" ".join(summary.split()))

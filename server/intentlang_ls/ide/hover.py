@@ -4,6 +4,7 @@ from intentlang_ls.common.text import markdown_text, quoted
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.describe import describe_attribute, describe_declaration
 from intentlang_ls.ide.names import Occurrence, definitions, occurrence_at
+from intentlang_ls.model.idempotence import IDEMPOTENT
 from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import overridden_attribute
 from intentlang_ls.model.source import Span
@@ -22,6 +23,8 @@ def hover(cursor: Cursor, runtime: RuntimeName = DEFAULT_RUNTIME) -> tuple[Span,
     token = next((each for each in node.tokens if each.text and cursor.touches(each)), None)
     if node.kind == "override":
         row = overridden_attribute(path[-2].node.tokens[0].text, node.tokens[0].text)
+    elif [each.node.kind for each in path] == ["skill", "metadata", "entry"]:
+        row = IDEMPOTENT if node.values[0].value == IDEMPOTENT.spelling else row
     if not token or not row or not row.spelling or token.text in ("{", "}"):
         return None
     if "\n" in token.text:  # The reader of a long prompt wants nothing in the way.

@@ -193,12 +193,17 @@ class Program:
             self.memo.read("links")
         return found[0] if found else None
 
-    def callers(self, name: str, environment: Declaration | None = None) -> list[str]:
-        """Returns the agents that hand over or fall back to this one, sorted."""
+    def referring_agents(self, name: str) -> set[str]:
+        """Returns the agents that name this one. Unlike `referrers`, it survives edits in them."""
         self.memo.read(("callers", name))
         with self.memo.unrecorded():
-            names = {each.name for each in self.referrers("agent", name, by="agent")}
-        names.update(self.overlays(environment) if environment else ())
+            return {each.name for each in self.referrers("agent", name, by="agent")}
+
+    def callers(self, name: str, environment: Declaration | None = None) -> list[str]:
+        """Returns the agents that hand over or fall back to this one, sorted."""
+        names = self.referring_agents(name)
+        if environment and environment in self.referrers("agent", name, by="environment"):
+            names.update(self.overlays(environment))
         outlines = ((each, self.outline(each, environment)) for each in sorted(names))
         return [each for each, outline in outlines if outline and name in outline.successors]
 

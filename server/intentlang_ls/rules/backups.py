@@ -19,6 +19,7 @@ from intentlang_ls.model.known_models import proposed_models
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.agent_edits import leads_to, new_agent, set_attribute
+from intentlang_ls.rules.repeats import repeats_of
 from intentlang_ls.rules.rule import Fix
 from intentlang_ls.rules.stand_ins import equipment_of, shortfall
 from intentlang_ls.syntax.tree import string_literal
@@ -54,7 +55,8 @@ def backup_caveat(program: Program, agent: Agent, backup: str) -> str:
 def existing_backup_fixes(program: Program, agent: Agent) -> Iterator[Fix]:
     for name in best_backups(program, agent, _CANDIDATES_OFFERED):
         fix = Fix(f"Fall back to {quoted(name)}", [set_attribute(program, agent, "fallback", name)])
-        yield fix.with_caveat(backup_caveat(program, agent, name))
+        repeats = repeats_of(program, agent, backups=[name])
+        yield from repeats.allowed([fix.with_caveat(backup_caveat(program, agent, name))])
 
 
 def new_backup(program: Program, name: str, primary: Declaration) -> str | None:

@@ -168,6 +168,8 @@ def diagnose(
     def add(rule: Rule, finding: Finding, program: Program, origin: Declaration | None) -> None:
         silenced = rule is not SYNTAX_ERROR and suppressions.silence(rule, finding.span)
         if not silenced and (level := levels[rule.name]) is not Level.OFF:
+            if finding.level and level is rule.level:
+                level = finding.level
             diagnostic = Diagnostic(rule, level, finding, program, origin)
             found.setdefault((rule, finding.span, finding.message), diagnostic)
 

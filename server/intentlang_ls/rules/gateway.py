@@ -23,6 +23,7 @@ from intentlang_ls.rules.edits import (
     rewrite_name,
     unused_name,
 )
+from intentlang_ls.rules.repeats import Repeats, repeats_of
 from intentlang_ls.rules.rule import Edit, Fix
 from intentlang_ls.syntax.tree import string_literal
 
@@ -65,6 +66,19 @@ def gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
     fix = Fix(f"Retry, then fall back to {quoted(backup)}: add the gateway {quoted(name)}", edits)
     is_our_pick = backup != agent.fallback.value
     yield fix.with_caveat(backup_caveat(program, agent, backup) if is_our_pick else "")
+
+
+def gateway_repeats(program: Program, agent: Agent, backup: str) -> Repeats:
+    """Returns what a gateway risks, by the retries or the fallback that it brings into effect."""
+    backups = [backup, *(each.fallback.value for each in _with_other_backups(program, agent))]
+    if agent.falls_back_to == backup:
+        backups.remove(backup)
+    return repeats_of(program, agent, runs_again=not agent.retries, backups=backups)
+
+
+def harmless_gateway_fixes(program: Program, agent: Agent, backup: str) -> Iterator[Fix]:
+    """Yields the fix that adds a gateway, as far as the skills that it can repeat allow."""
+    return gateway_repeats(program, agent, backup).allowed(gateway_fixes(program, agent, backup))
 
 
 def _with_other_backups(program: Program, agent: Agent) -> list[Agent]:

@@ -65,3 +65,12 @@ def first_override(program: Program, environment: Declaration, agents: Iterable[
         return environment.name_span
     first = min(nodes, key=lambda node: (node.tokens[0].text not in STRATEGY_KEYS, node.start))
     return environment.span(first.values[-1])
+
+
+def strategy_environments(program: Program, name: str) -> Iterator[Declaration]:
+    """Yields the environments that change this agent's strategy."""
+    for environment in program.environments_of(name):
+        if any(
+            node.tokens[0].text in STRATEGY_KEYS for node in program.overlays(environment)[name]
+        ):
+            yield environment

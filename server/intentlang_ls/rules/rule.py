@@ -70,6 +70,8 @@ class Finding(NamedTuple):
     fixes: Callable[[], Iterable[Fix]] = tuple
     # An editor offers the fixes on this span's line too, since the user would look for them there.
     also_fixed_at: Span | None = None
+    # This takes the place of the rule's default level, for a case that is more serious.
+    level: Level | None = None
 
     @property
     def text(self) -> str:

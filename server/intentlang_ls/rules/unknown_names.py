@@ -11,6 +11,7 @@ from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.agent_edits import leads_to, new_agent
 from intentlang_ls.rules.backups import new_backup
 from intentlang_ls.rules.edits import add_declaration, insert_after, insert_before, replace_name
+from intentlang_ls.rules.repeats import repeats_of, repeats_of_setting
 from intentlang_ls.rules.rule import Finding, Fix
 from intentlang_ls.syntax.tree import Node, string_literal
 
@@ -62,13 +63,24 @@ def _fixes(
     name: str,
     match: str | None,
 ) -> Iterator[Fix]:
+    falls_back = user.kind == kind == "agent" and node.kind in ("fallback", "override")
+    primary = program.agent_of(user) if falls_back else None
     if match is not None and not (
         user.kind == kind == "agent" and leads_to(program, match, user.name)
     ):
-        yield replace_name(span, node, match)
+        replaced = [replace_name(span, node, match)]
+        yield from (
+            repeats_of_setting(program, primary, "fallback", match).allowed(replaced)
+            if primary
+            else replaced
+        )
     yield from _import_fixes(program, span, kind, name)
     if name and (text := _skeleton(program, user, node, kind, name)):
-        yield Fix(f"Create the {kind} {quoted(name)}", [add_declaration(user, text)])
+        created = [Fix(f"Create the {kind} {quoted(name)}", [add_declaration(user, text)])]
+        # A new fallback gets the skills of the agent that it stands in for.
+        yield from (
+            repeats_of(program, primary, runs_again=True).allowed(created) if primary else created
+        )
 
 
 def _import_fixes(program: Program, span: Span, kind: str, name: str) -> Iterator[Fix]:

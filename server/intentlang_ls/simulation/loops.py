@@ -4,15 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import code, shorten
 from intentlang_ls.model.behaviour import Loop
 from intentlang_ls.scenario.limits import MAX_ITEMS
-from intentlang_ls.scenario.profile import Profile
-from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.expressions import Variables, items_of
+
+# The rules count loops too, and the server's first diagnostics must not wait for these.
+if TYPE_CHECKING:
+    from intentlang_ls.scenario.profile import Profile
+    from intentlang_ls.scenario.scenario import Scenario
 
 # For the text of each collection, its number of items.
 ItemCounts = Mapping[str, int]
@@ -52,7 +55,7 @@ class LoopCounter:
     profiled: ItemCounts = field(default_factory=dict)
 
     @classmethod
-    def of(cls, scenario: Scenario, profiled: ItemCounts) -> "LoopCounter":
+    def of(cls, scenario: "Scenario", profiled: ItemCounts) -> "LoopCounter":
         return cls(scenario.stated_input, scenario.items, profiled)
 
     def items(self, loop: Loop, variables: Variables) -> Items:
@@ -68,7 +71,7 @@ class LoopCounter:
         return Items(1, CountSource.ASSUMED)
 
 
-def most_items(agent: str, profile: Profile | None) -> ItemCounts:
+def most_items(agent: str, profile: "Profile | None") -> ItemCounts:
     """Returns the highest count that a profile gives each loop of an agent."""
     return {text: each.most for text, each in profile.items_of(agent).items()} if profile else {}
 

@@ -1,16 +1,20 @@
 """Finds values that the toolchain rejects, and values that it accepts but that mean nothing."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf, isinf
 
 from intentlang_ls.common.durations import parse_duration
 from intentlang_ls.common.spelling import did_you_mean, nearest
 from intentlang_ls.common.text import code, quoted
-from intentlang_ls.model.agent import parse_int
+from intentlang_ls.model.agent import Agent, parse_int
 from intentlang_ls.model.attribute import Attribute, ValueKind, text_of
+from intentlang_ls.model.idempotence import IDEMPOTENT, mark_of, metadata_entries
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.schema import BLOCKS, NAMED_KINDS, overridden_attribute
 from intentlang_ls.model.source import Declaration, Span
+from intentlang_ls.rules.overlays import STRATEGY_KEYS
+from intentlang_ls.rules.repeats import repeats_of_setting
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
 from intentlang_ls.syntax.tree import STRING, WORD, Node, Token
 
@@ -28,8 +32,8 @@ SUSPICIOUS_VALUE = Rule(
     "suspicious-value",
     Level.WARNING,
     finds="A value that the toolchain accepts but that means nothing: a negative count, a timeout "
-    "that is no duration, an unknown `lang`, `method`, `transport` or `metric`, an override that "
-    'its attribute cannot take, or `default "x"` after a skill\'s field.',
+    "that is no duration, an unknown `lang`, `method`, `transport`, `metric` or `idempotent`, an "
+    'override that its attribute cannot take, or `default "x"` after a skill\'s field.',
     consequence="The program deploys, and does not do what the file says.",
     fixes="Use the nearest value, or add the unit.",
     bad='agent "triage" { prompt system model "gpt-4o" timeout "30" }',
@@ -46,7 +50,10 @@ def check_invalid(
     program: Program, owner: Declaration, node: Node, attribute: Attribute
 ) -> Iterator[Finding]:
     if _is_enforced(node, attribute):
-        yield from _outside_valid_values(attribute, owner, node.values[-1])
+        agent = program.agent_of(owner) if owner.kind == "agent" else None
+        for finding in _outside_valid_values(attribute, owner, node.values[-1]):
+            meant = nearest(text_of(node), attribute.choices)
+            yield _without_repeats(program, finding, agent, node.kind, meant)
 
 
 @INVALID_VALUE.checks_attributes(lambda a: a.value in (ValueKind.INT, ValueKind.NUMBER))
@@ -83,6 +90,18 @@ def _replacing(span: Span, message: str, advice: str, meant: str | None, safe: b
     text = f'"{meant}"' if span.text.startswith('"') else meant or ""
     fixes = [Fix(f"Replace with {text}", [Edit(span, text)], safe)] if meant else []
     return Finding(span, message, advice, fixes=lambda: fixes)
+
+
+def _without_repeats(
+    program: Program, finding: Finding, agent: Agent | None, key: str, value: str | None
+) -> Finding:
+    """Holds back a respelling that switches on failure handling around a skill that is not safe."""
+    if agent is None or value is None or key not in STRATEGY_KEYS:
+        return finding
+    repeats = repeats_of_setting(program, agent, key, value)
+    return finding._replace(
+        help=finding.help + repeats.advice, fixes=lambda: repeats.allowed(finding.fixes())
+    )
 
 
 def _outside_valid_values(
@@ -145,15 +164,42 @@ def check_overrides(
 ) -> Iterator[Finding]:
     kind = overlay.values[0].text
     last = {node.tokens[0].text: node.values for node in overlay.all("override")}
+    # The agent is read only for a finding, so that an edit to it leaves a sound environment alone.
+    agent = partial(program.agent, overlay.values[1].value if kind == "agent" else "", environment)
     for key, value in last.values() if kind in NAMED_KINDS else ():
         if attribute := overridden_attribute(kind, key.text):
             if value.value:
                 wrong = list(_wrong_kind(attribute, environment, value))
-                yield from wrong or _outside_valid_values(attribute, environment, value)
+                for finding in wrong or _outside_valid_values(attribute, environment, value):
+                    meant = nearest(value.value, attribute.choices)
+                    yield _without_repeats(program, finding, agent(), key.text, meant)
         elif meant := nearest(key.text, (k for k, a in BLOCKS[kind].items() if a.spelling == k)):
             message = f"{code(key.text)} is not an attribute of this {kind}, so it changes nothing"
-            yield _replacing(
+            finding = _replacing(
                 environment.span(key), message, f"Did you mean `{meant}`?", meant, safe=False
+            )
+            yield _without_repeats(program, finding, agent(), meant, value.value)
+
+
+@SUSPICIOUS_VALUE.checks("skill")
+def check_mark(program: Program, skill: Declaration) -> Iterator[Finding]:
+    """Checks a skill's `idempotent` mark, or else finds a key that was meant to be one."""
+    if mark := mark_of(skill):
+        token = mark.values[-1]
+        if token.value not in IDEMPOTENT.choices and not mark.broken:
+            message = f"{quoted(token.value)} is no valid value for `{IDEMPOTENT.spelling}`"
+            meant = nearest(token.value, IDEMPOTENT.choices)
+            advice = did_you_mean(token.value, IDEMPOTENT.choices)
+            yield _replacing(skill.span(token), message, advice, meant, safe=False)
+        return
+    for entry in metadata_entries(skill):
+        key = entry.values[0]
+        if text_of(entry).lower() in IDEMPOTENT.choices and (
+            meant := nearest(key.value, [IDEMPOTENT.spelling])
+        ):
+            message = f"{code(key.value)} does not mark the skill"
+            yield _replacing(
+                skill.span(key), message, f"Did you mean `{meant}`?", meant, safe=False
             )
 
 

@@ -11,7 +11,8 @@ from intentlang_ls.model.agent import Agent, AttributeValue
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import leads_to, remove_attribute, set_attribute
 from intentlang_ls.rules.edits import insert_after
-from intentlang_ls.rules.gateway import gateway_fixes
+from intentlang_ls.rules.gateway import harmless_gateway_fixes
+from intentlang_ls.rules.repeats import repeats_of_setting
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule
 
 IGNORED_FALLBACK = Rule(
@@ -77,13 +78,13 @@ def _is_ignored(program: Program, agent: Agent, key: str, needs: str) -> bool:
 def _finding(program: Program, agent: Agent, key: str, needs: str, effect: str) -> Finding:
     strategy = agent.on_error
     cause = f"is {quoted(strategy.value)}{'' if strategy.node else ' by default'}"
-    wants_both = strategy.value != "fail"
+    advice = f'Set `on_error "{needs}"`, or remove it.'
+    if strategy.value != "fail":
+        advice = "One agent cannot retry and then fall back: put a gateway agent in front of it."
     return Finding(
         getattr(agent, key).span,
         f"Agent {quoted(agent.name)} {effect}: `{key}` is ignored because `on_error` {cause}",
-        "One agent cannot retry and then fall back: put a gateway agent in front of it."
-        if wants_both
-        else f'Set `on_error "{needs}"`, or remove it.',
+        advice + repeats_of_setting(program, agent, "on_error", needs).advice,
         (Related(strategy.span, "the strategy in effect"),) if strategy.node else (),
         lambda: _fixes(program, agent, key, needs),
     )
@@ -92,10 +93,11 @@ def _finding(program: Program, agent: Agent, key: str, needs: str, effect: str) 
 def _fixes(program: Program, agent: Agent, key: str, needs: str) -> Iterator[Fix]:
     backup = agent.fallback.value
     if agent.on_error.value != "fail":
-        yield from gateway_fixes(program, agent, backup)
+        yield from harmless_gateway_fixes(program, agent, backup)
     can_switch = needs == "retry" or not leads_to(program, backup, agent.name)
     if can_switch:
-        yield Fix(f'Switch to `on_error "{needs}"`', _switch(program, agent, key, needs))
+        switch = Fix(f'Switch to `on_error "{needs}"`', _switch(program, agent, key, needs))
+        yield from repeats_of_setting(program, agent, "on_error", needs).allowed([switch])
     yield Fix(f"Remove `{key}`", remove_attribute(program, agent, key))
 
 

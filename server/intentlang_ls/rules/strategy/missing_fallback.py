@@ -8,6 +8,7 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import set_attribute
 from intentlang_ls.rules.backups import existing_backup_fixes, new_backup
 from intentlang_ls.rules.edits import add_declaration, unused_name
+from intentlang_ls.rules.repeats import repeats_of
 from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
 
 MISSING_FALLBACK = Rule(
@@ -29,10 +30,11 @@ def check(program: Program, agent: Agent) -> Finding | None:
     if agent.on_error.value != "fallback" or agent.fallback.value or agent.damaged:
         return None
     empty = agent.fallback.value_span if agent.fallback.node else None
+    advice = 'Name one in `fallback ""`.' if empty else 'Add `fallback "NAME"`.'
     return Finding(
         agent.on_error.value_span,
         f"Agent {quoted(agent.name)} is set to fall back, but names no agent to fall back to",
-        'Name one in `fallback ""`.' if empty else 'Add `fallback "NAME"`.',
+        advice + repeats_of(program, agent, runs_again=True).advice,
         (Related(empty, "the name goes here"),) if empty else (),
         fixes=lambda: _fixes(program, agent),
         also_fixed_at=empty,
@@ -48,5 +50,7 @@ def _fixes(program: Program, agent: Agent) -> Iterator[Fix]:
             set_attribute(program, agent, "fallback", name),
             add_declaration(agent.declaration, text),
         ]
-        yield Fix(f"Create the agent {quoted(name)} and fall back to it", edits)
+        # The new agent gets this one's skills.
+        created = Fix(f"Create the agent {quoted(name)} and fall back to it", edits)
+        yield from repeats_of(program, agent, runs_again=True).allowed([created])
     yield from (each for each in existing if each.is_listed_only)

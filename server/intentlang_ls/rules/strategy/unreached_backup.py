@@ -7,7 +7,7 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import is_backup_name
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
-from intentlang_ls.rules.gateway import gateway_fixes
+from intentlang_ls.rules.gateway import gateway_repeats, harmless_gateway_fixes
 from intentlang_ls.rules.rule import Finding, Level, Related, Rule
 
 UNREACHED_BACKUP = Rule(
@@ -45,7 +45,8 @@ def check(program: Program, backup: Declaration) -> Iterator[Finding]:
             backup.name_span,
             f"Nothing reaches {quoted(name)}: when the retries of {quoted(primary.name)} run out, "
             "the error goes to the caller",
-            "Put a gateway agent in front that falls back to it.",
+            "Put a gateway agent in front that falls back to it."
+            + gateway_repeats(program, primary, name).advice,
             (Related(primary.on_error.span, "retries, and then fails"),),
-            lambda: gateway_fixes(program, primary, name),
+            lambda: harmless_gateway_fixes(program, primary, name),
         )

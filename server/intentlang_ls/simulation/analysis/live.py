@@ -1,17 +1,30 @@
 """Analyses a program that is being edited, under one runtime, for hovers and hints."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.behaviour import AgentBehaviour
+from intentlang_ls.model.pipeline import read_steps
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.simulation.analysis.skill_calls import CallBound, calls_by_agent, in_sequence
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
 from intentlang_ls.simulation.analysis.worst_case import WorstCase, worst_case
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import build_plan
+
+
+class MostCalls(NamedTuple):
+    """The most calls of one skill, and a subject whose request can make them."""
+
+    bound: CallBound
+    subject: Subject
 
 
 class LiveAnalysis:
@@ -49,8 +62,33 @@ class LiveAnalysis:
             return analyze(plan, Scenario(runtime=self._runtime.name))[0]
         return None
 
+    def most_calls(self, skill: str, environment: Declaration | None = None) -> MostCalls | None:
+        """Returns the worst case of a skill over all agents and pipelines, if any calls it."""
+        program = self.program
+        users = [each.name for each in program.referrers("skill", skill, by="agent")]
+        names = sorted(reachable(users, lambda name: program.callers(name, environment)))
+        agents: Mapping[str, AgentBehaviour] = {
+            name: agent for name in names if (agent := program.agent(name, environment))
+        }
+        entries = {Subject("agent", name): [name] for name in agents}
+        for pipeline in program.all("pipeline"):
+            steps = [step.agent for step in read_steps(pipeline).values() if step.agent in agents]
+            entries[Subject("pipeline", pipeline.name)] = steps
+        if self._runtime.rewrite:
+            plan = self._plan_of([Subject("agent", name) for name in agents], environment)
+            agents = plan.agents if plan else {}
+        calls = calls_by_agent(agents, only=skill) if self._runtime.is_calculable else {}
+        found = (
+            MostCalls(bound, subject)
+            for subject, starts in entries.items()
+            if (bound := in_sequence(calls.get(name, {}) for name in starts).get(skill))
+        )
+        return max(found, key=lambda each: each.bound, default=None)
+
     def _plan(self, subject: Declaration, environment: Declaration | None) -> Plan | None:
-        subjects = [Subject(subject.kind, subject.name)]
+        return self._plan_of([Subject(subject.kind, subject.name)], environment)
+
+    def _plan_of(self, subjects: list[Subject], environment: Declaration | None) -> Plan | None:
         try:
             written = build_plan(self.program, subjects, environment.name if environment else "")
         except UserError:  # The subject leads to an agent that is missing or has no model.

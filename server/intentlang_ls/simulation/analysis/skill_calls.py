@@ -5,15 +5,18 @@ failure handling, loops and several callers raise the figure.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.model.behaviour import AgentBehaviour, ScriptStatement
-from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.bounds import CEILING
 from intentlang_ls.simulation.analysis.script_totals import ScriptTotal
 from intentlang_ls.simulation.loops import LoopCounter, most_items
-from intentlang_ls.simulation.plan import Plan
+
+# Hovers word these figures, and the server's first diagnostics must not wait for the planner.
+if TYPE_CHECKING:
+    from intentlang_ls.scenario.scenario import Scenario, Subject
+    from intentlang_ls.simulation.plan import Plan
 
 
 class CallBound(NamedTuple):
@@ -38,7 +41,7 @@ _ONCE = CallBound(calls=1)
 _ENDLESS = CallBound(is_endless=True)
 
 
-def max_calls(plan: Plan, scenario: Scenario) -> dict[Subject, SkillCalls]:
+def max_calls(plan: "Plan", scenario: "Scenario") -> dict["Subject", SkillCalls]:
     """Returns the most calls of each skill, for each subject of the plan.
 
     This holds only under a runtime that `is_calculable`.
