@@ -146,7 +146,9 @@ def test_no_imported_field_keeps_a_secret(cli, project, log, field):
 
 
 def test_a_secret_is_masked_before_the_text_is_cut(cli, project, log):
-    import_lines(cli, project, {"agent": "a", "error": "." * 1985 + " hidden@example.com"})
+    import_lines(
+        cli, project, {"agent": "a", "error": "401", "model": "." * 1985 + " hidden@example.com"}
+    )
     assert "hidden" not in stored_text(log)
 
 
@@ -159,7 +161,7 @@ def test_failures_that_differ_only_in_a_secret_stay_two(cli, project):
 def test_a_recorded_run_keeps_no_secret(cli, log):
     fault = "agent:persistent,message=401 sk-ant-Hidden123"
     cli(*RECORD[:4], "--fault", fault, "--input", "I am hidden@example.com", "--record")
-    assert "401 [masked]" in stored_text(log)
+    assert '"401 \\u2026"' in stored_text(log)
     assert "hidden" not in stored_text(log).lower()
 
 

@@ -1,5 +1,6 @@
 """The lines of the failure history as they are written: records, and tallies of many failures."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from uuid import uuid4
 
 from intentlang_ls.common.masking import mask_secrets
+from intentlang_ls.history.messages import short_message
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.reports.event_wording import word
@@ -22,6 +24,8 @@ FORMAT_VERSION = 2
 # The run of a failure that its log ties to no request.
 NO_RUN = 0
 _LONGEST_TEXT = 2000
+# A log may have a whole command line there, with a request in it.
+_COMMAND_NAME = re.compile(r"[a-z][a-z_-]{0,23}")
 
 Record = TypedDict(
     "Record",
@@ -64,13 +68,17 @@ def _now() -> str:
 
 
 def sanitized(line: JsonObject) -> JsonObject:
-    """Returns the line with its secrets masked and its long texts cut.
+    """Returns the line without a request's content, its secrets masked and its long texts cut.
 
     Texts are masked before they are cut, since a secret that is cut loses its shape.
     """
     stored = dict(line)
     for key, value in line.items():
-        if isinstance(value, str):
+        if key == "message" and isinstance(value, str):
+            stored[key] = short_message(value)
+        elif key == "command" and isinstance(value, str) and not _COMMAND_NAME.fullmatch(value):
+            stored[key] = None
+        elif isinstance(value, str):
             stored[key] = mask_secrets(value)[:_LONGEST_TEXT]
         elif isinstance(value, dict):
             stored[key] = sanitized(value)

@@ -9,11 +9,13 @@ from intentlang_ls.common.text import counted, shorten
 from intentlang_ls.history.contents import HistoryContents
 from intentlang_ls.history.importing import ImportResult
 from intentlang_ls.history.patterns import AntiPattern
+from intentlang_ls.history.store import ScrubCounts
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.reports.parts import Table
 from intentlang_ls.reports.tables import table_of
 
 NO_FAILURES = "No failures yet. Add some with `simulate --record` or `history import LOG`."
+STILL_IN_GIT = "If the file was ever committed, git still has its old text."
 
 
 def pattern_table(patterns: Iterable[AntiPattern]) -> Table:
@@ -32,6 +34,12 @@ def reading_notes(contents: HistoryContents, history_file: Path) -> Iterator[str
     if contents.skipped_lines:
         lines = counted(contents.skipped_lines, "torn or foreign line")
         yield f"warning: skipped {lines} in {relative(history_file)}"
+
+
+def scrub_summary(counts: ScrubCounts, history_file: Path) -> str:
+    summary = f"Scrubbed {counted(counts.changed, 'line')} of {relative(history_file)}"
+    dropped = f", and removed {counted(counts.dropped, 'torn line')}" if counts.dropped else ""
+    return f"{summary}{dropped}."
 
 
 def import_json(result: ImportResult) -> JsonObject:

@@ -1,15 +1,16 @@
-"""Reads and appends to the history's file of JSON Lines, within a limit on its size."""
+"""Reads, appends to and rewrites the history's file of JSON Lines, within a limit on its size."""
 
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.signals import deferred_signals
 from intentlang_ls.logs.json_lines import JsonObject, parse_line
-from intentlang_ls.workspace.files import file_error, open_regular_file
+from intentlang_ls.workspace.files import file_error, open_regular_file, write_text
 
 MAX_HISTORY_BYTES = 256 * 2**20
 _LIMIT = f"the limit of {MAX_HISTORY_BYTES >> 20} MiB"
@@ -27,13 +28,33 @@ def read_objects(path: Path) -> Iterator[JsonObject]:
         raise file_error(path, error) from None
 
 
+def _make_ignored_folder(folder: Path) -> None:
+    """Makes the folder, with a `.gitignore` that keeps it out of git unless it has one."""
+    folder.mkdir(exist_ok=True)
+    with suppress(FileExistsError), (folder / ".gitignore").open("x", encoding="utf-8") as stream:
+        stream.write("# Made by intentlang. This folder holds failures from your logs.\n*\n")
+
+
+def rewrite_objects(path: Path, objects: Iterable[JsonObject]) -> None:
+    """Replaces the file in one step by objects that are read from it meanwhile."""
+    try:
+        _make_ignored_folder(path.parent)
+        size = path.stat().st_size
+        text = "".join(f"{json.dumps(each)}\n" for each in objects)
+        if path.stat().st_size != size:
+            raise UserError(f"{relative(path)}: another process added to it; run this again")
+    except OSError as error:
+        raise file_error(path, error) from None
+    write_text(path, text)
+
+
 def append_objects(path: Path, objects: Iterable[JsonObject]) -> None:
     """Appends in one write, which the system does not interleave with that of another process."""
     data = bytearray()
     for each in objects:
         data += f"{json.dumps(each)}\n".encode()
     try:
-        path.parent.mkdir(exist_ok=True)
+        _make_ignored_folder(path.parent)
         with deferred_signals(), path.open("a+b", buffering=0) as stream:
             if size := stream.seek(0, os.SEEK_END):
                 stream.seek(size - 1)

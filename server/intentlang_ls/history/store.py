@@ -1,8 +1,9 @@
 """A project's failure history: a log, and the anti-patterns that follow from it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from intentlang_ls.common.config.origin import Input, Origin
@@ -14,7 +15,7 @@ from intentlang_ls.history.importing import ImportCounts, ImportResult, KnownIds
 from intentlang_ls.history.location import LOG, history_root
 from intentlang_ls.history.patterns import NOTEWORTHY_CONFIDENCE, AntiPattern, pattern_json
 from intentlang_ls.history.records import Record, sanitized
-from intentlang_ls.history.storage import append_objects, read_objects
+from intentlang_ls.history.storage import append_objects, read_objects, rewrite_objects
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.inputs import Log, with_progress
 from intentlang_ls.logs.json_lines import JsonObject
@@ -28,6 +29,15 @@ from intentlang_ls.workspace.output_guard import guard_output
 from intentlang_ls.workspace.settings import SettingsFinder
 
 _SUMMARY_VERSION = 1
+
+
+@dataclass
+class ScrubCounts:
+    """What scrubbing did to the lines of a history."""
+
+    changed: int = 0
+    # The lines that are no JSON object, whose text cannot be told from a request's.
+    dropped: int = 0
 
 
 class History:
@@ -79,8 +89,29 @@ class History:
             self._append(failures.lines())
         return failures.counts
 
+    def scrub(self) -> ScrubCounts:
+        """Rewrites each stored line as it would be stored today. Every failure still counts."""
+        counts = ScrubCounts()
+
+        def scrubbed() -> Iterator[JsonObject]:
+            for line in read_objects(self.log):
+                if line:
+                    clean = sanitized(line)
+                    counts.changed += clean != line
+                    yield clean
+                else:
+                    counts.dropped += 1
+
+        if self.size:
+            rewrite_objects(self.log, scrubbed())
+            self._sum_up()
+        return counts
+
     def _append(self, lines: Iterable[JsonObject]) -> None:
         append_objects(self.log, map(sanitized, lines))
+        self._sum_up()
+
+    def _sum_up(self) -> None:
         summed_up = -1
         while summed_up != self.size:  # Another process may have appended meanwhile.
             summed_up = self.size

@@ -1,6 +1,7 @@
 """`intentlang history`: recurring failures, and the import of real ones."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_output_format, one_of
@@ -16,9 +17,17 @@ from intentlang_ls.logs.fields import parse_field_map
 from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.workspace.settings import SettingsFinder
 
+_ACTIONS = ["import", "scrub"]
+
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", type=one_of(["import"]), choices=["import"])
+    parser.add_argument(
+        "action",
+        nargs="?",
+        type=one_of(_ACTIONS),
+        choices=_ACTIONS,
+        help="import the failures of logs, or scrub requests' text from those that are stored",
+    )
     parser.add_argument("logs", nargs="*", metavar="LOG", help=LOG_HELP)
     add_log_flags(parser)
     add_output_format(parser, ["text", "json"])
@@ -26,16 +35,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Status:
     history = History.near(Path.cwd(), SettingsFinder())
-    if arguments.action:
+    if arguments.action == "import":
         _import(history, arguments)
+    elif arguments.field or arguments.logs:
+        raise UserError(
+            f"{'--field' if arguments.field else 'a log'} goes with `history import LOG`"
+        )
+    elif arguments.action == "scrub":
+        _scrub(history, arguments)
     else:
         _show(history, arguments)
     return Status.FINE
 
 
 def _show(history: History, arguments: Namespace) -> None:
-    if arguments.field:
-        raise UserError("--field goes with `history import LOG`")
     contents = history.read()
     if arguments.output_format == "json":
         output_json(list(map(pattern_json, contents.patterns)))
@@ -45,6 +58,16 @@ def _show(history: History, arguments: Namespace) -> None:
         note(report.NO_FAILURES)
     for remark in report.reading_notes(contents, history.log):
         note(remark)
+
+
+def _scrub(history: History, arguments: Namespace) -> None:
+    counts = history.scrub()
+    if arguments.output_format == "json":
+        output_json(asdict(counts))
+    else:
+        output(report.scrub_summary(counts, history.log))
+    if counts.changed:
+        note(report.STILL_IN_GIT)
 
 
 def _import(history: History, arguments: Namespace) -> None:
