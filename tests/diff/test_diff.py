@@ -195,6 +195,19 @@ def test_bounds_regress_only_by_becoming_unbounded(change, diff):
     assert {("a", "max_attempts"), ("main.ias", "errors")} <= regressions(diff())
 
 
+def test_a_loop_that_cannot_be_counted_is_compared_for_each_item(change, cli, diff):
+    def program(count, block="for each x in input.ids { delegate to b }"):
+        return HEADER + agent("a", f"on input {{ {block} }}") + retries("b", count)
+
+    change(program(1), program(4))
+    rows = diff()
+    row = next(each for each in rows if each["measure"] == "max_attempts_per_item")
+    assert not regressions(rows) and (row["before"], row["after"]) == (3, 6)
+    assert "most attempts for each item 3 → 6" in cli("diff").out
+    change(program(1, "delegate to b"), program(1))
+    assert regressions(diff()) == {("a", "max_attempts"), ("a", "max_elapsed_ms")}
+
+
 @pytest.mark.parametrize("broken", [SOUND.replace('k "spare"', 'k "gone"'), b"\xff"])
 def test_a_new_error_is_one_item_with_its_scenarios(change, cli, diff, broken):
     change({"main.ias": SOUND, "main.sim.toml": OUTAGE}, {"main.ias": broken})

@@ -3,6 +3,7 @@
 import pytest
 
 from intentlang_ls.common.errors import UserError
+from intentlang_ls.drill.prediction import predict
 from intentlang_ls.simulation.engine.simulator import simulate
 from intentlang_ls.simulation.events import LoopEntered
 from intentlang_ls.simulation.loops import CountSource
@@ -240,3 +241,13 @@ def test_each_item_is_another_chance_to_fail(ask):
     ] == pytest.approx(0.9**3)
     [found] = ask("analyze", PAYS, *flags, profile=counts("{ 1 = 1, 2 = 1 }")).json
     assert "varies" in found["success_probability_reason"]
+
+
+def test_the_drill_predicts_each_item_and_plays_no_count_that_it_cannot_send():
+    def predicted(**values):
+        prepared = dry_run(program(ASKS), agent="a", **values)
+        prediction = predict(prepared.plan, prepared.scenario)
+        return len(prediction.calls), prediction.guessed_loops
+
+    assert predicted(input="1,2,3") == (3, [])
+    assert predicted(input="1,2,3", items={IDS: 2}) == (2, [IDS])

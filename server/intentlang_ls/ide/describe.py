@@ -19,6 +19,7 @@ from intentlang_ls.model.pipeline import layers
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.reports.bounds import describe_bounds, describe_calls
+from intentlang_ls.rules.overlays import strategy_environments
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 
 if TYPE_CHECKING:
@@ -145,7 +146,12 @@ def _skill_facts(live: "LiveAnalysis", skill: Declaration) -> Iterator[_Fact]:
     program, base = live.program, None
     if program.resolve("skill", skill.name) is not skill:
         return
-    for environment in None, *program.all("environment")[:_MOST_LISTED]:
+    changing = (
+        each
+        for each in program.all("environment")
+        if any(each in strategy_environments(program, name) for name in program.overlays(each))
+    )
+    for environment in None, *islice(changing, _MOST_LISTED):
         worst = live.most_calls(skill.name, environment)
         if worst and (base is None or worst.bound != base.bound):
             title = f"In {quoted(environment.name)}" if environment else "Worst case"

@@ -6,7 +6,7 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.model.idempotence import IDEMPOTENT, mark_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
-from intentlang_ls.rules.edits import indent_of, insert_after
+from intentlang_ls.rules.edits import indent_of, insert_after, insert_before
 from intentlang_ls.rules.rule import Edit, Fix
 
 
@@ -28,6 +28,10 @@ def mark_edit(program: Program, name: str, value: str) -> Edit | None:
     entry = f'{IDEMPOTENT.spelling} "{value}"'
     block = skill.node.last("metadata")
     if block and block.children:
+        # AgentSpec's formatter sorts the keys.
+        for each in block.all("entry"):
+            if each.values[0].value > IDEMPOTENT.spelling:
+                return insert_before(skill.span(each), entry)
         return insert_after(skill.span(block.children[-1]), entry)
     if block and not any(block.start < each.start < block.end for each in skill.chunk.comments()):
         return Edit(skill.span(block), _metadata(skill, entry))

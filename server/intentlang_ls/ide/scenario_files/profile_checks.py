@@ -32,7 +32,7 @@ def profile_mistakes(document: ScenarioDocument, programs: list[Program]) -> lis
 def unused_tables(document: ScenarioDocument, programs: list[Program]) -> Iterator[Mistake]:
     for kind, name, origin, *_ in document.mentions() if programs else ():
         if len(origin.path) != 2:
-            continue  # It is a delegate in `routes`.
+            continue  # It is a delegate in `routes`, or a collection in `items`.
         known: set[str] = set()
         for program in programs:
             for environment in environments(document, origin.path, program):
@@ -44,5 +44,10 @@ def unused_tables(document: ScenarioDocument, programs: list[Program]) -> Iterat
             yield Mistake(origin, f"{problem} {did_you_mean(name, known)}")
             continue
         agents = (each.agent(name) for each in programs if kind == "agent")
-        if kind == "agent" and all(each.script is not None for each in agents if each):
+        has_items = document.top.child(kind).child(name).has("items")
+        if (
+            kind == "agent"
+            and not has_items
+            and all(each.script is not None for each in agents if each)
+        ):
             yield Mistake(origin, f"{quoted(name)} calls no model, so its table is unused.")
