@@ -168,6 +168,8 @@ def _add_tokens(table: TableDraft, calls: CallStatistics) -> None:
     tokens = calls.tokens
     if tokens.count:
         sums = {"input": tokens.input, "output": tokens.output}
+        cached = {"cache_read": tokens.cache_read, "cache_write": tokens.cache_write}
+        sums |= {key: total for key, total in cached.items() if total}
         means = {key: _figure(total / tokens.weight) for key, total in sums.items()}
         table.entries["tokens"] = KeyDraft(means, f"the mean of {counted(tokens.count, 'call')}")
     else:

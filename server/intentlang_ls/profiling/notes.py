@@ -67,7 +67,7 @@ def _price_source(prices: PriceList | None, targets: Iterable[Target]) -> str:
         )
     source = (
         f"List prices for {prices.day}, as genai-prices {prices.version} knew them at its release, "
-        "in US dollars for a million tokens, without discounts or caching. Correct them to yours."
+        "in US dollars for a million tokens, without discounts. Correct them to yours."
     )
     models = {target.name for target in targets if target.kind is TargetKind.MODEL}
     unpriced = models - prices.by_model.keys()

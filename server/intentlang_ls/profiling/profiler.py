@@ -120,4 +120,7 @@ def priced_draft(
     for target in calls.keys() | (names.targets if names else set()):
         if target.kind is TargetKind.MODEL:
             input_tokens[target.name] = calls[target].tokens.mean_prompt if target in calls else 0
-    return draft_profile(measurements, names, list_prices(input_tokens), skill_price)
+    # An agent's tokens go to whichever model answers, so every model needs the cache's prices.
+    with_cache = any(each.tokens.cache_read or each.tokens.cache_write for each in calls.values())
+    prices = list_prices(input_tokens, with_cache=with_cache)
+    return draft_profile(measurements, names, prices, skill_price)

@@ -42,14 +42,18 @@ MAX_TURNS = 200
 AMOUNT = Number(0, 10**9)
 _CHANCE = Number(0, 1)
 _RATE = Number(0.001, 10**9)
+# Anthropic charges this for a write to its usual cache. A lower default would flatter a forecast.
+_CACHE_WRITE_FACTOR = 1.25
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tokens(Table):
     """The size of one call."""
 
-    input: float = key(AMOUNT, doc="The tokens that are sent.")
-    output: float = key(AMOUNT, doc="The tokens that come back.")
+    input: float = key(AMOUNT, doc="The tokens that are sent, without the cached ones.")
+    output: float = key(AMOUNT, doc="The tokens that come back, with those of thinking.")
+    cache_read: float = key(AMOUNT, 0, doc="The tokens that are read from the prompt cache.")
+    cache_write: float = key(AMOUNT, 0, doc="The tokens that are written to the prompt cache.")
     growth: float = key(
         AMOUNT, 0, doc="How many more are sent in each turn of an attempt than in the one before."
     )
@@ -61,10 +65,27 @@ class Price(Table):
 
     input: float | None = key(AMOUNT, None, doc="The price of a million tokens sent.")
     output: float | None = key(AMOUNT, None, doc="The price of a million tokens that come back.")
+    cache_read: float | None = key(
+        AMOUNT, None, doc="The price of a million tokens read from the cache. By default, `input`."
+    )
+    cache_write: float | None = key(
+        AMOUNT,
+        None,
+        doc="The price of a million tokens written to the cache. By default, 1.25 times `input`.",
+    )
     call: float | None = key(AMOUNT, None, doc="The price of each call, whatever its size.")
 
+    def of_tokens(self, tokens: Tokens) -> float:
+        """Returns what the tokens of one call cost, without the price of the call itself."""
+        sent = self.input or 0
+        read = sent if self.cache_read is None else self.cache_read
+        written = sent * _CACHE_WRITE_FACTOR if self.cache_write is None else self.cache_write
+        uncached = tokens.input * sent + tokens.output * (self.output or 0)
+        return (uncached + tokens.cache_read * read + tokens.cache_write * written) / 1e6
+
     def check(self) -> Iterator[Mistake]:
-        is_by_call = self.call is not None and self.input is None and self.output is None
+        by_token = self.input, self.output, self.cache_read, self.cache_write
+        is_by_call = self.call is not None and all(each is None for each in by_token)
         for name, given in ("input", self.input), ("output", self.output):
             if given is None and not is_by_call:
                 yield self.mistake(name, "is missing: give `input` and `output`, or `call`")

@@ -228,7 +228,4 @@ def _model_cost(tables: Sequence[ModelProfile]) -> int | None:
     tokens = next((each.tokens for each in tables if each.tokens), None)
     if price is None or (tokens is None and (price.input or price.output)):
         return None
-    by_token = (
-        tokens.input * (price.input or 0) + tokens.output * (price.output or 0) if tokens else 0
-    )
-    return nanodollars(by_token / 1e6 + (price.call or 0))
+    return nanodollars((price.of_tokens(tokens) if tokens else 0) + (price.call or 0))
