@@ -102,7 +102,7 @@ def test_a_forecast_charges_cached_tokens(project, cli, cache_prices, dollars):
     price = {{ input = 2, output = 10{cache_prices} }}
     """
     project({"p.profile.toml": profile, "main.ias": PROGRAM.replace("MODEL", "gpt-4o")})
-    flags = "--agent=billing", "--profile=p.profile.toml", "--output-format=json"
+    flags = "--agent=billing", "--runs=1", "--profile=p.profile.toml", "--output-format=json"
     assert cli("simulate", "main.ias", *flags).json["cost"] == dollars
 
 
