@@ -138,4 +138,17 @@ def test_a_latency_without_a_unit_stops_only_a_profile(cli, write_log, key):
 def test_a_spreadsheets_cells(cli, read, write_log):
     [call], _ = read('Model,Tool,Input Tokens\nm,NULL,"1,200"\n')
     assert (call.model, call.skill, call.input_tokens) == ("m", None, 1200)
-    assert "two ways" in cli("profile", write_log('model,latency_ms\nm,"1,200"\n')).err
+    for text in 'model,latency_ms\nm,"1,200"\n', "model;latency_ms\nm;1.200\n":
+        assert "two ways" in cli("profile", write_log(text)).err
+
+
+@pytest.mark.parametrize(
+    "rows", ["m;1.250\nm;0,5", "m;1,250\nm;0.5", "m;1.250,0\nm;0,5", "m;1 250\nm;0,500"]
+)
+def test_a_tables_fractions_show_its_decimal_mark(read, rows):
+    assert [each.latency_ms for each in read(f"model;latency_ms\n{rows}")[0]] == [1250, 0.5]
+
+
+@pytest.mark.parametrize("time", ["2026/5/14 6:00", "14.05.2026 06:00:00", "46156,25"])
+def test_a_spreadsheets_time(read, time):
+    assert read(f"model;time\nm;{time}")[0][0].time.isoformat() == "2026-05-14T06:00:00+00:00"

@@ -8,7 +8,6 @@ from intentlang_ls.common.text import code, shorten
 from intentlang_ls.logs import latencies
 from intentlang_ls.logs.diagnosis import UnclearEntry, described
 from intentlang_ls.logs.fields import (
-    FIELD_TYPES,
     Field,
     FieldMap,
     FieldReader,
@@ -21,6 +20,7 @@ from intentlang_ls.logs.keys import snake_case
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.outcomes import Outcome, Verdict, failure_text, outcome_at, outcome_of
 from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.spreadsheets import AmbiguousNumber
 from intentlang_ls.logs.values import (
     as_duration,
     as_number,
@@ -42,9 +42,8 @@ USUAL_KEYS = {
     Field.INPUT_TOKENS: ["input_tokens", "prompt_tokens"],
     Field.OUTPUT_TOKENS: ["output_tokens", "completion_tokens"],
 }
-_FIGURES = frozenset(["latency_ms", "input_tokens", "output_tokens"])
 # A logger's remark may name an agent or a tool too, but has none of these, and no outcome.
-_SIGNS_OF_A_CALL = _FIGURES | {"model"}
+_SIGNS_OF_A_CALL = frozenset(["model", "latency_ms", "input_tokens", "output_tokens"])
 
 # AgentSpec answers a failed request with a code in `error`, and the cause in `message`.
 _ERROR_CODE = re.compile(r"[a-z_]+")
@@ -57,25 +56,25 @@ class _Layout(NamedTuple):
     """How the lines with certain keys are read."""
 
     reader: FieldReader
-    keys: dict[Field, list[str]]
     # The keys of the fields, which are no outcome whatever they hold.
     known_keys: frozenset[str]
     error_keys: list[str]
+    latency_keys: list[str]
     message_key: str
     # The keys that hold the latency, and do not name its unit.
-    time_keys: list[str]
+    unitless_keys: list[str]
 
 
 class LineReader:
     """Reads the lines that are of no other format.
 
-    Raises `UnclearEntry` for a call whose outcome is unclear, or with `checks_figures`, whose
-    latency or tokens are.
+    Raises `UnclearEntry` for a call whose outcome is unclear, or with `checks_latency`, whose
+    latency is.
     """
 
-    def __init__(self, fields: FieldMap, *, checks_figures: bool) -> None:
+    def __init__(self, fields: FieldMap, *, checks_latency: bool) -> None:
         self._fields = fields
-        self._checks_figures = checks_figures
+        self._checks_latency = checks_latency
         self._layout = lru_cache(maxsize=256)(self._layout_of)
 
     def _layout_of(self, names: tuple[str, ...]) -> _Layout:
@@ -97,9 +96,9 @@ class LineReader:
         ]
         return _Layout(
             reader,
-            keys,
             frozenset(known),
             keys[Field.ERROR],
+            [key for field in keys if field.attribute == Field.LATENCY_MS for key in keys[field]],
             max(messages, key=len, default="message"),
             [] if Field.LATENCY_MS in replaced else times,
         )
@@ -124,8 +123,8 @@ class LineReader:
             return call
         if outcome and self._must_ask(outcome, layout):
             raise _unclear_outcome(outcome)
-        if self._checks_figures:
-            call = _with_checked_figures(call, line, layout)
+        if self._checks_latency:
+            call = _with_checked_latency(call, line, layout)
         return call._replace(is_truncated=True) if verdict is Verdict.TRUNCATED else call
 
     def _outcome(self, line: JsonObject, layout: _Layout) -> Outcome | None:
@@ -184,22 +183,15 @@ def _flag(setting: str) -> str:
     return code(f"--field '{setting}'" if re.search(r"[ *()]", setting) else f"--field {setting}")
 
 
-def _with_checked_figures(call: Observation, line: JsonObject, layout: _Layout) -> Observation:
-    """Adds a latency that has its unit in its value, and refuses a figure that is ambiguous."""
-    for field, keys in layout.keys.items():
-        if field.attribute in _FIGURES and getattr(call, field.attribute) is None:
-            for key in keys:
-                value = value_at(line, key)
-                if (
-                    isinstance(value, str)
-                    and "," in value
-                    and FIELD_TYPES[field].read(value) is None
-                ):
-                    raise UnclearEntry(
-                        f"{code(key)} has {described(value)}, which can be read in two ways. "
-                        "Save numbers with a decimal point, and no separator of thousands"
-                    )
-    for key in layout.time_keys if call.latency_ms is None else ():
+def _with_checked_latency(call: Observation, line: JsonObject, layout: _Layout) -> Observation:
+    """Adds a latency that has its unit in its value, and refuses one that is ambiguous."""
+    for key in layout.latency_keys:
+        if isinstance(value := value_at(line, key), AmbiguousNumber):
+            raise UnclearEntry(
+                f"{code(key)} has {described(value)}, which can be read in two ways. Save the "
+                "table with commas between cells, a decimal point, and no separator of thousands"
+            )
+    for key in layout.unitless_keys if call.latency_ms is None else ():
         if (latency_ms := as_duration(line[key])) is not None:
             return call._replace(latency_ms=latency_ms)
         if as_number(line[key]):

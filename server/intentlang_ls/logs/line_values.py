@@ -39,7 +39,7 @@ def values_on_lines(pieces: Iterator[str], longest: int) -> Iterator[object]:
 def _values_of(line: Line) -> Iterator[object]:
     if not line.text or line.text.isspace():
         return
-    value = parse_line(line.text)
+    value = parse_line(line.text.rstrip().removesuffix(","))
     if isinstance(value, list) and value and isinstance(value[0], dict):
         yield from value
     elif line.time and value and isinstance(value, dict) and _OWN_TIME_KEYS.isdisjoint(value):

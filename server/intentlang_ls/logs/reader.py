@@ -74,8 +74,8 @@ def _read(
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
 ) -> Iterator[Observation | Skip]:
-    # An import stores no latency or tokens, so it need not stop for those.
-    lines = generic.LineReader(fields, checks_figures=not fingerprints)
+    # An import stores no latency, so it need not stop for one that is unclear.
+    lines = generic.LineReader(fields, checks_latency=not fingerprints)
     payloads = litellm.PayloadReader(fields)
     spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
     for entry in entries:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted
@@ -14,7 +14,15 @@ from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH, DamagedLog
 
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 30
+_FRACTION = re.compile(r"\d+([.,])(\d{1,2}|\d{4,})|0([.,])\d{3}")
+_THOUSANDS_OR_FRACTION = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _COLUMN_NAME = re.compile(r"(?:[^\W\d]|@)[\w .()\[\]/$%#?-]{0,60}")
+
+
+class AmbiguousNumber(str):
+    """A cell such as `1.250`, in a table that does not show what its decimal mark is."""
+
+    __slots__ = ()
 
 
 class Header(NamedTuple):
@@ -23,6 +31,8 @@ class Header(NamedTuple):
     separator: str
     # How many rows, such as a title, come before it.
     row: int
+    # The mark of the fractions in the opening rows, if they have any and agree.
+    decimal_mark: str | None = None
 
 
 def find_header(lines: Iterable[str]) -> Header | None:
@@ -35,7 +45,18 @@ def find_header(lines: Iterable[str]) -> Header | None:
                 found = {cell for cell in row if _COLUMN_NAME.fullmatch(cell.strip())}
                 names[Header(separator, number)] = len(found)
     header = max(names, key=lambda each: (names[each], -each.row), default=None)
-    return header if header and names[header] > 1 else None
+    if header is None or names[header] < 2:
+        return None
+    return header._replace(decimal_mark=_decimal_mark(opening, header.separator))
+
+
+def _decimal_mark(lines: list[str], separator: str) -> str | None:
+    marks = set()
+    with suppress(csv.Error):
+        for cell in chain.from_iterable(csv.reader(lines, delimiter=separator)):
+            if fraction := _FRACTION.fullmatch(cell.strip()):
+                marks.add(fraction[1] or fraction[3])
+    return marks.pop() if len(marks) == 1 else None
 
 
 def read_rows(lines: Iterable[str], header: Header) -> Iterator[JsonObject]:
@@ -53,13 +74,21 @@ def read_rows(lines: Iterable[str], header: Header) -> Iterator[JsonObject]:
                 problem = "more cells than the header has; a text with the separator needs quotes"
                 raise DamagedLog(reader.line_num, problem)
             if any(cells) and cells != names:
-                yield {name: _value(cell) for name, cell in zip_longest(names, cells) if name}
+                yield {
+                    name: _value(cell, header) for name, cell in zip_longest(names, cells) if name
+                }
     except csv.Error as error:
         raise DamagedLog(reader.line_num, f"not CSV: {error}") from None
 
 
-def _value(cell: str | None) -> object:
-    """Returns a cell's text, or the object that an export has written there as JSON."""
+def _value(cell: str | None, header: Header) -> object:
+    """Returns a cell's text, a number's with a decimal point, or the object that it has as JSON."""
     if cell and cell.startswith("{") and (value := parse_line(cell)) is not None:
         return value
+    if cell and (number := _THOUSANDS_OR_FRACTION.fullmatch(cell)):
+        if header.decimal_mark:
+            return cell.replace(number[1], "." if number[1] == header.decimal_mark else "")
+        # Semicolons come from countries where a point may set thousands apart.
+        if number[1] == "," or header.separator == ";":
+            return AmbiguousNumber(cell)
     return cell or None

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from intentlang_ls.logs.json_lines import JsonObject
@@ -24,6 +24,11 @@ _SUCCESS = re.compile(
     r"(status_code_)?(ok|okay|success|successful|succeeded|completed?|done|finished|stop|passed"
     r"|answered|no_errors?)|2\d\d(_ok)?"
 )
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})/(?P<month>\d\d?)/(?P<day>\d\d?)")
+_DAY_FIRST = re.compile(r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})")
+# A spreadsheet counts days, and these are the years 2009 to 2064.
+_SERIAL_DAY = re.compile(r"[45]\d{4}([.,]\d+)?")
+_FIRST_SERIAL_DAY = datetime(1899, 12, 30, tzinfo=UTC)
 _NO = frozenset(["false", "no", "0"])
 _GROUPED_COUNT = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
 _GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}([,.'\s])\d{3}(?:\2\d{3})*)(?!\2)(?:[.,](\d+))?")
@@ -119,11 +124,21 @@ def as_milliseconds(value: object, unit_ms: float) -> float | None:
     return as_duration(value) if number is None else number * unit_ms
 
 
+def _in_iso_order(text: str) -> str:
+    """Rewrites `2026/05/01` and `01.05.2026`. The order of `01/05/2026` cannot be known."""
+    if not (date := _YEAR_FIRST.match(text) or _DAY_FIRST.match(text)):
+        return text if "-" in text else ""
+    clock = re.sub(r"^,? (?=\d:)", " 0", text[date.end() :])
+    return f"{date['year']}-{date['month']:0>2}-{date['day']:0>2}{clock}"
+
+
 def as_time(value: object) -> datetime | None:
-    """Reads ISO 8601, in UTC unless it has a zone, or seconds to nanoseconds since 1970."""
-    if isinstance(value, str) and "-" in value:
+    """Reads a date and time, in UTC unless it has a zone, or seconds to nanoseconds since 1970."""
+    if isinstance(value, str) and _SERIAL_DAY.fullmatch(value):
+        return _FIRST_SERIAL_DAY + timedelta(seconds=round(float(value.replace(",", ".")) * 86400))
+    if isinstance(value, str) and not value.isdecimal():
         with suppress(ValueError):
-            time = datetime.fromisoformat(value)
+            time = datetime.fromisoformat(value if "-" in value[:5] else _in_iso_order(value))
             return time if time.tzinfo else time.replace(tzinfo=UTC)
     if not (elapsed := as_number(value)):
         return None
