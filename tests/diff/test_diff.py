@@ -26,29 +26,6 @@ def gateway(name, to):
     return agent(name, f"on input {{ delegate to {to} }}")
 
 
-@pytest.fixture
-def change(project, tmp_path):
-    """Commits the first files, and writes the second over them. None deletes one."""
-
-    def make(old, new):
-        old, new = ({"main.ias": x} if isinstance(x, str) else x for x in (old, new))
-        commit(project(old))
-        for name, text in new.items():
-            (tmp_path / name).unlink() if text is None else project({name: text})
-
-    return make
-
-
-@pytest.fixture
-def diff(cli):
-    def rows(*words):
-        result = cli("diff", "--output-format", "json", *words)
-        assert result.status == any(each["regression"] for each in result.json), result.err
-        return result.json
-
-    return rows
-
-
 def regressions(rows):
     return {(each["name"], each["measure"]) for each in rows if each["regression"]}
 
@@ -289,7 +266,7 @@ def test_a_changed_profile(change, diff):
     assert row["causes"][0]["path"] == "p.profile.toml"
     slower = HEADER + agent("a", model="claude-haiku-4-5")
     change(old, {"main.ias": slower, "p.profile.toml": profile % ("1s", "1s")})
-    assert "passes only with the changed profile" in diff()[-1]["message"]
+    assert any("passes only with the changed profile" in each["message"] for each in diff())
 
 
 def test_an_import_outside_the_path_from_a_subfolder(change, diff, monkeypatch, tmp_path):

@@ -1,6 +1,6 @@
 """The attributes in which two plans differ, wherever and however they are written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,16 +42,19 @@ def declarations(plan: Plan) -> dict[Subject, dict[str, PlannedAttribute]]:
     return found
 
 
-def edits_between(old: Plan, new: Plan) -> dict[Subject, list[AttributeEdit]]:
-    """Returns the edits of each declaration that both plans hold."""
+def edits_between(
+    old: Plan, new: Plan, old_names: Mapping[Subject, Subject] | None = None
+) -> dict[Subject, list[AttributeEdit]]:
+    """Returns the edits of each declaration that both plans hold, under any new name."""
     before, edits = declarations(old), {}
     for owner, attributes in declarations(new).items():
-        if owner in before and (own := edits_of(owner, before[owner], attributes)):
+        was = (old_names or {}).get(owner, owner)
+        if was in before and (own := _edits_of(owner, before[was], attributes)):
             edits[owner] = own
     return edits
 
 
-def edits_of(
+def _edits_of(
     owner: Subject, old: dict[str, PlannedAttribute], new: dict[str, PlannedAttribute]
 ) -> list[AttributeEdit]:
     edits = []

@@ -6,6 +6,7 @@ from intentlang_ls.diff.program_comparison import ProgramComparison
 from intentlang_ls.diff.scenario_comparison import ScenarioComparison
 from intentlang_ls.diff.scope import Scope
 from intentlang_ls.diff.sides import Sides
+from intentlang_ls.diff.thresholds import raised_thresholds
 from intentlang_ls.workspace.git_revision import GitRevision
 
 
@@ -16,6 +17,7 @@ def compare(scope: Scope, progress: Progress) -> DiffReport:
     programs = ProgramComparison(sides, report)
     programs.run(progress)
     ScenarioComparison(sides, report, programs.broken).run(progress)
+    report.items += raised_thresholds(sides)
     report.items = _merged(report.items)
     report.problems = list(dict.fromkeys(report.problems))
     return report

@@ -1,6 +1,6 @@
 """What a change does to resilience, as plain data."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,14 @@ class Measure(StrEnum):
     # These two are None unless the figure grows with a `for each` that cannot be counted.
     MAX_ATTEMPTS_PER_ITEM = auto()
     MAX_ELAPSED_MS_PER_ITEM = auto()
+    MAX_CALLS = auto()
+    IDEMPOTENT = auto()
     SCENARIO = auto()
+    SUCCESS_RATE = auto()
+    FULL_RATE = auto()
+    P95_MS = auto()
+    MEAN_COST = auto()
+    THRESHOLD = auto()
     EXISTS = auto()
     COMPARED = auto()
 
@@ -55,7 +62,15 @@ class AttributeEdit(NamedTuple):
     place: Place
 
 
-Value = str | int | tuple[str, ...] | None
+class FigureChange(NamedTuple):
+    """A figure of a forecast in both revisions. None stands for a cost that is not known."""
+
+    measure: Measure
+    before: float | None
+    after: float | None
+
+
+Value = str | float | tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
@@ -68,15 +83,20 @@ class Difference:
     before: Value
     after: Value
     is_regression: bool = False
+    # Whether it weakens the checks or escapes them, so that a reviewer must see it.
+    is_warning: bool = False
     environment: str = ""
     # The title of a standard case.
     case: str = ""
+    # The skill whose calls are counted.
+    skill: str = ""
     # The targets that make it a regression.
     targets: tuple[str, ...] = ()
     # What the values leave unsaid, in words.
     detail: str = ""
-    # A forecast's figures by their JSON keys, each before and after.
-    figures: tuple[tuple[str, float | None, float | None], ...] = ()
+    # How far a cost or a time was allowed to rise, as a share.
+    threshold: float | None = None
+    figures: tuple[FigureChange, ...] = ()
 
 
 @dataclass
@@ -114,17 +134,29 @@ class DiffReport:
 
     @property
     def regressions(self) -> list[Item]:
-        return [each for each in self.items if each.first.is_regression]
+        """The regressions, from the gravest."""
+        return sorted((each for each in self.items if each.first.is_regression), key=_gravity)
+
+    @property
+    def warnings(self) -> list[Item]:
+        return [each for each in self.items if each.first.is_warning]
 
     @property
     def others(self) -> list[Item]:
-        return [each for each in self.items if not each.first.is_regression]
+        return [x for x in self.items if not (x.first.is_regression or x.first.is_warning)]
 
-    def abridged_others(self) -> list[Item]:
-        """Returns the other items for a reader, without the causes that were listed before."""
-        shown = {edit for item in self.regressions for edit in item.causes}
-        items = []
-        for item in self.others:
-            items.append(replace(item, causes=[each for each in item.causes if each not in shown]))
-            shown.update(item.causes)
-        return items
+
+def _gravity(item: Item) -> tuple[bool, ...]:
+    """Returns a key that sorts errors, repeated skills, agents, and then scenarios.
+
+    Of those, failures come first, then lost answers, then cost and time.
+    """
+    measures = {each.measure for each in item.changes}
+    loses_answers = bool(measures & {Measure.SUCCESS_RATE, Measure.FULL_RATE})
+    return (
+        Measure.ERRORS not in measures,
+        Measure.MAX_CALLS not in measures,
+        item.first.subject.kind == "scenario",
+        bool(measures & {Measure.P95_MS, Measure.MEAN_COST}) and not loses_answers,
+        loses_answers,
+    )

@@ -8,14 +8,16 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.diff.attribute_edits import declarations, edits_between, edits_of
-from intentlang_ls.diff.differences import AttributeEdit, Difference, DiffReport, Edge
+from intentlang_ls.diff.attribute_edits import edits_between
+from intentlang_ls.diff.differences import Difference, DiffReport, Edge
 from intentlang_ls.diff.grouping import group
+from intentlang_ls.diff.repeated_calls import call_changes
 from intentlang_ls.diff.resilience import Resilience, ResilienceComparison, reach
 from intentlang_ls.diff.sides import root_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.simulation.analysis.skill_calls import max_calls
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
@@ -56,7 +58,7 @@ class PlanComparison:
         def leads_to(subject: Subject) -> list[Subject]:
             return [*reach(new, subject), *reach(old, subject)]
 
-        edits = self._edits(old, new)
+        edits = edits_between(old, new, self._subjects)
         callers = defaultdict(list)
         for subject in reachable(self._subjects, leads_to):
             for each in leads_to(subject):
@@ -70,7 +72,7 @@ class PlanComparison:
         changes = [
             replace(change, environment=environment)
             for pair in zip(before, after, strict=True)
-            for change in ResilienceComparison(*pair).changes()
+            for change in (*call_changes(*pair), *ResilienceComparison(*pair).changes())
             if self._is_unreported(_identity(change), environment)
         ]
         for is_regression in True, False:
@@ -86,15 +88,6 @@ class PlanComparison:
                 for edge in edges
                 if edge not in others and self._is_unreported((edge, edge in now), environment)
             ]
-
-    def _edits(self, old: Plan, new: Plan) -> dict[Subject, list[AttributeEdit]]:
-        edits = edits_between(old, new)
-        if renamed := {name: was for name, was in self._subjects.items() if name != was}:
-            before, after = declarations(old), declarations(new)
-            for name, was in renamed.items():
-                if own := edits_of(name, before[was], after[name]):
-                    edits[name] = own
-        return edits
 
     def _is_unreported(self, fact: object, environment: str) -> bool:
         if environment:
@@ -117,9 +110,12 @@ class PlanComparison:
             name = relative(root_of(self._new))
             self._report.problems.append(f"{name}: the standard cases are too long to run")
         analyses = analyze(plan, scenario) if self._runtime.is_calculable else []
+        calls = max_calls(plan, scenario) if self._runtime.is_calculable else {}
         by_subject = {each.subject: each for each in analyses}
         return [
-            Resilience(plan, each, by_subject.get(each), cases[each], of_calls[each])
+            Resilience(
+                plan, each, by_subject.get(each), cases[each], of_calls[each], calls.get(each, {})
+            )
             for each in subjects
         ]
 
@@ -141,5 +137,5 @@ def _identity(change: Difference) -> object:
     A loss of the same targets, or of a bound, is the same whatever there was before.
     """
     if change.is_regression and not change.case:
-        return change.subject, change.measure, change.targets
+        return change.subject, change.measure, change.targets, change.skill
     return change

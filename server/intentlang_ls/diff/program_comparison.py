@@ -13,6 +13,7 @@ from intentlang_ls.diff.differences import Difference, DiffReport, Item, Measure
 from intentlang_ls.diff.pairing import Member, Pairing
 from intentlang_ls.diff.plan_comparison import PlanComparison
 from intentlang_ls.diff.sides import Sides, root_of
+from intentlang_ls.model.idempotence import Idempotence
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.reports.findings import report_finding
@@ -132,6 +133,23 @@ class ProgramComparison:
                 if obstacle:
                     del subjects[subject]
         PlanComparison(old, new, subjects, self._report).run(progress)
+        self._list_removed_marks(old, new)
+
+    def _list_removed_marks(self, old: Program, new: Program) -> None:
+        """Warns of each, since without its mark a later change may repeat the skill freely."""
+        for skill in new.all("skill"):
+            was, now = (each.idempotence(skill.name) for each in (old, new))
+            if was is Idempotence.UNSAFE and now is not was:
+                change = Difference(
+                    _place(skill),
+                    Subject("skill", skill.name),
+                    Measure.IDEMPOTENT,
+                    False,
+                    True if now is Idempotence.SAFE else None,
+                    is_warning=True,
+                    detail='is no longer marked idempotent "false"',
+                )
+                self._add(change)
 
     def _list_declarations(self) -> None:
         """Lists the agents, pipelines and environments that are added, removed or renamed.
@@ -164,7 +182,11 @@ class ProgramComparison:
 
     def _skip(self, place: Place, subject: Subject, reason: str) -> None:
         detail = f"is not compared: {reason}"
-        self._add(Difference(place, subject, Measure.COMPARED, False, False, detail=detail))
+        self._add(
+            Difference(
+                place, subject, Measure.COMPARED, False, False, is_warning=True, detail=detail
+            )
+        )
 
     def _add(self, change: Difference) -> Item:
         self._report.items.append(item := Item([change]))

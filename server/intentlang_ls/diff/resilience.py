@@ -15,6 +15,7 @@ from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.analysis.bounds import Figure
+from intentlang_ls.simulation.analysis.skill_calls import SkillCalls
 from intentlang_ls.simulation.analysis.subjects import Analysis
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult
@@ -48,6 +49,7 @@ class Resilience:
     analysis: Analysis | None
     cases: list[StandardCase]
     call_cases: list[StandardCase]
+    skill_calls: SkillCalls
 
     @property
     def place(self) -> Place:

@@ -9,12 +9,14 @@ from intentlang_ls.diff.differences import (
     AttributeEdit,
     Difference,
     DiffReport,
+    FigureChange,
     Item,
     Measure,
     Value,
 )
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.reports.numbers import money, percent
+from intentlang_ls.workspace.diff_thresholds import spell_threshold
 
 _MOST_NAMES = 5
 _BOUNDS: dict[Measure, tuple[str, Callable[[int], str]]] = {
@@ -33,22 +35,29 @@ _WEAK_POINTS = {
     Measure.FATAL_HANGS: "fatal hangs",
     Measure.DEGRADING_OUTAGES: "degrading outages",
 }
-_FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
-    "success_rate": ("success rate", percent),
-    "full_rate": ("full answers", percent),
-    "p95_ms": ("p95", lambda ms: format_duration(round(ms))),
-    "mean_cost": ("mean cost", money),
+_FIGURES: dict[Measure, tuple[str, Callable[[float], str]]] = {
+    Measure.SUCCESS_RATE: ("success rate", percent),
+    Measure.FULL_RATE: ("full answers", percent),
+    Measure.P95_MS: ("p95", lambda ms: format_duration(round(ms))),
+    Measure.MEAN_COST: ("mean cost", money),
+}
+_HARMS = {
+    Measure.SUCCESS_RATE: "answers fewer requests",
+    Measure.FULL_RATE: "answers fewer requests in full",
+    Measure.P95_MS: "is slower",
+    Measure.MEAN_COST: "costs more",
 }
 
 
 def summary(report: DiffReport, base: str) -> str:
-    regressions, others = len(report.regressions), len(report.others)
     if not report.items and not report.problems:
         return f"No change to resilience since {base}."
-    found = counted(regressions, "regression") if regressions else "No regression"
-    rest = f" and {counted(others, 'other change')}" if others else ""
+    regressions = len(report.regressions)
+    counts = [counted(regressions, "regression") if regressions else "No regression"]
+    for items, noun in (report.warnings, "warning"), (report.others, "other change"):
+        counts += [counted(len(items), noun)] if items else []
     gaps = ", but the comparison is incomplete" if report.problems else ""
-    return f"{found}{rest} since {base}{gaps}."
+    return f"{listed(counts, 'and')} since {base}{gaps}."
 
 
 def sentence(item: Item) -> str:
@@ -56,14 +65,42 @@ def sentence(item: Item) -> str:
     name = f"{first.subject.kind.capitalize()} {quoted(first.subject.name)}"
     if first.environment:
         name += f" in environment {quoted(first.environment)}"
-    if first.measure in (Measure.ERRORS, Measure.EXISTS, Measure.COMPARED):
+    if first.measure is Measure.SCENARIO or first.measure in _HARMS:
+        return f"{name} {_scenario_news(item.changes)}."
+    if first.detail and first.measure is not Measure.MAX_CALLS:
         return f"{name} {first.detail.rstrip('.')}."
-    if first.measure is Measure.SCENARIO:
-        figures = ", ".join(_figures(first))
-        return f"{name} {first.detail.rstrip('.')}{f' ({figures})' if figures else ''}."
     if first.is_regression:
         return f"{name} now {', and '.join(_losses(item.changes))}."
     return f"{name}: {'; '.join(_differences(item.changes))}."
+
+
+def _scenario_news(changes: Sequence[Difference]) -> str:
+    """Says what became of a scenario, and then what harm it shows, or else its figures."""
+    harms = {each.measure: each for each in changes if each.measure in _HARMS}
+    answers, full = harms.get(Measure.SUCCESS_RATE), harms.get(Measure.FULL_RATE)
+    if answers and full and (answers.before, answers.after) == (full.before, full.after):
+        del harms[Measure.FULL_RATE]
+    said = listed([_harm(each) for each in harms.values()], "and") if harms else ""
+    first = changes[0]
+    if said:
+        said = f"{changes[-1].detail} {said}".lstrip()
+        is_after_verdict = first.measure is Measure.SCENARIO
+        return f"{first.detail.rstrip('.')}, but {said}" if is_after_verdict else said
+    figures = ", ".join(_figure(each) for each in first.figures if each.before != each.after)
+    return first.detail.rstrip(".") + (f" ({figures})" if figures else "")
+
+
+def _harm(change: Difference) -> str:
+    before, after = (
+        x if isinstance(x, int | float) else None for x in (change.before, change.after)
+    )
+    text = _figure(FigureChange(change.measure, before, after))
+    if change.threshold is None:
+        text = text.removeprefix(f"{_FIGURES[change.measure][0]} ")
+    else:
+        rise = f"up {after / before - 1:,.0%} where " if before and after else ""
+        text += f", {rise}{spell_threshold(change.threshold)} is allowed"
+    return f"{_HARMS[change.measure]} ({text})"
 
 
 def cause(edit: AttributeEdit) -> str:
@@ -83,6 +120,7 @@ def _losses(changes: Sequence[Difference]) -> Iterator[str]:
         own = [each for each in changes if each.measure is measure]
         return list(dict.fromkeys(target for each in own + cases for target in each.targets))
 
+    yield from (each.detail for each in changes if each.measure is Measure.MAX_CALLS)
     for answer, down, hanging in (
         (
             Answer.NONE,
@@ -137,6 +175,8 @@ def _differences(changes: Sequence[Difference]) -> Iterator[str]:
         elif change.measure in _BOUNDS:
             title, spell = _BOUNDS[change.measure]
             yield f"{title} {_bound(before, spell)} → {_bound(after, spell)}"
+    if calls := [each.detail for each in changes if each.measure is Measure.MAX_CALLS]:
+        yield f"most calls of {_first_names(calls, 'and')}"
     for answer, words in _ANSWERS.items():
         if cases := [each.case for each in changes if each.after is answer]:
             yield f"now {words} on {_first_names(cases, 'or')}"
@@ -146,11 +186,10 @@ def _bound(value: Value, spell: Callable[[int], str]) -> str:
     return spell(value) if isinstance(value, int) else "unbounded"
 
 
-def _figures(change: Difference) -> Iterator[str]:
-    for key, *values in change.figures:
-        title, spell = _FIGURES[key]
-        spelt = ("unknown" if each is None else spell(each) for each in values)
-        yield f"{title} {' → '.join(dict.fromkeys(spelt))}"
+def _figure(change: FigureChange) -> str:
+    title, spell = _FIGURES[change.measure]
+    spelt = ("unknown" if each is None else spell(each) for each in (change.before, change.after))
+    return f"{title} {' → '.join(dict.fromkeys(spelt))}"
 
 
 def _first_names(names: Iterable[str], conjunction: str) -> str:

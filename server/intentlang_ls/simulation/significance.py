@@ -15,7 +15,7 @@ from intentlang_ls.simulation.sample import Sample
 # Chance alone takes a z-score past this in 1 of 400 tests.
 BEYOND_CHANCE = NormalDist().inv_cdf(1 - 1 / 400)
 # The requests of one run can fail together, so whole runs are compared where there are enough.
-_ENOUGH_RUNS = 30
+ENOUGH_RUNS = 30
 
 
 class Rate(StrEnum):
@@ -47,7 +47,7 @@ def fall_score(rate: Rate, before: Sample, after: Sample) -> float:
     This is McNemar's test with a correction for continuity, taken over groups of requests.
     """
     old, new = (
-        rate.misses(each).by_run if before.runs >= _ENOUGH_RUNS else rate.misses(each).by_request
+        rate.misses(each).by_run if before.runs >= ENOUGH_RUNS else rate.misses(each).by_request
         for each in (before, after)
     )
     losses = [new[group] - old[group] for group in old.keys() | new.keys()]

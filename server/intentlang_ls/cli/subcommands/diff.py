@@ -3,20 +3,19 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from intentlang_ls.cli.arguments import add_output_format
+from intentlang_ls.cli.arguments import add_output_format, add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json, paint, status_of
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.paths import absolute
+from intentlang_ls.common.text import markdown_text
 from intentlang_ls.diff.compare import compare
-from intentlang_ls.diff.formats import (
-    json_rows,
-    render_github,
-    render_markdown,
-    render_text,
-)
+from intentlang_ls.diff.formats import json_rows, render_github
+from intentlang_ls.diff.layout import page, sections
 from intentlang_ls.diff.scope import find_scope
 from intentlang_ls.diff.wording import summary
 from intentlang_ls.reports.checkout import Checkout
+from intentlang_ls.reports.markdown import Markdown
+from intentlang_ls.reports.terminal import Terminal
 from intentlang_ls.workspace.output_guard import guard_output
 
 
@@ -32,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--summary", type=Path, metavar="FILE", help="also add the Markdown to the end of this file"
     )
+    add_switch(parser, "--verbose", "unfold the other changes")
 
 
 def run(arguments: Namespace) -> Status:
@@ -41,16 +41,22 @@ def run(arguments: Namespace) -> Status:
     with progress_bar("Comparing") as progress:
         report = compare(scope, progress)
     checkout, base = Checkout(scope.git.root), scope.base_name
+
+    def markdown() -> str:
+        whole = page(report, base, checkout, is_verbose=arguments.verbose)
+        return Markdown(lambda link: markdown_text(str(link))).render([whole])
+
     if arguments.output_format == "json":
         output_json(json_rows(report))
     elif arguments.output_format == "github":
         output(render_github(report, checkout))
     elif arguments.output_format == "markdown":
-        output(render_markdown(report, base, checkout))
+        output(markdown())
     else:
-        output(render_text(report, paint))
+        parts = sections(report, Checkout(None), is_verbose=arguments.verbose)
+        output(Terminal(paint).render(parts))
     if arguments.summary:
         with arguments.summary.open("a", encoding="utf-8") as stream:
-            stream.write(render_markdown(report, base, checkout) + "\n\n")
+            stream.write(markdown() + "\n\n")
     note(summary(report, base))
     return status_of(found=bool(report.regressions), problems=report.problems)

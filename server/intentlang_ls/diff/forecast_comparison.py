@@ -1,0 +1,130 @@
+"""Finds the harm that a scenario's expectations let through: lost answers, cost and time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil, inf
+from typing import NamedTuple
+
+from intentlang_ls.commands.dry_run import DryRun
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.diff.differences import FigureChange, Measure
+from intentlang_ls.scenario.money import dollars
+from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.sample import Sample
+from intentlang_ls.simulation.sampling import take_sample
+from intentlang_ls.simulation.significance import (
+    BEYOND_CHANCE,
+    ENOUGH_RUNS,
+    Rate,
+    fall_score,
+    fallen_rates,
+    has_higher_mean,
+    has_higher_percentile,
+)
+from intentlang_ls.workspace.diff_thresholds import DiffThresholds
+
+# A scenario's own runs were chosen for its objective, and may be too few to tell two rates apart.
+_LEAST_REQUESTS = 2_000
+# A fall with this z-score is worth a second look, with this many requests.
+_SUSPICIOUS_SCORE = 1
+_REQUESTS_TO_SETTLE = 20_000
+# Further runs stop at this many calls of models and skills, so a long pipeline stays quick.
+_MOST_CALLS = 100_000
+
+
+class Harm(NamedTuple):
+    """A figure that has become worse. For cost and time, `threshold` is what it went past."""
+
+    figure: FigureChange
+    threshold: float | None = None
+
+
+class ForecastComparison:
+    """Samples one scenario on two plans, with the same seeds."""
+
+    def __init__(self, old: DryRun, new: DryRun, progress: Progress) -> None:
+        """Raises `UserError` where a side cannot be sampled."""
+        self._dry_runs, self._progress = (old, new), progress
+        scenario = old.scenario
+        self._has_chance = any(x.scenario.has_chance or x.scenario.is_forecast for x in (old, new))
+        # The time of a single request without a profile is only that of the assumed latencies.
+        self._has_figures = scenario.is_forecast or bool(scenario.profile)
+        self._before, self._after = (take_sample(x.simulator, progress) for x in (old, new))
+        if self._has_chance:
+            self._draw_up_to(_LEAST_REQUESTS)
+            if self._is_in_doubt():
+                self._draw_up_to(_REQUESTS_TO_SETTLE)
+
+    def _draw_up_to(self, requests: int) -> None:
+        samples, done = (self._before, self._after), self._before.runs
+        calls = max(1, *(each.calls.total() for each in samples))
+        runs = ceil(done * min(requests / self._before.requests, _MOST_CALLS / calls))
+        if runs > done:
+            for dry_run, sample in zip(self._dry_runs, samples, strict=True):
+                more = replace(
+                    dry_run.scenario, seed=dry_run.scenario.seed + done, runs=runs - done
+                )
+                simulator = Simulator(dry_run.plan, more)
+                sample.merge(take_sample(simulator, self._progress))
+
+    def _is_in_doubt(self) -> bool:
+        """Returns whether a fall is neither shown nor absent.
+
+        A few runs do not show one, since their requests may have failed together.
+        """
+        scores = [fall_score(rate, self._before, self._after) for rate in Rate]
+        shown = BEYOND_CHANCE if self._before.runs >= ENOUGH_RUNS else inf
+        return any(_SUSPICIOUS_SCORE < each <= shown for each in scores)
+
+    @property
+    def figures(self) -> tuple[FigureChange, ...]:
+        """The figures that a forecast shows. A single request without a profile has none."""
+        return tuple(self._all_figures().values()) if self._has_figures else ()
+
+    @property
+    def lost_prices(self) -> set[Target]:
+        """What has no price now, where the old revision had a cost to compare with."""
+        return self._after.unpriced - self._before.unpriced if self._before.costs.total else set()
+
+    def _all_figures(self) -> dict[Measure, FigureChange]:
+        samples = self._before, self._after
+        values: dict[Measure, list[float | None]] = {
+            Measure.SUCCESS_RATE: [each.success_rate for each in samples],
+            Measure.FULL_RATE: [each.full_rate for each in samples],
+            Measure.P95_MS: [each.times().percentile(95) for each in samples],
+        }
+        if any(each.costs.total for each in samples):
+            values[Measure.MEAN_COST] = list(map(_mean_cost, samples))
+        return {measure: FigureChange(measure, *pair) for measure, pair in values.items()}
+
+    def harms(self, thresholds: DiffThresholds) -> Iterator[Harm]:
+        figures = self._all_figures()
+        for rate in fallen_rates(self._before, self._after, has_chance=self._has_chance):
+            yield Harm(figures[Measure(rate)])
+        # What answered nobody was quick and cheap for that reason.
+        if self._has_figures and self._before.answered:
+            if self._is_dearer(thresholds.max_cost_rise):
+                yield Harm(figures[Measure.MEAN_COST], thresholds.max_cost_rise)
+            if self._is_slower(thresholds.max_p95_rise):
+                yield Harm(figures[Measure.P95_MS], thresholds.max_p95_rise)
+
+    def _is_dearer(self, threshold: float) -> bool:
+        """Returns whether the mean cost is past the threshold. More answers may cost more."""
+        before, after = self._before, self._after
+        more_answers = max(after.success_rate / before.success_rate, 1)
+        return (
+            # A price that is only filled in is no rise.
+            before.unpriced <= after.unpriced
+            and after.costs.mean > before.costs.mean * more_answers * (1 + threshold)
+            and has_higher_mean(before.costs, after.costs)
+        )
+
+    def _is_slower(self, threshold: float) -> bool:
+        before, after = self._before.times(), self._after.times()
+        is_past = after.percentile(95) > before.percentile(95) * (1 + threshold)
+        return is_past and has_higher_percentile(before, after, 95)
+
+
+def _mean_cost(sample: Sample) -> float | None:
+    return None if sample.unpriced and not sample.costs.total else dollars(sample.costs.mean)
