@@ -22,6 +22,7 @@ agent "a" {
   model "gpt-4o"
 }
 """
+WRITTEN = ["gpt-4o", "anthropic/gpt-4o", "ollama/llama3.2", "openai/claude-proxied", "mistral"]
 MESSAGES = [{"role": "user", "content": "Hello"}]
 
 
@@ -73,7 +74,7 @@ def provider(request):
 
 def play(stand_in, **fault):
     run = dry_run(PROGRAM, agent="a", fault=[{"on": "agent:a", **fault}] if fault else [])
-    stand_in.playback = Playback(run.plan, run.scenario, Callers(run.plan, {"a": ""}))
+    stand_in.playback = Playback(run.plan, run.scenario, Callers(run.plan, {"a": ""}), WRITTEN)
     return stand_in.playback
 
 
@@ -149,3 +150,28 @@ def test_a_malformed_request_gets_a_400_and_stops_nothing(stand_in, path, body):
 
 def test_only_the_loopback_address_is_bound(stand_in):
     assert stand_in.socket.getsockname()[0] == "127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    ("at", "model", "status"),
+    [
+        ("openai", "", 400),
+        ("anthropic", "", 400),
+        ("ollama", "", 400),
+        ("openai", "claude-haiku-4-5", 404),
+        ("ollama", "claude-haiku-4-5", 404),
+        ("anthropic", "gpt-4o-mini", 404),
+        ("anthropic", "llama3.2", 404),
+        ("openai", "claude-proxied", 200),
+        ("openai", "mistral", 200),
+        ("ollama", "gpt-oss:20b", 200),
+    ],
+)
+def test_a_model_that_the_provider_lacks_is_an_invalid_request(stand_in, at, model, status):
+    played = play(stand_in)
+    path = "messages" if at == "anthropic" else "chat/completions"
+    with closing(HTTPConnection(*stand_in.server_address)) as connection:
+        connection.request("POST", f"/{at}/v1/{path}", json.dumps({"model": model, "messages": []}))
+        response = connection.getresponse()
+        assert response.status == status
+    assert [each.error for each in played.calls] == ["" if status == 200 else "invalid_request"]

@@ -1,12 +1,14 @@
 """One scenario as the stand-in plays it: the faults to act out, and the calls that it has seen."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 
 from intentlang_ls.drill.callers import Callers
 from intentlang_ls.drill.provider_apis import ChatRequest
+from intentlang_ls.model.provider_models import provider_lacks
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -40,6 +42,8 @@ class ObservedCall:
     at_ms: int
     fault: Fault | None
     answer: str
+    # Whether the provider is known not to have the model.
+    is_refused: bool
     # An error class, "timeout" where the caller gave it up, or empty for an answer.
     error: str = ""
     is_over: threading.Event = field(default_factory=threading.Event)
@@ -55,7 +59,11 @@ class ObservedCall:
 class Playback:
     """The faults and the calls of one scenario. The stand-in's threads share it under a lock."""
 
-    def __init__(self, plan: Plan, scenario: Scenario, callers: Callers) -> None:
+    def __init__(
+        self, plan: Plan, scenario: Scenario, callers: Callers, written: Sequence[str] = ()
+    ) -> None:
+        """`written` are the models as the program names them, before any runtime changes them."""
+        self._written = written
         self._scenario = scenario
         self._callers = callers
         self._endpoints = Endpoints(plan, scenario)
@@ -94,7 +102,14 @@ class Playback:
                 self._endpoints.hit_by(tuple(targets), latency=0), now=0
             )
             call = ObservedCall(
-                provider, request.model, callers, ruled_out, self.now_ms, fault, answer
+                provider,
+                request.model,
+                callers,
+                ruled_out,
+                self.now_ms,
+                fault,
+                answer,
+                provider_lacks(provider, request.model, self._written),
             )
             if not self.is_flooded:
                 self.calls.append(call)

@@ -35,7 +35,7 @@ class Dialect(ABC):
 
     def read(self, body: object) -> ChatRequest:
         """Reads a request's body. Raises `ValueError` for one that the provider would reject."""
-        if not isinstance(body, dict) or not isinstance(body.get("model"), str):
+        if not isinstance(body, dict) or not isinstance(body.get("model", ""), str):
             raise ValueError("the body must be a JSON object with a `model`")
         messages = body.get("messages")
         if not isinstance(messages, list) or not all(isinstance(each, dict) for each in messages):
@@ -49,7 +49,7 @@ class Dialect(ABC):
             ),
         ]
         return ChatRequest(
-            body["model"], "\n".join(map(_text_of, parts)), body.get("stream") is True
+            body.get("model", ""), "\n".join(map(_text_of, parts)), body.get("stream") is True
         )
 
     @abstractmethod
@@ -193,6 +193,20 @@ class AnthropicDialect(Dialect):
         }
         for name, data in events.items():
             yield f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n"
+
+
+def unknown_model(provider: str, model: str) -> WireError:
+    """Returns how a provider refuses a model that it does not have, or an empty name."""
+    if not model:
+        messages = {"anthropic": "model: Field required", "ollama": "model is required"}
+        message = messages.get(provider, "you must provide a model parameter")
+        return WireError(400, "invalid_request_error", message)
+    if provider == "anthropic":
+        return WireError(404, "not_found_error", f"model: {model}")
+    if provider == "ollama":
+        return WireError(404, "not_found_error", f"model '{model}' not found")
+    message = f"The model `{model}` does not exist or you do not have access to it."
+    return WireError(404, "invalid_request_error", message, "model_not_found")
 
 
 # The dialect of each path, after the name of the provider.

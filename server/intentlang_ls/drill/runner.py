@@ -20,6 +20,7 @@ from intentlang_ls.drill.report_types import DrillReport
 from intentlang_ls.drill.stand_in import StandIn
 from intentlang_ls.drill.user_runtime import OneShotRuntime, ServerRuntime, UserRuntime
 from intentlang_ls.model.attribute import text_of
+from intentlang_ls.model.known_models import model_tokens
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.workspace.file_set import load_programs
@@ -48,6 +49,8 @@ class _Prepared:
     entry: ScenarioEntry
     dry_run: DryRun
     callers: Callers
+    # The models as its program names them.
+    models: list[str]
     # The variables that its program reads secrets from.
     secrets: list[str]
     # The reason why it is skipped, if it is.
@@ -85,12 +88,21 @@ def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prep
                     plan, scenario, callers, allows_skills=options.allows_skills
                 )
                 secrets = [text_of(each.node.last("env")) for each in program.all("secret")]
-                prepared.append(_Prepared(file.path, entry, dry_run, callers, secrets, obstacle))
+                prepared.append(
+                    _Prepared(
+                        file.path, entry, dry_run, callers, _models_of(program), secrets, obstacle
+                    )
+                )
             except UserError as error:
                 problems += error.messages
     if problems:
         raise UserError(*problems)
     return prepared
+
+
+def _models_of(program: Program) -> list[str]:
+    users = (*program.all("agent"), *program.all("environment"))
+    return [token.value for user in users for x in user.attributes for token in model_tokens(x)]
 
 
 def _prompt_of(program: Program, agent: str, environment: str) -> str:
@@ -119,7 +131,9 @@ def _observe(
 ) -> Observed:
     scenario = prepared.dry_run.scenario
     runtime.get_ready(scenario, max(options.timeout_s or _SPARE_S, _LEAST_START_S))
-    playback = stand_in.playback = Playback(prepared.dry_run.plan, scenario, prepared.callers)
+    playback = stand_in.playback = Playback(
+        prepared.dry_run.plan, scenario, prepared.callers, prepared.models
+    )
     until = monotonic() + (options.timeout_s or 2 * prediction.elapsed_ms / 1000 + _SPARE_S)
     overdue, endings, status = None, [], ""
 

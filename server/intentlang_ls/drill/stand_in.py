@@ -13,7 +13,13 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from intentlang_ls.drill.playback import ObservedCall, Playback
-from intentlang_ls.drill.provider_apis import DIALECTS, ChatRequest, Dialect, WireError
+from intentlang_ls.drill.provider_apis import (
+    DIALECTS,
+    ChatRequest,
+    Dialect,
+    WireError,
+    unknown_model,
+)
 from intentlang_ls.model.agent import PROVIDERS
 
 LOOPBACK = "127.0.0.1"
@@ -93,6 +99,11 @@ class _Handler(BaseHTTPRequestHandler):
         if not self._wait_with_client(wait_s, call):
             playback.end(call, "timeout")
             self.close_connection = True
+            return
+        if call.is_refused and not error:
+            playback.end(call, "invalid_request")
+            wire = unknown_model(call.provider, call.model)
+            self._send(wire.status, json.dumps(dialect.error_body(wire)))
             return
         playback.end(call, error)
         if error == "network":
