@@ -167,7 +167,7 @@ def test_without_answers_or_prices_their_figures_are_null(simulate):
 def test_text_tells_what_a_budget_pays_for(run):
     program = HEADER + agent("a", "budget daily 50.0")
     out = run(GPT + "price = { call = 0.02 }", "--runs 2 --agent a", program=program).out
-    assert "pays for about 2,500 requests" in out and "100% of 2 runs succeed" in out
+    assert "pays for about 2,500 requests" in out and "100% of 2 runs get a full" in out
 
 
 def test_an_outage_in_the_middle_of_traffic(simulate):
@@ -254,7 +254,6 @@ def test_a_table_for_an_agent_without_model_calls_is_a_note(simulate):
         (SHAKY, "--traffic 5/s,1s --trace 99", "sends no request 99"),
         (SHAKY, "--trace 2", "at most the number of requests"),
         (SHAKY, "--degraded sory", 'Did you mean "sorry"?'),
-        (SHAKY, "--expect max_p95=1s", "add --save"),
         (SHAKY, "--save s --expect max_p96=1s", "max_p9"),
         (SHAKY, "--save s --expect max_p95", "max_p95"),
     ],

@@ -98,14 +98,14 @@ def test_an_earlier_request_may_differ_in_its_agent_or_error(cli, project, fault
     assert done.status == 0 and ("9 earlier requests ended otherwise" in done.err) is warns
 
 
-@pytest.mark.parametrize(("environment", "warns"), [("", False), ('environment = "prod"', True)])
-def test_a_profile_that_misses_all_of_a_scenario_is_warned_of(cli, project, environment, warns):
+@pytest.mark.parametrize(("environment", "misses"), [("", False), ('environment = "prod"', True)])
+def test_a_profile_without_the_model_decides_nothing(cli, project, environment, misses):
     program = HEADER + agent("a") + 'environment "prod" { agent "a" { model "gpt-5" } }'
     text = f'[[scenario]]\nname = "s"\nagent = "a"\nprofile = "p.toml"\nruns = 9\n{environment}\n'
     text += 'expect.max_p95 = "5s"'
     project({"a.ias": program, "a.sim.toml": text, "p.toml": 'model.gpt-4o.latency = "2s"'})
     out = cli("test", "--output-format", "github").out
-    assert ("::warning" in out and "no table for anything" in out) is warns
+    assert ("::error" in out and "no latency for model:gpt-5" in out) is misses
 
 
 def test_a_verdict_keeps_the_last_request_apart_from_the_totals(cli, project):
@@ -114,7 +114,7 @@ def test_a_verdict_keeps_the_last_request_apart_from_the_totals(cli, project):
     assert (one["outcome"], one["attempts"], one["tone"]) == ("success", 10, "turn")
     assert one["verdict"].endswith('The last: "a" answers after 1s and 1 attempt.')
     many = cli("simulate", "a.ias", *NINE_OF_TEN, "--runs", "5", *JSON).json
-    assert many["verdict"].startswith("10% of 50 requests in 5 runs succeed")
+    assert many["verdict"].startswith("10% of 50 requests in 5 runs get a full answer")
     assert (many["errors"], many["served_by"]) == ({"unavailable": 0.9}, {"a": 0.1})
     assert (many["failing_seed"], many["percentiles_ms"]["max"]) == (0, 1000)
 

@@ -8,7 +8,7 @@ import pytest
 
 from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.common.progress import no_progress
-from intentlang_ls.simulation.intervals import count_to_decide, wilson_interval
+from intentlang_ls.simulation.intervals import wilson_interval
 from tests.support.forecasts import DESK, about, forecast, under
 from tests.support.texts import HEADER, agent, retries
 
@@ -105,13 +105,6 @@ def test_routes_follow_their_weights():
 def test_the_interval_is_that_of_newcombes_worked_examples():
     assert wilson_interval(81 / 263, 263) == pytest.approx((0.2553, 0.3662), abs=5e-5)
     assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=5e-5)
-
-
-@pytest.mark.parametrize(("rate", "target"), [(1, 0.999), (0.992, 0.99), (0.48, 0.5)])
-def test_the_count_to_decide_is_the_least_that_does(rate, target):
-    count = count_to_decide(rate, target)
-    before, after = wilson_interval(rate, count - 1), wilson_interval(rate, count)
-    assert before.low < target < before.high and not after.low < target < after.high
 
 
 @pytest.mark.parametrize(("count", "excess"), [(1, 0), (7, 0), (1000, 0), (70_000, 0.001)])

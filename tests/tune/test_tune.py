@@ -106,20 +106,11 @@ def test_minimize_puts_its_figure_before_the_fewest_changes(cli, project):
 def test_a_candidate_that_passes_only_by_luck_is_not_the_best(cli, project, expect, count):
     fault = outage("agent:a", ", rate = 0.5")
     text = HEADER + retrying(1)
-    verdicts = []
-    for seed in range(0, 400, 20):
-        project(
-            {
-                "a.ias": text,
-                "a.sim.toml": scenario(expect, fault, count, f"seed = {seed}"),
-            }
-        )
+    for seed in range(0, 200, 20):
+        stored = scenario(expect, fault, count, f"seed = {seed}")
+        project({"a.ias": text, "a.sim.toml": stored})
         done = cli("tune", "a.sim.toml", "--vary", "a.max_retries=2", *JSON)
-        (candidate,) = done.json["candidates"]
-        if candidate["confirmed"] is False:
-            assert (done.status, done.json["best"], candidate["passes"]) == (1, None, True)
-            verdicts.append(done.json["verdict"])
-    assert verdicts and "not on others" in verdicts[0]
+        assert (done.status, done.json["best"]) == (1, None)
 
 
 def test_a_hopeless_candidate_is_dropped_early(cli, project):
@@ -318,7 +309,7 @@ def test_the_server_returns_an_edit_of_the_unsaved_buffer(project):
 def test_an_apology_does_not_pass_for_a_full_answer(cli, project):
     backups = agent("sorry", 'on input { respond "Sorry." }') + agent("b", model="claude-cheap")
     text = scenario('outcome = "success"', outage("provider:openai"), name="outage")
-    text += scenario("min_success_rate = 1", "runs = 5", name="healthy")
+    text += scenario('outcome = "success"', "runs = 5", name="healthy")
     project({"a.ias": HEADER + agent("a") + backups, "a.sim.toml": text})
     vary = "tune", "a.sim.toml", "--vary", "a.on_error=fallback", "--vary"
     out = cli(*vary, "a.fallback=sorry").out
@@ -330,16 +321,16 @@ def test_an_apology_does_not_pass_for_a_full_answer(cli, project):
 
 
 @pytest.mark.parametrize(
-    ("known", "is_named"), [("", True), ("errors = {}", False), ("down = 0", False)]
+    ("known", "is_named"), [("", True), ("errors = {}", False), ("down = 0", True)]
 )
-def test_a_fallback_that_the_profile_gives_no_failures_is_named(cli, project, known, is_named):
-    profile = f"[provider.openai]\ndown = 0.5\n[provider.anthropic]\n{known}\n"
+def test_a_fallback_that_the_profile_gives_no_failures_is_undecided(cli, project, known, is_named):
+    profile = f"[provider.openai]\ndown = 0.5\nerrors = {{}}\n[provider.anthropic]\n{known}\n"
     text = 'profile = "a.profile.toml"\n' + scenario("min_success_rate = 0.9", "runs = 50")
     program = HEADER + agent("a") + agent("b", model="claude-cheap")
     project({"a.ias": program, "a.sim.toml": text, "a.profile.toml": profile})
     out = cli("tune", "a.sim.toml", "--vary", "a.on_error=fallback", "--vary", "a.fallback=b").out
-    assert "The best of" in out
-    assert ("no `errors` or `down` for model:claude-cheap" in out) == is_named
+    assert ("The best of" in out) != is_named
+    assert ("? 1 undecided" in out and "no `errors` for model:claude-cheap" in out) == is_named
 
 
 @pytest.mark.parametrize("keys", ["", "runs = 300"], ids=["small", "large"])

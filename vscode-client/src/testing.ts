@@ -66,16 +66,20 @@ export class Testing implements vscode.Disposable {
     try {
       const wanted = { ...scenarioArgument(file), names: item.parent ? [item.id] : [] };
       const [report] = await this.server.run("runScenarios", wanted, token);
-      if (!report || report.status === "error") {
+      if (!report || (report.status === "error" && !report.undecided)) {
         throw new Error(report?.message ?? "The file holds no such scenario.");
       }
       this.changes.setInputs(item, report.inputs);
-      // The view has one tick for every pass, and cuts a long name's end, so the mark goes first.
-      item.label = report.degraded ? `${MARKS.degraded} ${report.name}` : report.name;
+      item.label = labelOf(report);
       item.description = report.remark;
       run.appendOutput(`${report.output}\n\n`.replaceAll("\n", "\r\n"), undefined, item);
       if (report.status === "passed") {
         run.passed(item);
+      } else if (report.undecided) {
+        // This is the view's only state that is neither green nor red.
+        run.skipped(item);
+        const place = new vscode.Location(file, new vscode.Position(report.line - 1, 0));
+        run.appendOutput(`${report.message?.replaceAll("\n", "\r\n")}\r\n`, place, item);
       } else {
         run.failed(item, failureMessage(report, file));
       }
@@ -87,6 +91,14 @@ export class Testing implements vscode.Disposable {
       }
     }
   }
+}
+
+/** The view has one tick for every pass, and cuts a long name's end, so the mark goes first. */
+function labelOf({ name, undecided, degraded }: TestReport): string {
+  if (undecided) {
+    return `${MARKS.undecided} ${name}`;
+  }
+  return degraded ? `${MARKS.degraded} ${name}` : name;
 }
 
 /** The differences and the failing run are one message, since VS Code shows only one at a time. */

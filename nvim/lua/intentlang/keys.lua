@@ -7,6 +7,7 @@ return {
     bad = "✗",
     turn = "↻",
     degraded = "◐",
+    undecided = "?",
   },
   numbers = {
     seed = true,
@@ -23,8 +24,8 @@ return {
     max_mean_cost = true,
   },
   objective = {
-    min_success_rate = true,
     min_full_rate = true,
+    min_success_rate = true,
     max_p50 = true,
     max_p95 = true,
     max_p99 = true,

@@ -8,6 +8,7 @@ local HIGHLIGHTS = {
   bad = 'DiagnosticError',
   turn = 'DiagnosticWarn',
   degraded = 'DiagnosticWarn',
+  undecided = 'DiagnosticInfo',
 }
 
 --- A name may hold a line break, which no line of a buffer can.

@@ -68,10 +68,10 @@ def _help(key: Key) -> str:
 
 
 def _scenario_of(arguments: Namespace, file_name: str) -> Scenario:
-    """With an objective to save, it is read as the stored scenario that it will be."""
+    """With an objective, it is read as the stored scenario that it may become."""
     has_objective = bool(getattr(arguments, "expect", None))
     table = TableOf(StoredScenario if has_objective else Scenario)
-    values = {"name": arguments.save} if has_objective else {}
+    values = {"name": arguments.save or ""} if has_objective else {}
     for name, key in table.keys.items():
         if texts := getattr(arguments, name, None):
             try:

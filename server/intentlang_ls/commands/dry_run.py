@@ -63,6 +63,10 @@ class DryRun:
     def reporter(self) -> Reporter:
         return Reporter(self.plan, self.scenario, self.folder, self.notes)
 
+    def reporter_for(self, simulator: Simulator) -> Reporter:
+        """Returns a reporter for this dry run as a judgement has steered it."""
+        return Reporter(simulator.plan, simulator.scenario, self.folder, self.notes)
+
     @property
     def title(self) -> str:
         subject = self.scenario.subject

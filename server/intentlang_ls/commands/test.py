@@ -6,11 +6,18 @@ from intentlang_ls.commands.dry_run import DryRun, prepare
 from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.reports.judgements import mismatch_reports, warnings
+from intentlang_ls.reports.assumptions import assumption_reports
+from intentlang_ls.reports.judgements import (
+    mismatch_reports,
+    sampling_notes,
+    undecided_mistakes,
+    warnings,
+)
+from intentlang_ls.reports.objective import check_reports
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
-from intentlang_ls.simulation.judgement import judge
+from intentlang_ls.simulation.judgement import Decision, judge
 from intentlang_ls.simulation.sampling import example_run
 from intentlang_ls.workspace.sources import SourceStore
 
@@ -32,21 +39,34 @@ class ScenarioTest:
             return refusal(self.entry, InvalidInput([Mistake(self.entry.origin, str(error))]))
 
     def _judge(self, progress: Progress) -> ScenarioReport:
-        simulator, reporter = self.dry_run.simulator, self.dry_run.reporter
-        judgement = judge(simulator, self.expected, progress)
-        sample = judgement.sample
+        judgement = judge(self.dry_run.simulator, self.expected, progress)
+        worst = judgement.worst
+        reporter, sample = self.dry_run.reporter_for(worst.simulator), worst.sample
+        assumptions = assumption_reports(judgement.assumptions)
+        statements = [each.statement for each in assumptions]
         passed = ScenarioReport(
             name=self.entry.name,
             line=self.entry.line,
             status=ScenarioStatus.PASSED,
             warnings=list(warnings(judgement)) or None,
-            degraded=bool(sample.degraded) or None,
-            forecast=reporter.sample(sample) if simulator.scenario.is_forecast else None,
-            notes=reporter.notes if simulator.plan.profile else None,
+            degraded=any(each.sample.degraded for each in judgement.results) or None,
+            forecast=reporter.sample(sample) if worst.is_forecast else None,
+            notes=[*reporter.notes, *statements] if self.dry_run.plan.profile else None,
+            assumptions=assumptions,
+            checks=check_reports(judgement),
+            extra_runs=sum(each.extra_runs for each in judgement.results) or None,
+            sampling=list(sampling_notes(judgement)) or None,
         )
-        if judgement.passes:
+        if judgement.decision is Decision.HOLDS:
             return passed
-        run = example_run(simulator, sample, progress)
+        if judgement.decision is Decision.UNDECIDED:
+            return replace(
+                passed,
+                status=ScenarioStatus.ERROR,
+                message="\n".join(map(str, undecided_mistakes(judgement))),
+                undecided=list(judgement.undecided),
+            )
+        run = example_run(worst.simulator, sample, progress)
         return replace(
             passed,
             status=ScenarioStatus.FAILED,

@@ -85,6 +85,7 @@ def _of_agent(agent: AgentPlan) -> Iterator[tuple[str, PlannedAttribute]]:
     yield "max_retries", single(agent.max_retries, str(agent.max_retries.value))
     yield "max_turns", single(agent.max_turns, str(agent.max_turns.value))
     yield "token_budget", single(agent.token_budget, str(agent.token_budget.value))
+    yield "strategy", single(agent.strategy, f'"{agent.strategy.value}"')
     checked = agent.regenerations or Located(0, agent.location, is_written=False)
     yield "validate", single(checked, f"max_retries {checked.value}")
     yield "uses skill", several(agent.skills)

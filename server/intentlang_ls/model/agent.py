@@ -59,6 +59,7 @@ class Agent(AgentBehaviour):
     timeout: AttributeValue[int]
     max_turns: AttributeValue[int]
     token_budget: AttributeValue[int]
+    strategy: AttributeValue[str]
     models: AttributeValue[tuple[str, ...]]
     # How often a rejected answer is regenerated; None where answers are not checked.
     regenerations: AttributeValue[int] | None
@@ -150,6 +151,7 @@ def _positive(parse: Callable[[str], int | None]) -> Callable[[str], int | None]
 # A value that these cannot read counts as absent.
 _READERS: dict[str, Callable[[str], Any]] = {
     "on_error": lambda text: text or None,
+    "strategy": lambda text: text or None,
     "max_retries": parse_int,
     "fallback": str,
     "timeout": _positive(parse_duration),
@@ -179,6 +181,7 @@ def read_agent(declaration: Declaration) -> Agent:
         timeout=_setting(declaration, last, "timeout"),
         max_turns=_setting(declaration, last, "max_turns"),
         token_budget=_setting(declaration, last, "token_budget"),
+        strategy=_setting(declaration, last, "strategy"),
         models=models,
         regenerations=_regenerations(declaration, last["validate"]) if "validate" in last else None,
         skills=_repeated(declaration, "skill") if "skill" in last else (),

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted, shorten
+from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.reports.forecast import has_prices, unpriced
+from intentlang_ls.reports.judgements import path_words
 from intentlang_ls.reports.parts import Part, Section
 from intentlang_ls.reports.tables import table_of
 from intentlang_ls.reports.types.analysis import AnalysisReport, PerItemReport
@@ -51,6 +53,8 @@ def _analysis_report(
         degrading_outages=list(map(str, analysis.degrading_outages)),
         max_cost=in_all.max_cost,
         unpriced=left_out,
+        worst_path=path_words(analysis.path) or None,
+        assumptions=assumption_reports(analysis.assumptions),
         max_calls={target: bound.in_all for target, bound in by_target.items()},
         per_item=_per_item(bounds, by_target, is_priced),
     )
@@ -130,4 +134,5 @@ def _chances(report: AnalysisReport) -> str:
     success, full = (
         f"{each * 100:.10g}%" for each in (report.success_probability, report.full_probability)
     )
-    return success if full == success else f"{success}, and {full} of a full answer"
+    chances = success if full == success else f"{full} full, {success} full or degraded"
+    return f"{chances}, at worst, on {report.worst_path}" if report.worst_path else chances

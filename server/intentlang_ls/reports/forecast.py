@@ -1,20 +1,16 @@
-"""The figures of a forecast: calls, cost, causes and load, and what had to be assumed."""
+"""The figures of a forecast: calls, cost, causes and load."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from intentlang_ls.common.durations import format_duration
-from intentlang_ls.common.text import listed, shorten
 from intentlang_ls.reports.types.forecasts import BudgetReport, CauseReport, CostReport, SliceReport
 from intentlang_ls.scenario.money import dollars, nanodollars
-from intentlang_ls.scenario.targets import DEPENDENCIES, Target, TargetKind
+from intentlang_ls.scenario.targets import DEPENDENCIES, Target
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import calls_of
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.series import TimeSeries
-
-_MOST_NAMED = 12
 
 
 def has_prices(plan: Plan, endpoints: Endpoints) -> bool:
@@ -25,24 +21,6 @@ def has_prices(plan: Plan, endpoints: Endpoints) -> bool:
 
 def unpriced(endpoints: Endpoints) -> list[str]:
     return _names(each.target for each in endpoints.dependencies() if each.cost is None)
-
-
-def assumptions(endpoints: Endpoints) -> Iterator[str]:
-    """Words what a profile leaves open."""
-    by_latency = defaultdict(list)
-    for each in endpoints.dependencies():
-        if each.is_latency_assumed:
-            by_latency[each.latency].append(each.target)
-    for latency, targets in by_latency.items():
-        what, assumed = _few(_names(targets)), format_duration(latency)
-        yield f"The profile has no latency for {what}, so {assumed} is assumed."
-    models = [each for each in endpoints.dependencies() if each.target.kind is TargetKind.MODEL]
-    flawless = _names(each.target for each in models if not each.has_failure_rate)
-    # Beside models that do fail, such a one looks like the perfect fallback.
-    if flawless and any(each.errors or each.outages for each in models):
-        yield f"The profile has no `errors` or `down` for {_few(flawless)}, so none are assumed."
-    if names := unpriced(endpoints):
-        yield f"The cost leaves out {_few(names)}, for want of a price or tokens in the profile."
 
 
 def mean_calls(plan: Plan, sample: Sample) -> dict[str, float]:
@@ -109,9 +87,3 @@ def slice_reports(series: TimeSeries) -> list[SliceReport]:
 
 def _names(targets: Iterable[Target]) -> list[str]:
     return sorted(map(str, dict.fromkeys(targets)))
-
-
-def _few(names: list[str]) -> str:
-    """Lists the first names, and counts the rest."""
-    more = [f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
-    return listed([*map(shorten, names[:_MOST_NAMED]), *more], "and")

@@ -1,24 +1,75 @@
-"""Why a stored scenario fails, in words."""
+"""Why a scenario fails or is undecided, in words."""
 
 from collections.abc import Iterator, Mapping
-from math import ceil
+from dataclasses import replace
 
 from intentlang_ls.common.config.keys import keys_of
+from intentlang_ls.common.config.origin import Mistake
 from intentlang_ls.common.config.value_types import Duration
 from intentlang_ls.common.durations import format_duration
-from intentlang_ls.common.text import code, counted, shorten
+from intentlang_ls.common.text import code, counted, listed, shorten
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.types.scenarios import MismatchReport
 from intentlang_ls.scenario.expectations import Expectations, Outcome
-from intentlang_ls.simulation.expectation_checks import Mismatch
-from intentlang_ls.simulation.judgement import SHARES_IN_TIME, Judgement
+from intentlang_ls.simulation.assumptions import Assumption
+from intentlang_ls.simulation.choices import RequestPath
+from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
+from intentlang_ls.simulation.judgement import Judgement
 
+# The paths whose mismatches are listed. Those of many more would bury them.
+_MOST_PATHS = 8
 _BOUNDS = {"max": "at most ", "min": "at least "}
 
 
 def mismatch_reports(judgement: Judgement) -> list[MismatchReport]:
     missed = (missed_fault_report(fault.label) for fault in judgement.missed_faults)
-    return [*map(mismatch_report, judgement.mismatches), *missed]
+    others = (x for x in judgement.results if x.mismatches and x is not judgement.worst)
+    mismatches = (
+        replace(mismatch_report(each), via=path_words(result.path) or None)
+        for result in [judgement.worst, *others][:_MOST_PATHS]
+        for each in result.mismatches
+    )
+    return [*mismatches, *missed]
+
+
+def path_words(path: RequestPath) -> str:
+    return ", ".join(
+        f"{shorten(name)} → {shorten(str(value))}"
+        if key == "route"
+        else f"{code(name)} {str(value).lower()}"
+        for key, name, value in path
+    )
+
+
+def undecided_reasons(judgement: Judgement) -> list[str]:
+    return [each.message for each in undecided_mistakes(judgement)]
+
+
+def undecided_mistakes(judgement: Judgement) -> list[Mistake]:
+    """Says of each assumption that some keys rest on what it is, and what to write where."""
+    resting: dict[Assumption, list[str]] = {}
+    for key, assumptions in judgement.undecided.items():
+        for each in assumptions:
+            resting.setdefault(each, []).append(key)
+    return [
+        Mistake(
+            judgement.expected.origin.child(keys[0]),
+            f"{listed(map(code, keys), 'and')} {'are' if keys[1:] else 'is'} undecided. "
+            f"{each.statement} {each.remedy}",
+        )
+        for each, keys in resting.items()
+    ]
+
+
+def sampling_notes(judgement: Judgement) -> Iterator[str]:
+    if (paths := len(judgement.results)) > 1:
+        yield (
+            f"It was judged on each of {paths} paths through the open routes and conditions. "
+            f"The figures are those of the worst: {path_words(judgement.worst.path)}."
+        )
+    if extra := sum(each.extra_runs for each in judgement.results):
+        runs = sum(each.sample.runs for each in judgement.results)
+        yield f"The runs were too few to tell, so it drew {extra:,} more: {runs:,} in all."
 
 
 def missed_fault_report(label: str) -> MismatchReport:
@@ -32,32 +83,18 @@ def warnings(judgement: Judgement) -> Iterator[str]:
             "last, which alone is judged. Expect `outcomes` or `min_success_rate` to count "
             "them all."
         )
-    if judgement.is_single_draw and not judgement.inconclusive_rates:
+    if judgement.is_single_draw:
         yield "one request is one draw from the profile; set `runs` to judge more than its luck."
-    if judgement.is_profile_idle:
-        yield (
-            "the profile has no table for anything that this scenario calls, "
-            "so only its faults can make a call slow or fail."
-        )
-    for condition in judgement.undecided:
-        yield f"{code(condition)} cannot be decided, and is taken as false; set it in `assume`."
+    for each in judgement.assumptions:
+        if each.kind == "condition":
+            yield f"{each.statement[0].lower()}{each.statement[1:]} {each.remedy}"
     for uncalled in judgement.uncalled:
         yield f"no request called {shorten(str(uncalled))}, so its max_calls went untested."
-    for key, target, (low, high), requests in judgement.inconclusive_rates:
-        if requests is None:
-            cure = "No number of runs decides it while the estimate equals the target."
-        else:
-            runs = ceil(requests * judgement.sample.runs / judgement.sample.requests)
-            cure = f"About {float(f'{runs:.2g}'):,.0f} runs would decide it."
-        wanted = percent(target) + (" of the requests in time" if key in SHARES_IN_TIME else "")
-        yield (
-            f"the target of {key}, {wanted}, lies inside the 95% interval of "
-            f"{percent(low)} to {percent(high)}, so another seed may judge otherwise. {cure}"
-        )
 
 
 def describe_mismatch(mismatch: MismatchReport) -> str:
-    return f"{mismatch.key}: expected {mismatch.expected}, got {mismatch.actual}"
+    via = f" on {mismatch.via}" if mismatch.via else ""
+    return f"{mismatch.key}: expected {mismatch.expected}, got {mismatch.actual}{via}"
 
 
 def mismatch_report(mismatch: Mismatch) -> MismatchReport:
@@ -73,6 +110,8 @@ def mismatch_report(mismatch: Mismatch) -> MismatchReport:
 
 
 def _value(key: str, value: object) -> str:
+    if isinstance(value, TooFewAnswers):
+        return f"no such time, as only {percent(value.success_rate)} are answered"
     if isinstance(value, Mapping):
         return ", ".join(f"{value[each]:,} {each}" for each in Outcome if value.get(each)) or "none"
     if isinstance(value, int) and isinstance(keys_of(Expectations)[key].type, Duration):

@@ -34,7 +34,7 @@ class RunCase:
 class Replay:
     """Shows one run of a forecast: these keys replace the scenario's own."""
 
-    keys: dict[str, int]
+    keys: dict[str, int | dict[str, str]]
     type: Literal["replay"] = _tag("replay")
 
 

@@ -7,21 +7,27 @@ from typing import Any
 
 from intentlang_ls.common.text import quoted
 from intentlang_ls.reports import forecast
+from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.cases import case_report
 from intentlang_ls.reports.histogram import histogram, percentiles
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.trace import event_reports
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.forecasts import AnswerCounts, SampleReport
 from intentlang_ls.reports.types.runs import CasesReport, TraceReport
 from intentlang_ls.reports.verdicts import run_tone, run_verdict, sample_tone, sample_verdict
 from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
+from intentlang_ls.simulation.assumptions import Footprint
+from intentlang_ls.simulation.choices import is_route_open
 from intentlang_ls.simulation.endpoints import Endpoints
+from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
+from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.intervals import wilson_interval
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.results import RunResult
+from intentlang_ls.simulation.results import RequestId, RunResult
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.standard_cases import StandardCase
 
@@ -43,7 +49,7 @@ class Reporter:
         self._linker = Linker(folder)
         endpoints = Endpoints(plan, scenario)
         self._has_prices = forecast.has_prices(plan, endpoints)
-        self.notes = [*notes, *forecast.assumptions(endpoints)] if plan.profile else [*notes]
+        self.notes = [*notes]
         if scenario.traffic and not any(each.limits for each in endpoints.dependencies()):
             self.notes.append(_NO_LIMITS)
         if caveat := RUNTIMES[scenario.runtime].caveat:
@@ -53,7 +59,8 @@ class Reporter:
         is_whole_run = not self._scenario.traffic and not self._scenario.trace
         fired = [number for number, count in enumerate(run.fired) if count]
         missed = self._missed(fired) if is_whole_run else []
-        notes = self._notes_with(missed)
+        assumptions = self.assumptions(run.footprint)
+        notes = self._notes_with(missed, assumptions)
         if run.events and (traced := run.events[-1].request) < run.last.number:
             notes.append(f"The trace ends after request {traced:,}. `trace` opens any later one.")
         counts = {str(outcome): count for outcome, count in run.outcomes.items()}
@@ -73,6 +80,7 @@ class Reporter:
             runtime=self._scenario.runtime,
             missed_faults=missed,
             notes=notes,
+            assumptions=assumptions,
             visits=visits.nodes(),
             edges_taken=visits.edges(),
             events=event_reports(run.events, self._linker),
@@ -83,7 +91,7 @@ class Reporter:
             return {str(key): count / sample.requests for key, count in counts.most_common()}
 
         missed, failing = self._missed(sample.fired), sample.first_unanswered
-        answered = sample.answered_times()
+        answered, assumptions = sample.answered_times(), self.assumptions(sample.footprint)
         return SampleReport(
             runs=sample.runs,
             requests=sample.requests,
@@ -98,7 +106,9 @@ class Reporter:
             histogram=histogram(sample),
             failing_seed=failing.seed if failing else None,
             failing_request=failing.number if failing and sample.series else None,
+            failing_route=self._route_of(failing, sample) if failing else None,
             full_rate=sample.full_rate,
+            full_interval=list(wilson_interval(sample.full_rate, sample.requests)),
             degraded_rate=sample.degraded / sample.requests,
             counts=AnswerCounts(
                 full=sample.full, degraded=sample.degraded, unanswered=sample.unanswered_times.count
@@ -110,21 +120,49 @@ class Reporter:
             series=forecast.slice_reports(sample.series) if sample.series else None,
             runtime=self._scenario.runtime,
             missed_faults=missed,
-            notes=self._notes_with(missed),
+            notes=self._notes_with(missed, assumptions),
+            assumptions=assumptions,
         )
 
     def cases(self, cases: list[StandardCase]) -> CasesReport:
-        notes = [_TYPICAL, *self.notes] if self._plan.profile else [*self.notes]
+        # The cases choose their own faults, routes and branches, and so who answers.
+        assumptions = [each for each in self.assumptions(None) if "answers" not in each.affects]
+        notes = [*([_TYPICAL] if self._plan.profile else []), *self._notes_with([], assumptions)]
         if len(cases) == 1 and cases[0].run:
             notes.append("No route or branch calls anything, so nothing can break.")
         reports = [case_report(each, self._scenario) for each in cases]
         return CasesReport(
-            cases=reports, runtime=self._scenario.runtime, missed_faults=[], notes=notes
+            cases=reports,
+            runtime=self._scenario.runtime,
+            missed_faults=[],
+            notes=notes,
+            assumptions=assumptions,
         )
+
+    def assumptions(self, footprint: Footprint | None) -> list[AssumptionReport]:
+        """Returns those that requests with this footprint have used, or that any may use."""
+        return assumption_reports(assumptions_of(self._plan, self._scenario, footprint))
+
+    def _route_of(self, request: RequestId, sample: Sample) -> dict[str, str] | None:
+        """Returns the `route` that one run needs in order to repeat a request of an even mix."""
+        plan, scenario = self._plan, self._scenario
+        routers = [
+            agent
+            for name, agent in plan.agents.items()
+            if name in sample.agents and is_route_open(agent, plan, scenario)
+        ]
+        if not routers or not scenario.mixes_routes or scenario.traffic:
+            return None
+        providers, routes = Providers(scenario, request.seed), Endpoints(plan, scenario).routes
+        drawn = {x.name: providers.route(x.name, routes(x), request.number).value for x in routers}
+        return {**scenario.route, **drawn}
 
     def _missed(self, fired: Collection[int]) -> list[str]:
         faults = enumerate(self._scenario.faults)
         return [fault.label for number, fault in faults if number not in fired]
 
-    def _notes_with(self, missed: list[str]) -> list[str]:
-        return [f"The fault {quoted(label)} never fired." for label in missed] + self.notes
+    def _notes_with(self, missed: list[str], assumptions: list[AssumptionReport]) -> list[str]:
+        """Returns the notes. Under a profile, they hold the statement of each assumption too."""
+        unfired = (f"The fault {quoted(label)} never fired." for label in missed)
+        statements = (each.statement for each in assumptions if self._plan.profile)
+        return [*unfired, *self.notes, *statements]

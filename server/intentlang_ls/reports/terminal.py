@@ -34,6 +34,7 @@ _STYLES: dict[Tone | None, str] = {
     Tone.BAD: "error",
     Tone.TURN: "warning",
     Tone.DEGRADED: "warning",
+    Tone.UNDECIDED: "warning",
 }
 # A longer cell pushes the rest of its own row along, and leaves the other rows alone.
 _WIDEST_COLUMN = 100

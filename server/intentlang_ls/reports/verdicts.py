@@ -41,12 +41,18 @@ def sample_verdict(sample: Sample) -> str:
     judged = f"{sample.runs:,} runs"
     if sample.requests != sample.runs or sample.series:
         judged = counted(sample.requests, "request") + (f" in {judged}" if sample.runs > 1 else "")
-    low, high = map(percent, wilson_interval(sample.success_rate, sample.requests))
-    verdict = f"{percent(sample.success_rate)} of {judged} succeed (95% interval: {low} to {high})"
-    if sample.degraded:
-        degraded = percent(sample.degraded / sample.requests)
-        return f"{verdict}, but {degraded} get only a degraded answer."
-    return f"{verdict}."
+    low, high = map(percent, wilson_interval(sample.full_rate, sample.requests))
+    full = f"{percent(sample.full_rate)} of {judged} get a full answer"
+    return f"{full} (95% interval: {low} to {high}). {_lesser_answers(sample)}".rstrip()
+
+
+def _lesser_answers(sample: Sample) -> str:
+    if sample.full == sample.requests:
+        return ""
+    degraded, failed = (
+        percent(each / sample.requests) for each in (sample.degraded, sample.unanswered_times.count)
+    )
+    return f"{degraded} are degraded, and {failed} failed."
 
 
 def sample_tone(sample: Sample) -> Tone:

@@ -1,7 +1,7 @@
 """What a stored scenario expects."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -51,12 +51,14 @@ class Expectations(Table):
     min_full_rate: float | None = key(
         Number(0, 1), None, doc="The least share of all requests that get a full answer."
     )
-    max_p50: int | None = key(Duration(), None, doc="The longest that the median request may take.")
+    max_p50: int | None = key(
+        Duration(), None, doc="The time within which half of all requests are answered."
+    )
     max_p95: int | None = key(
-        Duration(), None, doc="The longest that 95% of all requests may take."
+        Duration(), None, doc="The time within which 95% of all requests are answered."
     )
     max_p99: int | None = key(
-        Duration(), None, doc="The longest that 99% of all requests may take."
+        Duration(), None, doc="The time within which 99% of all requests are answered."
     )
     max_mean_cost: float | None = key(
         Number(0, 10**9), None, doc="The most US dollars that a request may cost on average."
@@ -66,6 +68,9 @@ class Expectations(Table):
         None,
         doc="The most calls of each model, provider or skill in any one request.",
     )
+
+    def only(self, keys: Iterable[str]) -> "Expectations":
+        return Expectations(**{name: getattr(self, name) for name in keys})
 
     def check(self) -> Iterator[Mistake]:
         if self.max_calls == {}:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from intentlang_ls.common.config.keys import Table, TableOf, key
+from intentlang_ls.common.config.keys import Table, TableOf, key, keys_of
 from intentlang_ls.common.config.origin import Mistake, Mistakes, Origin
 from intentlang_ls.common.config.toml_reader import TomlInput
 from intentlang_ls.common.config.value_types import (
@@ -38,6 +38,9 @@ from intentlang_ls.scenario.targets import Target, TargetKind
 
 FORMAT_VERSION = 2
 MAX_TURNS = 200
+
+# A comment with this word marks the figure on its line as invented.
+PLACEHOLDER = "PLACEHOLDER"
 
 AMOUNT = Number(0, 10**9)
 _CHANCE = Number(0, 1)
@@ -182,6 +185,8 @@ class TargetProfile(Table):
         _CHANCE, 0, doc="The chance that a request meets an outage of all these calls."
     )
     limit: Limit | None = key(TableOf(Limit), None, doc="The limits that these calls share.")
+    # The keys whose line has a comment with the word `PLACEHOLDER`.
+    placeholders: frozenset[str] = frozenset()
 
 
 ProfileT = TypeVar("ProfileT", bound=TargetProfile)
@@ -270,7 +275,15 @@ class _NamedTable(TableOf[ProfileT]):
 
     def read(self, origin: Origin) -> ProfileT:
         Mistakes(self._split_names(origin)).refuse()
-        return super().read(origin)
+        table, text = super().read(origin), origin.input
+        if not isinstance(text, TomlInput) or PLACEHOLDER not in text.text:
+            return table
+        marked = (
+            name
+            for name, entry in origin.entries()
+            if any(PLACEHOLDER in each for each in text.comments_on(entry.path))
+        )
+        return replace(table, placeholders=frozenset(marked))
 
     def _split_names(self, origin: Origin) -> Iterator[Mistake]:
         for part, inner in origin.entries():
@@ -362,6 +375,24 @@ def median_profile(profile: Profile) -> Profile:
         skill=steady(profile.skill),
         agent=agents,
         incidents=(),
+    )
+
+
+def without_placeholders(profile: Profile) -> Profile:
+    """Returns the profile without its invented figures. Each table still says which it had."""
+
+    def real(tables: Mapping[str, ProfileT]) -> dict[str, ProfileT]:
+        def defaults(table: ProfileT) -> dict[str, Any]:
+            return {name: keys_of(type(table))[name].default for name in table.placeholders}
+
+        return {name: replace(each, **defaults(each)) for name, each in tables.items()}
+
+    return replace(
+        profile,
+        provider=real(profile.provider),
+        model=real(profile.model),
+        skill=real(profile.skill),
+        agent=real(profile.agent),
     )
 
 

@@ -172,6 +172,8 @@ class Scenario(Table):
         doc="What breaks, such as provider:anthropic=unavailable. Of several faults that hit a "
         "call, the first wins.",
     )
+    # Whether many requests take an open router's first rule as one does, and so are not mixed.
+    keeps_to_first_route: bool = False
 
     @property
     def subject(self) -> Subject | None:
@@ -215,6 +217,11 @@ class Scenario(Table):
     def is_forecast(self) -> bool:
         """Whether its result is the statistics of many requests, and not a trace."""
         return (self.runs > 1 or self.traffic is not None) and self.trace is None
+
+    @property
+    def mixes_routes(self) -> bool:
+        """Whether a router without a `route` or `routes` takes each of its rules equally often."""
+        return (self.runs > 1 or self.traffic is not None) and not self.keeps_to_first_route
 
     @property
     def has_chance(self) -> bool:

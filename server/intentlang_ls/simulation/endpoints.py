@@ -70,8 +70,11 @@ class Endpoint:
     sigma: float = 0
     # Whether the latency is the scenario's, for want of one in the profile.
     is_latency_assumed: bool = True
-    # Whether the profile says how often it fails, even if that is never.
+    # Whether the profile says how often it fails, even if that is never. A table with a latency
+    # and no `errors` says that, since that is how one is measured from calls that all answered.
     has_failure_rate: bool = False
+    # The keys of the profile for which it has only a placeholder.
+    placeholders: frozenset[str] = frozenset()
     # The faults that can hit it, in the scenario's order.
     faults: tuple[NumberedFault, ...] = ()
     # A tool's own limit on one call.
@@ -141,17 +144,21 @@ class Endpoints:
     def routes(self, router: AgentPlan) -> list[WeightedRoute]:
         """Returns the routes that a router may take, with the share of each.
 
-        The scenario's `route` comes first, then the profile's weights, then the first rule.
+        The scenario's `route` comes first, then the profile's weights. Without either, a forecast
+        takes each delegate equally often, and one run the first.
         """
         if router.name not in self._routes:
             table = self._plan.profile.agent.get(router.name) if self._plan.profile else None
             routes = [WeightedRoute(route_of(router, self._scenario), 1)]
-            if table and table.routes and router.name not in self._scenario.route:
+            weights = table.routes if table else None
+            if not weights and self._scenario.mixes_routes:
+                weights = dict.fromkeys(router.hand_overs, 1)
+            if weights and router.name not in self._scenario.route:
                 rules = {rule.value: rule for rule in reversed(router.delegates)}
-                total = sum(table.routes.values())
+                total = sum(weights.values())
                 routes = [
                     WeightedRoute(rules[name], weight / total)
-                    for name, weight in table.routes.items()
+                    for name, weight in weights.items()
                     if weight
                 ]
             self._routes[router.name] = routes
@@ -195,9 +202,10 @@ class Endpoints:
                 ErrorRate(error, chance, location) for error, chance in chances.items() if chance
             )
         endpoint.has_failure_rate = any(
-            each.errors is not None or each.origin.child("down").value is not None
+            each.errors is not None or (each.latency and "latency" not in each.placeholders)
             for each in tables.values()
         )
+        endpoint.placeholders = frozenset(_placeholders(list(tables.values())))
         endpoint.outages = tuple(
             Outage(key, each.down, self._locate(each, "down"))
             for key, each in tables.items()
@@ -212,6 +220,15 @@ class Endpoints:
     def _locate(self, table: TargetProfile, key: str) -> Location:
         path = self._plan.profile.path if self._plan.profile else None
         return Location(path, table.origin.child(key).line or 1, 1)
+
+
+def _placeholders(by_precedence: Sequence[TargetProfile]) -> Iterator[str]:
+    """Yields the keys that a table marks, and for which no real figure applies in its place."""
+    for name in {name for table in by_precedence for name in table.placeholders}:
+        given = (table for table in by_precedence if getattr(table, name, None) is not None)
+        first = next(given, None)
+        if name in ("down", "limit") or first is None or name in first.placeholders:
+            yield name
 
 
 def _sigma(latency: Latency) -> float:

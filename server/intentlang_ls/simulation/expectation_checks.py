@@ -22,6 +22,12 @@ _RUN_MEASURES: dict[str, Callable[[RunResult], object]] = {
 }
 
 
+class TooFewAnswers(NamedTuple):
+    """Stands in for a percentile of the time that lies among the failed requests."""
+
+    success_rate: float
+
+
 class Mismatch(NamedTuple):
     """A key of `expect` that does not hold. For `max_calls` it concerns one target."""
 
@@ -61,7 +67,7 @@ class ExpectationChecks:
 
 def _holds(name: str, expected: Any, actual: Any) -> bool:
     if name.startswith("max_"):
-        return bool(actual <= expected)
+        return not isinstance(actual, TooFewAnswers) and bool(actual <= expected)
     if name.startswith("min_"):
         return bool(actual >= expected)
     if name == "outcomes":

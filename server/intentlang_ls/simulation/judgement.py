@@ -1,134 +1,315 @@
-"""Compares what a scenario expects with what happens."""
+"""Compares what a scenario expects with what happens, on each path that it leaves open."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import ceil, floor
-from typing import NamedTuple
+from enum import Enum, auto
+from functools import cached_property
 
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.common.text import listed, shorten
+from intentlang_ls.common.text import shorten
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.limits import MAX_EXTRA_REQUESTS, MAX_PATHS
 from intentlang_ls.scenario.money import dollars
-from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.scenario.targets import Target
+from intentlang_ls.scenario.profile import without_placeholders
+from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.analysis.skill_calls import max_calls
+from intentlang_ls.simulation.assumptions import (
+    OBJECTIVES,
+    Assumption,
+    Quantity,
+    affecting,
+    claims,
+)
+from intentlang_ls.simulation.choices import PathQueue, RequestPath, agents_on_the_way, along
+from intentlang_ls.simulation.close_calls import draw_until_clear
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
-from intentlang_ls.simulation.intervals import Interval, count_to_decide, wilson_interval
+from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch, TooFewAnswers
+from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.results import RunResult, calls_of
+from intentlang_ls.simulation.results import calls_of
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.sampling import take_sample
-from intentlang_ls.simulation.steering import undecided_conditions
+from intentlang_ls.simulation.sampling import StoppedEarly, take_sample
 
-# A saved objective allows this much more time and cost than was seen.
-_HEADROOM = 1.1
-# The share of the requests that must be within each limit on time.
-SHARES_IN_TIME = {"max_p50": 0.5, "max_p95": 0.95, "max_p99": 0.99}
+
+def _time_to_answer(percent: int) -> Callable[[Sample], int | TooFewAnswers]:
+    def figure(sample: Sample) -> int | TooFewAnswers:
+        time = sample.time_to_answer(percent)
+        return TooFewAnswers(sample.success_rate) if time is None else time
+
+    return figure
+
+
 # The figure that each key of an objective is compared with.
-FIGURES: dict[str, Callable[[Sample], object]] = {
+FIGURES: dict[str, Callable[[Sample], float | TooFewAnswers]] = {
     "min_success_rate": lambda sample: sample.success_rate,
     "min_full_rate": lambda sample: sample.full_rate,
-    "max_p50": lambda sample: sample.times().percentile(50),
-    "max_p95": lambda sample: sample.times().percentile(95),
-    "max_p99": lambda sample: sample.times().percentile(99),
+    "max_p50": _time_to_answer(50),
+    "max_p95": _time_to_answer(95),
+    "max_p99": _time_to_answer(99),
     "max_mean_cost": lambda sample: dollars(sample.costs.mean),
 }
 
+# It makes the function that watches one sample grow, and may raise `StoppedEarly`.
+Watcher = Callable[[], Callable[[Sample], None]]
 
-class InconclusiveRate(NamedTuple):
-    """A rate, or a share of requests in time, whose target lies inside its 95% interval."""
 
-    key: str
-    target: float
-    interval: Interval
-    # About how many requests would decide it, or None where the estimate is the target.
-    requests_to_decide: int | None
+class Decision(Enum):
+    """What a judgement comes to."""
+
+    HOLDS = auto()
+    FAILS = auto()
+    UNDECIDED = auto()
+
+
+@dataclass(frozen=True)
+class PathResult:
+    """The requests along one path. Its simulator's scenario is steered along it."""
+
+    path: RequestPath
+    simulator: Simulator
+    sample: Sample
+    mismatches: list[Mismatch]
+    assumptions: list[Assumption]
+    # Whether it was stopped early, so that its figures are rough.
+    is_dropped: bool
+
+    @property
+    def has_chance(self) -> bool:
+        return _has_chance(self.simulator)
+
+    @property
+    def is_forecast(self) -> bool:
+        """Whether it is shown as statistics, which one run becomes when it is a close call."""
+        scenario = self.simulator.scenario
+        return scenario.is_forecast or (bool(self.extra_runs) and scenario.trace is None)
+
+    @property
+    def extra_runs(self) -> int:
+        """How many runs were drawn beyond the scenario's own."""
+        return max(self.sample.runs - self.simulator.scenario.runs, 0)
 
 
 @dataclass(frozen=True)
 class Judgement:
     """Whether a scenario passes, and the evidence."""
 
-    mismatches: list[Mismatch]
+    expected: Expectations
+    # The keys that no assumption may affect, with what each measures.
+    claims: dict[str, Quantity]
+    # The first is the path that a request takes by default.
+    results: list[PathResult]
     # The faults that had to fire and never did.
     missed_faults: list[Fault]
+    assumptions: list[Assumption]
     # How many requests ended otherwise than the last of their run, where nothing judges those.
     overlooked_requests: int
-    inconclusive_rates: list[InconclusiveRate]
-    sample: Sample
     # The targets that `max_calls` allows some calls of, and that no request called.
     uncalled: list[Target]
     # Whether one draw from a profile has decided it.
     is_single_draw: bool
-    # Whether it has a profile that says nothing of any model or skill within its reach.
-    is_profile_idle: bool
-    # The conditions that the scenario leaves open, and that are taken as false.
-    undecided: list[str]
+
+    @cached_property
+    def mismatches(self) -> list[Mismatch]:
+        return [each for result in self.results for each in result.mismatches]
+
+    @cached_property
+    def undecided(self) -> dict[str, list[Assumption]]:
+        """The keys that hold only as far as some assumptions do, with those."""
+        failing = {each.key for each in self.mismatches if each.target is None}
+        resting = {key: affecting(each, self.assumptions) for key, each in self.claims.items()}
+        return {key: each for key, each in resting.items() if each and key not in failing}
 
     @property
-    def passes(self) -> bool:
-        return not self.mismatches and not self.missed_faults
+    def decision(self) -> Decision:
+        if self.mismatches or self.missed_faults or any(x.is_dropped for x in self.results):
+            return Decision.FAILS
+        return Decision.UNDECIDED if self.undecided else Decision.HOLDS
+
+    @cached_property
+    def worst(self) -> PathResult:
+        """The path to show: one that fails, with the fewest full answers, and then the slowest."""
+        return min(
+            self.results,
+            key=lambda x: (not x.mismatches, x.sample.full_rate, -x.sample.times().percentile(95)),
+        )
 
 
-def judge(simulator: Simulator, expected: Expectations, progress: Progress) -> Judgement:
-    """Samples a scenario, and judges the sample against the expectations.
+def judge(
+    simulator: Simulator,
+    expected: Expectations,
+    progress: Progress,
+    cores: int | None = None,
+    watcher: Watcher | None = None,
+) -> Judgement:
+    """Samples a scenario, and judges it against the expectations.
 
-    Raises `UserError` for an objective on cost where something that is called has no price.
+    Raises `UserError` for an objective on cost without a profile.
     """
-    require_prices(expected, simulator.plan, ())  # This spares the runs where there is no profile.
-    return judge_sample(simulator, expected, take_sample(simulator, progress, expected))
+    require_profile_for_cost(expected, simulator.plan)
+    profile = simulator.plan.profile
+    plan = replace(simulator.plan, profile=profile and without_placeholders(profile))
+    steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=True))
+    return _Judge(steady, expected, progress, cores, watcher).judgement()
 
 
-def judge_sample(simulator: Simulator, expected: Expectations, sample: Sample) -> Judgement:
-    scenario = simulator.scenario
-    require_prices(expected, simulator.plan, sample.unpriced)
-    mismatches = [*sample.first_breach.mismatches] if sample.first_breach else []
-    mismatches += ExpectationChecks(expected).of_figures(
-        {
-            name: figure(sample)
-            for name, figure in FIGURES.items()
-            if getattr(expected, name) is not None
-        }
-    )
-    faults = enumerate(scenario.faults)
-    missed = [each for number, each in faults if number not in sample.fired and not each.may_miss]
-    counts_all = (expected.outcomes, expected.min_success_rate, expected.min_full_rate) != (
-        None,
-        None,
-        None,
-    )
-    inconclusive_rates = (
-        list(_inconclusive_rates(expected, sample)) if _has_chance(simulator) else []
-    )
-    limits = (expected.max_calls or {}).items()
-    uncalled = [target for target, most in limits if most and not calls_of(target, sample.calls)]
-    overlooked = 0 if counts_all else _overlooked(expected, sample)
-    is_single_draw = sample.requests == 1 and bool(scenario.profile) and _has_chance(simulator)
-    return Judgement(
-        mismatches,
-        missed,
-        overlooked,
-        inconclusive_rates,
-        sample,
-        uncalled,
-        is_single_draw,
-        _is_profile_idle(simulator),
-        list(
-            dict.fromkeys(
-                undecided_conditions(
-                    simulator.plan.agents.values(), scenario, simulator.plan.profile
-                )
+def require_profile_for_cost(expected: Expectations, plan: Plan) -> None:
+    if expected.max_mean_cost is not None and plan.profile is None:
+        raise expected.origin.child("max_mean_cost").error("needs a `profile` with prices")
+
+
+@dataclass
+class _Judge:
+    """Gathers the evidence for one judgement."""
+
+    simulator: Simulator
+    expected: Expectations
+    progress: Progress
+    cores: int | None
+    watcher: Watcher | None
+
+    def __post_init__(self) -> None:
+        self._plan, self._scenario = self.simulator.plan, self.simulator.scenario
+        self._claims = claims(self.expected, self._scenario)
+        if self._is_within_worst_case():
+            self._claims["max_calls"] &= ~Quantity.REPEATS
+        self._paths = PathQueue(self._plan, self._scenario)
+
+    def judgement(self) -> Judgement:
+        results = list(self._each_path())
+        first, samples = results[0], [each.sample for each in results]
+        fired = {number for each in samples for number in each.fired}
+        is_whole = not self._paths and not any(each.is_dropped for each in results)
+        faults = enumerate(self._scenario.faults if is_whole else ())
+        limits = (self.expected.max_calls or {}).items()
+        uncalled = [
+            target
+            for target, most in limits
+            if most and not any(calls_of(target, each.calls) for each in samples)
+        ]
+        assumptions = [
+            *(each for result in results for each in result.assumptions),
+            *self._untried_paths(len(results)),
+            *self._untested_limits(uncalled, results),
+        ]
+        return Judgement(
+            expected=self.expected,
+            claims=self._claims,
+            results=results,
+            missed_faults=[x for number, x in faults if number not in fired and not x.may_miss],
+            assumptions=list(dict.fromkeys(assumptions)),
+            overlooked_requests=_overlooked(self.expected, first.sample),
+            uncalled=uncalled,
+            is_single_draw=_is_single_draw(first),
+        )
+
+    def _each_path(self) -> Iterator[PathResult]:
+        """Yields the result of each path, within the limits. Only claims must hold on them all."""
+        expected, extra_requests = self.expected, 0
+        for _ in range(MAX_PATHS):
+            result = self._along(self._paths.take(), expected)
+            yield result
+            extra_requests += result.sample.requests - self._scenario.expected_requests
+            if not self._paths or extra_requests > MAX_EXTRA_REQUESTS:
+                return
+            expected = self.expected.only(self._claims)
+
+    def _along(self, start: RequestPath, expected: Expectations) -> PathResult:
+        simulator, is_dropped = Simulator(self._plan, along(self._scenario, start)), False
+        try:
+            watch = self.watcher() if self.watcher else None
+            sample = take_sample(simulator, self.progress, expected, self.cores, watch)
+        except StoppedEarly as stop:
+            sample, is_dropped = stop.sample, True
+        if not is_dropped and _has_chance(simulator) and not self._is_undecided(simulator, sample):
+            objectives = expected.only(OBJECTIVES)
+            draw_until_clear(simulator, sample, objectives, self.progress, self.cores)
+        path = self._paths.complete(start, sample.agents) if self._claims else start
+        scenario = along(self._scenario, path)
+        return PathResult(
+            path,
+            Simulator(self._plan, scenario),
+            sample,
+            _mismatches(expected, sample),
+            assumptions_of(self._plan, scenario, sample.footprint),
+            is_dropped,
+        )
+
+    def _is_undecided(self, simulator: Simulator, sample: Sample) -> bool:
+        """Returns whether all seems to hold, and yet no number of runs could make it pass."""
+        if not self._claims or _mismatches(self.expected, sample):
+            return False
+        path = PathQueue(self._plan, simulator.scenario).complete((), sample.agents)
+        used = assumptions_of(self._plan, along(simulator.scenario, path), sample.footprint)
+        return any(affecting(quantity, used) for quantity in self._claims.values())
+
+    def _untried_paths(self, tried: int) -> Iterator[Assumption]:
+        if self._paths:
+            yield Assumption(
+                kind="paths",
+                statement=f"Only {tried} combinations of the open routes and conditions were "
+                "tried, and the others are assumed to be no worse.",
+                remedy="Settle some with `route` or `assume` in the scenario, or with `routes` in "
+                "its profile.",
+                affects=Quantity.EVERYTHING,
             )
-        ),
-    )
+
+    def _untested_limits(
+        self, uncalled: list[Target], results: list[PathResult]
+    ) -> Iterator[Assumption]:
+        """Finds the limits on what a rare request may call, and no drawn request has."""
+        starts = self._plan.entry_agents(self._scenario.require_subject())
+        by_chance = [each.simulator for each in results if uncalled and each.has_chance]
+        in_reach = {
+            target
+            for each in by_chance
+            for name in agents_on_the_way(self._plan, each.scenario, starts)
+            for target in self._plan.agents[name].targets()
+        }
+        for target in filter(in_reach.__contains__, uncalled):
+            yield Assumption(
+                kind="uncalled",
+                targets=(str(target),),
+                statement=f"No request that was drawn called {shorten(str(target))}, so a rarer "
+                "one is assumed to keep to its `max_calls`.",
+                remedy="Give the scenario a fault that leads to that call, or more `runs`.",
+                affects=Quantity.REPEATS,
+            )
+
+    def _is_within_worst_case(self) -> bool:
+        """Returns whether no failure can take the calls of skills past their `max_calls`."""
+        limits = self.expected.max_calls
+        if not limits or not RUNTIMES[self._scenario.runtime].is_calculable:
+            return False
+        bounds = max_calls(self._plan, self._scenario)[self._scenario.require_subject()]
+        for target, limit in limits.items():
+            most = bounds[target.name].in_all if target.name in bounds else 0
+            if target.kind is not TargetKind.SKILL or most is None or most > limit:
+                return False
+        return True
+
+
+def _mismatches(expected: Expectations, sample: Sample) -> list[Mismatch]:
+    wanted = (key for key in FIGURES if getattr(expected, key) is not None)
+    figures: dict[str, object] = {key: FIGURES[key](sample) for key in wanted}
+    breaches = sample.first_breach.mismatches if sample.first_breach else []
+    return [*breaches, *ExpectationChecks(expected).of_figures(figures)]
+
+
+def _is_single_draw(result: PathResult) -> bool:
+    has_profile = result.simulator.plan.profile is not None
+    return result.sample.requests == 1 and has_profile and result.has_chance
 
 
 def _overlooked(expected: Expectations, sample: Sample) -> int:
-    """Counts the requests that ended otherwise than the last of their run.
+    """Counts the requests that ended otherwise than the last of their run, unless a key counts all.
 
     Where it is expected, another agent's answer or another error is another ending too.
     """
+    counting = expected.outcomes, expected.min_success_rate, expected.min_full_rate
+    if any(each is not None for each in counting):
+        return 0
     if not sample.first_breach:
         if expected.served_by is not None:
             others = sample.requests - sample.served_by[expected.served_by]
@@ -136,27 +317,6 @@ def _overlooked(expected: Expectations, sample: Sample) -> int:
         if expected.error is not None:
             return sample.requests - sample.errors[expected.error]
     return sample.ended_differently
-
-
-def _is_profile_idle(simulator: Simulator) -> bool:
-    profile = simulator.plan.profile
-    called = {target for each in simulator.endpoints.dependencies() for target in each.targets}
-    return profile is not None and bool(called) and called.isdisjoint(profile.tables)
-
-
-def require_prices(expected: Expectations, plan: Plan, unpriced: Collection[Target]) -> None:
-    """Raises `UserError` for an objective on cost that would leave calls out."""
-    if expected.max_mean_cost is None:
-        return
-    on_cost = expected.origin.child("max_mean_cost")
-    if plan.profile is None:
-        raise on_cost.error("needs a `profile` with prices")
-    if unpriced:
-        names = listed(sorted(shorten(str(each)) for each in unpriced), "and")
-        raise on_cost.error(
-            f"cannot be judged without the cost of {names}: "
-            "give each a `price` in the profile, and a model its `tokens`"
-        )
 
 
 def _has_chance(simulator: Simulator) -> bool:
@@ -170,57 +330,4 @@ def _has_chance(simulator: Simulator) -> bool:
         or any(
             each.varies for name in simulator.plan.agents for each in endpoints.items(name).values()
         )
-    )
-
-
-def _inconclusive_rates(expected: Expectations, sample: Sample) -> Iterator[InconclusiveRate]:
-    rates = [
-        ("min_success_rate", expected.min_success_rate, sample.success_rate),
-        ("min_full_rate", expected.min_full_rate, sample.full_rate),
-    ]
-    for key, share in SHARES_IN_TIME.items():
-        if (limit := getattr(expected, key)) is not None:
-            in_time = sum(count for ms, count in sample.times().items() if ms <= limit)
-            rates.append((key, share, in_time / sample.requests))
-    for key, target, rate in rates:
-        interval = wilson_interval(rate, sample.requests)
-        if target is not None and interval.low < target <= interval.high:
-            yield InconclusiveRate(key, target, interval, count_to_decide(rate, target))
-
-
-def _with_room(elapsed_ms: int) -> int:
-    """Returns a bound that a harmless edit keeps: a quarter more, and up to a whole second."""
-    return max(ceil(elapsed_ms * 1.25 / 1000), 1) * 1000
-
-
-def expectations_from(scenario: Scenario, sample: Sample, example: RunResult) -> Expectations:
-    """Returns what was seen: how one run went, or for many an objective that they meet."""
-    if scenario.runs == 1 and not scenario.traffic:
-        return Expectations(
-            outcome=example.last.outcome,
-            error=example.last.error,
-            served_by=example.last.served_by,
-            attempts=example.attempts,
-            model_calls=example.model_calls,
-            outcomes=example.outcomes if sample.requests > 1 else None,
-            max_elapsed=_with_room(example.elapsed_ms),
-        )
-
-    def safely_below(rate: float) -> float:
-        return floor(wilson_interval(rate, sample.requests).low * 1000) / 1000
-
-    if not scenario.profile and not scenario.traffic:
-        return Expectations(
-            min_success_rate=safely_below(sample.success_rate),
-            # An apology would meet the success rate, however often it is given.
-            min_full_rate=safely_below(sample.full_rate) if sample.degraded else None,
-            max_attempts=sample.most_attempts,
-            max_elapsed=_with_room(sample.longest_run_ms),
-        )
-    is_priced = sample.costs.total > 0 and not sample.unpriced
-    return Expectations(
-        min_success_rate=safely_below(sample.success_rate),
-        min_full_rate=safely_below(sample.full_rate),
-        max_p95=ceil(sample.times().percentile(95) * _HEADROOM / 100) * 100,
-        max_mean_cost=float(f"{dollars(sample.costs.mean) * _HEADROOM:.3g}") if is_priced else None,
     )

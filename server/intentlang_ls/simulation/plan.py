@@ -79,6 +79,7 @@ class AgentPlan(AgentBehaviour):
     timeout: Located[int]
     max_turns: Located[int]
     token_budget: Located[int]
+    strategy: Located[str]
     models: Located[tuple[str, ...]]
     # How often a rejected answer is regenerated, or None where answers are not checked.
     regenerations: Located[int] | None

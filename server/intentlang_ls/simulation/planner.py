@@ -102,6 +102,7 @@ def _agent_plan(agent: Agent) -> AgentPlan:
         timeout=located(agent.timeout),
         max_turns=located(agent.max_turns),
         token_budget=located(agent.token_budget),
+        strategy=located(agent.strategy),
         models=located(agent.models),
         regenerations=located(agent.regenerations) if agent.regenerations else None,
         skills=tuple(map(located, agent.skills)),

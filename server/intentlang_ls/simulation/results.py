@@ -1,13 +1,14 @@
 """The result of one request, and of one run."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.assumptions import Footprint
 from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.events import Event
 from intentlang_ls.simulation.outcomes import FirstFailure
@@ -79,6 +80,16 @@ class RunResult:
     # Empty unless the run was traced.
     events: list[Event]
     series: TimeSeries | None = None
+    # The agents that a request came to.
+    agents: Set[str] = frozenset()
+    has_retried: bool = False
+
+    @property
+    def footprint(self) -> Footprint:
+        calls = {key for request in self.requests for key in request.calls}
+        charged = (endpoint for request in self.requests for _, endpoint in request.charges)
+        unpriced = {each.target for each in charged if each.cost is None}
+        return Footprint(self.agents, calls, unpriced, self.has_retried)
 
     @property
     def last(self) -> RequestResult:

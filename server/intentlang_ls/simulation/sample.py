@@ -1,12 +1,16 @@
 """The statistics of many requests, in memory that does not grow with their number."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple
 
 from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.assumptions import Footprint
+from intentlang_ls.simulation.estimates import Estimate
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.outcomes import FirstFailure
@@ -54,6 +58,11 @@ class Sample:
     first_unanswered: RequestId | None = None
     first_degraded: RequestId | None = None
     first_breach: Breach | None = None
+    # The agents that a request came to.
+    agents: set[str] = field(default_factory=set)
+    has_retried: bool = False
+    # For each objective that is a share or a mean, by its key.
+    estimates: dict[str, Estimate] = field(default_factory=dict)
 
     def add_request(self, request: RequestResult) -> None:
         self.outcomes[request.outcome] += 1
@@ -91,6 +100,8 @@ class Sample:
     def add_run(self, run: RunResult) -> None:
         """Counts what belongs to the run as a whole. Its requests have been added."""
         self.runs += 1
+        self.agents |= run.agents
+        self.has_retried |= run.has_retried
         attempts = elapsed = 0
         for request in run.requests:
             attempts += request.attempts
@@ -128,6 +139,9 @@ class Sample:
         self.costs.merge(later.costs)
         self.unpriced |= later.unpriced
         self.fired |= later.fired
+        self.agents |= later.agents
+        self.has_retried |= later.has_retried
+        self.add_estimates(later.estimates)
         self.most_attempts = max(self.most_attempts, later.most_attempts)
         self.longest_run_ms = max(self.longest_run_ms, later.longest_run_ms)
         self.first_unanswered = self.first_unanswered or later.first_unanswered
@@ -135,6 +149,14 @@ class Sample:
         self.first_breach = self.first_breach or later.first_breach
         if later.series:
             self._add_series(later.series)
+
+    def add_estimates(self, later: Mapping[str, Estimate]) -> None:
+        for key, estimate in later.items():
+            self.estimates[key] = self.estimates.get(key, Estimate()) + estimate
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(self.agents, self.calls, self.unpriced, self.has_retried)
 
     @property
     def requests(self) -> int:
@@ -163,6 +185,14 @@ class Sample:
     def times(self) -> Distribution:
         """Returns the milliseconds of all requests."""
         return _joined(self.full_times, self.degraded_times, self.unanswered_times)
+
+    def time_to_answer(self, percent: int) -> int | None:
+        """Returns the time within which this many percent of all requests are answered, if any."""
+        missing = ceil(self.requests * percent / 100)
+        for ms, count in self.answered_times().items():
+            if (missing := missing - count) <= 0:
+                return ms
+        return None
 
     def answered_times(self) -> Distribution:
         return _joined(self.full_times, self.degraded_times)

@@ -10,6 +10,7 @@ from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.estimates import Batches, statistics_of
 from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
@@ -22,17 +23,27 @@ _BATCH_S = 0.4
 _REQUESTS_BETWEEN_REPORTS = 16
 
 
+class StoppedEarly(Exception):
+    """Ends a sample that can no longer pass, and carries it as far as it has come."""
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)  # A worker process pickles an exception by its arguments.
+        self.sample = sample
+
+
 def take_sample(
     simulator: Simulator,
     progress: Progress,
     expected: Expectations | None = None,
     cores: int | None = None,
     watch: Callable[[Sample], None] | None = None,
+    *,
+    may_be_empty: bool = False,
 ) -> Sample:
     """Simulates all of a scenario's runs, and returns their statistics.
 
     Run number i has the scenario's seed plus i. Any number of cores gives the same result. `watch`
-    is shown the sample as it grows, and may raise to stop.
+    is shown the sample as it grows, and may raise `StoppedEarly`.
     """
     scenario, cores = simulator.scenario, cores or usable_cores()
     sampler = _Sampler(simulator, expected, progress, watch)
@@ -47,9 +58,9 @@ def take_sample(
     else:
         for seed in rest:
             sampler.add(seed)
-    if not sampler.sample.requests:
+    if not sampler.sample.requests and not may_be_empty:
         raise UserError("with this seed the traffic sends no request; raise its rate or its time")
-    return sampler.sample
+    return sampler.finish()
 
 
 def example_run(
@@ -83,6 +94,10 @@ class _Sampler:
         self._simulator = simulator
         self._expected = expected
         self._checks = ExpectationChecks(expected) if expected else None
+        has_statistics = expected and statistics_of(expected)
+        self._batches = (
+            Batches(expected, simulator.scenario) if expected and has_statistics else None
+        )
         self._progress = progress
         self._watch = watch
         self._seen = 0
@@ -90,6 +105,8 @@ class _Sampler:
     def add(self, seed: int) -> None:
         run = self._simulator.run(seed, self._observe)
         self.sample.add_run(run)
+        if self._batches:
+            self._batches.close()
         if self._checks and run.requests and not self.sample.first_breach:
             self._note(run.last, self._checks.of_run(run))
 
@@ -104,8 +121,15 @@ class _Sampler:
             for sample in workers.map(work, batches, self._report):
                 self.sample.merge(sample)
 
+    def finish(self) -> Sample:
+        if self._batches:
+            self.sample.add_estimates(self._batches.estimates())
+        return self.sample
+
     def _observe(self, request: RequestResult) -> None:
         self.sample.add_request(request)
+        if self._batches:
+            self._batches.add(request)
         if self._checks and not self.sample.first_breach:
             mismatches = self._checks.of_request(request)
             if self._simulator.scenario.traffic:
@@ -132,4 +156,4 @@ def _sample_batch(
     sampler = _Sampler(Simulator(plan, scenario), expected, no_progress)
     for seed in seeds:
         sampler.add(seed)
-    return sampler.sample
+    return sampler.finish()

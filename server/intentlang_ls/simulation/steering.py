@@ -61,16 +61,6 @@ def longest_course(agent: AgentPlan, scenario: Scenario, profile: Profile | None
     return list(unfold(agent.script or (), scenario, most_items(agent.name, profile)))
 
 
-def undecided_conditions(
-    agents: Iterable[AgentPlan], scenario: Scenario, profile: Profile | None
-) -> Iterator[str]:
-    """Yields the conditions that these agents would meet, and that the scenario leaves open."""
-    for agent in agents:
-        for each in longest_course(agent, scenario, profile):
-            if isinstance(each, BranchDecided) and each.holds is None and each.branch.condition:
-                yield each.branch.condition.text
-
-
 def is_canned(actions: Iterable[Action]) -> bool:
     """Returns whether these actions give an answer without calling or asking anything."""
     return {each.kind for each in actions if isinstance(each, StatementPlan)} <= {"respond"}

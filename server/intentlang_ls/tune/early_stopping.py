@@ -7,20 +7,15 @@ from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.sample import Sample
+from intentlang_ls.simulation.sampling import StoppedEarly
 
 # A scenario of no more requests than this always runs to its end.
 ALWAYS_RUN_REQUESTS = 200
 _GROWTH_BETWEEN_CHECKS = 1.3
 # A candidate that would pass is this far off its objective in under one check in a million.
 _STANDARD_DEVIATIONS = 5
-
-
-class StoppedEarly(Exception):
-    """Ends a run that can no longer pass, and carries the sample so far."""
-
-    def __init__(self, sample: Sample) -> None:
-        super().__init__(sample)  # A worker process pickles an exception by its arguments.
-        self.sample = sample
+# A close call gets more runs, so only a candidate that misses by this factor is lost for sure.
+_CLEAR_MISS = 2
 
 
 class EarlyStopping:
@@ -43,7 +38,8 @@ class EarlyStopping:
         self._next_check = round(sample.requests * _GROWTH_BETWEEN_CHECKS)
         most_cost = self._expected.max_mean_cost
         is_too_expensive = (
-            most_cost is not None and dollars(sample.costs.total) > most_cost * self._most_requests
+            most_cost is not None
+            and dollars(sample.costs.total) > _CLEAR_MISS * most_cost * self._most_requests
         )
         if (
             sample.first_breach
@@ -65,15 +61,14 @@ class EarlyStopping:
             (expected.max_p99, 0.01),
         ):
             if longest is not None:
-                yield _count_above(longest, sample.times()), share
+                late = _count_above(longest, sample.answered_times())
+                yield late + sample.unanswered_times.count, share
 
     def _is_too_many(self, misses: int, share: float, seen: int) -> bool:
-        allowed = share * self._most_requests + 1
-        if self._are_independent:
-            # The last term covers the long tail of a count whose mean is small.
-            by_chance = _STANDARD_DEVIATIONS * (sqrt(share * seen) + 1)
-            allowed = min(allowed, share * seen + by_chance)
-        return misses > allowed
+        allowed = share * (seen if self._are_independent else _CLEAR_MISS * self._most_requests)
+        # The last term covers the long tail of a count whose mean is small.
+        by_chance = _STANDARD_DEVIATIONS * (sqrt(allowed) + 1) if share else 0
+        return misses > allowed + by_chance
 
 
 def _count_above(limit: int, times: Distribution) -> int:

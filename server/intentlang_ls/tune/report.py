@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from intentlang_ls.common.durations import format_duration, spell_duration
 from intentlang_ls.common.text import counted, listed, quoted, shorten
-from intentlang_ls.reports.judgements import describe_mismatch, mismatch_report, missed_fault_report
+from intentlang_ls.reports.assumptions import assumption_reports
+from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import Apply, Cell, ColumnKind, Part, Sentence, Table, Verdict
 from intentlang_ls.reports.tables import Field, marked, tabulate
@@ -98,10 +99,10 @@ def _score_report(name: str, score: Score | None) -> ScoreReport:
         full_rate=score.full_rate,
         p95_ms=score.p95_ms,
         mean_cost=score.mean_cost,
-        mismatches=[
-            *map(mismatch_report, score.mismatches),
-            *map(missed_fault_report, score.missed_faults),
-        ],
+        mismatches=list(score.mismatch_reports),
+        message=" ".join(score.undecided) or None,
+        undecided=bool(score.undecided) or None,
+        assumptions=assumption_reports(score.assumptions),
     )
 
 
@@ -118,6 +119,9 @@ def _more_degraded(candidate: Candidate, current: Candidate) -> list[int]:
 
 
 def _tone(candidate: Candidate, current: Candidate) -> Tone:
+    missed = [each for each in candidate.scores if each and not each.passes]
+    if missed and all(each.undecided for each in missed):
+        return Tone.UNDECIDED
     if not candidate.passes or candidate.is_confirmed is False:
         return Tone.BAD
     return Tone.DEGRADED if _more_degraded(candidate, current) else Tone.GOOD
@@ -127,7 +131,9 @@ def _status(candidate: CandidateReport) -> str:
     if candidate.confirmed is False:
         return "fails on other seeds"
     if not candidate.passes:
-        return f"{sum(each.passes is False for each in candidate.scenarios):,} failing"
+        undecided = sum(bool(each.undecided) for each in candidate.scenarios)
+        failing = sum(each.passes is False for each in candidate.scenarios) - undecided
+        return f"{failing:,} failing" if failing else f"{undecided:,} undecided"
     return "all pass, degraded" if candidate.tone is Tone.DEGRADED else "all pass"
 
 
@@ -194,7 +200,8 @@ def _verdict(result: SearchResult, names: Sequence[str]) -> str:
         failures = [
             f"{quoted(each.name)} ({_failure(each)})" for each in reports if each.passes is False
         ]
-        why = f"fails {listed(failures[:_MOST_REASONS], 'and')}"
+        verb = "leaves undecided" if _tone(nearest, result.current) is Tone.UNDECIDED else "fails"
+        why = f"{verb} {listed(failures[:_MOST_REASONS], 'and')}"
     return f"None of {tried} tried passes. The nearest, {_summary(nearest)}, {why}."
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.scenarios import (
     MismatchReport,
 )
@@ -15,8 +16,9 @@ class ScoreReport:
 
     name: str
     passes: bool | None
-    # It says why, where the scenario cannot run with these changes.
+    # It says why, where the scenario cannot run with these changes or is undecided.
     message: str | None = optional()
+    undecided: bool | None = optional()
     # Whether it was stopped early as hopeless, so that its figures are rough.
     dropped: bool | None = optional()
     requests: int | None = optional()
@@ -25,6 +27,7 @@ class ScoreReport:
     p95_ms: int | None = optional()
     mean_cost: float | None = optional()
     mismatches: list[MismatchReport] | None = optional()
+    assumptions: list[AssumptionReport] | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.parallel import Workers
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.judgement import FIGURES
@@ -216,9 +217,7 @@ class Search:
                 continue
             trials = self._plan(best.changes).trials.values()
             again = (
-                each._replace(
-                    scenario=replace(each.scenario, seed=each.scenario.seed + each.scenario.runs)
-                )
+                each._replace(scenario=replace(each.scenario, seed=_fresh_seed(each.scenario)))
                 for each in trials
                 if each.scenario.has_chance and not _is_replay(each.scenario)
             )
@@ -247,6 +246,11 @@ class Search:
 def _trial(dry_run: DryRun) -> Trial:
     assert isinstance(dry_run.scenario, StoredScenario)
     return Trial(dry_run.plan, dry_run.scenario)
+
+
+def _fresh_seed(scenario: StoredScenario) -> int:
+    """Returns a seed past those of the scenario's runs, and of any that a close call adds."""
+    return scenario.seed + max(scenario.runs, MAX_REQUESTS_TO_DECIDE)
 
 
 def _is_replay(scenario: StoredScenario) -> bool:

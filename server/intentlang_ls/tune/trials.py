@@ -2,20 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf, log
 from typing import NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
+from intentlang_ls.reports.judgements import mismatch_reports, undecided_reasons
+from intentlang_ls.reports.types.scenarios import MismatchReport
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.money import dollars
+from intentlang_ls.simulation.assumptions import Assumption
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.expectation_checks import Mismatch
-from intentlang_ls.simulation.judgement import Judgement, judge_sample
+from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
+from intentlang_ls.simulation.judgement import Decision, Judgement, judge
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.sampling import take_sample
-from intentlang_ls.tune.early_stopping import ALWAYS_RUN_REQUESTS, EarlyStopping, StoppedEarly
+from intentlang_ls.tune.early_stopping import ALWAYS_RUN_REQUESTS, EarlyStopping
+
+# A percentile among the failed requests is further off than any likely one that is only slow.
+_UNANSWERED_DISTANCE = 3
 
 
 class Trial(NamedTuple):
@@ -39,7 +44,11 @@ class Score:
     passes: bool
     # It says why, where the scenario could not be judged.
     problem: str = ""
+    # Why it neither passes nor fails, where it rests on assumptions.
+    undecided: Sequence[str] = ()
     mismatches: Sequence[Mismatch] = ()
+    mismatch_reports: Sequence[MismatchReport] = ()
+    assumptions: Sequence[Assumption] = ()
     missed_faults: Sequence[str] = ()
     # Whether it was stopped early, so that its figures are rough.
     is_dropped: bool = False
@@ -57,8 +66,10 @@ class Score:
         """How far it is from passing. It only guides the search."""
         if self.problem:
             return inf
-        return len(self.missed_faults) + sum(
-            _distance(each, self.requests) for each in self.mismatches
+        return (
+            bool(self.undecided)
+            + len(self.missed_faults)
+            + sum(_distance(each, self.requests) for each in self.mismatches)
         )
 
 
@@ -80,41 +91,43 @@ def score(
 ) -> Score:
     """Runs one trial. With `may_drop`, it stops as soon as it can no longer pass."""
     plan, scenario, _ = trial
-    simulator, is_dropped = Simulator(plan, scenario), False
+    watcher = (lambda: EarlyStopping(scenario).check) if may_drop else None
     try:
-        try:
-            watch = EarlyStopping(scenario).check if may_drop else None
-            sample = take_sample(simulator, progress, scenario.expect, cores, watch)
-        except StoppedEarly as stop:
-            sample, is_dropped = stop.sample, True
-        judgement = judge_sample(simulator, scenario.expect, sample)
+        judgement = judge(Simulator(plan, scenario), scenario.expect, progress, cores, watcher)
     except UserError as error:
         return Score(passes=False, problem=str(error))
-    result = _score_of(judgement, has_prices=plan.profile is not None)
-    return (
-        replace(result, passes=False, is_dropped=True, missed_faults=()) if is_dropped else result
-    )
+    return _score_of(judgement, has_prices=plan.profile is not None)
 
 
 def _score_of(judgement: Judgement, *, has_prices: bool) -> Score:
-    sample, blame = judgement.sample, Counter[str]()
-    for setback, count in sample.causes.items():
-        blame[setback.agent] += count
+    """Scores a judgement. Each figure is that of the path on which it is worst."""
+    samples, blame = [each.sample for each in judgement.results], Counter[str]()
+    for sample in samples:
+        for setback, count in sample.causes.items():
+            blame[setback.agent] += count
+    is_priced = has_prices and not any(each.unpriced for each in samples)
+    is_undecided = judgement.decision is Decision.UNDECIDED
     return Score(
-        passes=judgement.passes,
+        passes=judgement.decision is Decision.HOLDS,
+        undecided=undecided_reasons(judgement) if is_undecided else (),
         mismatches=judgement.mismatches,
+        mismatch_reports=mismatch_reports(judgement),
         missed_faults=[each.label for each in judgement.missed_faults],
-        requests=sample.requests,
-        success_rate=sample.success_rate,
-        full_rate=sample.full_rate,
-        p95_ms=sample.times().percentile(95),
-        mean_cost=dollars(sample.costs.mean) if has_prices and not sample.unpriced else None,
+        assumptions=judgement.assumptions,
+        is_dropped=any(each.is_dropped for each in judgement.results),
+        requests=judgement.worst.sample.requests,
+        success_rate=min(each.success_rate for each in samples),
+        full_rate=min(each.full_rate for each in samples),
+        p95_ms=max(each.times().percentile(95) for each in samples),
+        mean_cost=max(dollars(each.costs.mean) for each in samples) if is_priced else None,
         blame=blame.most_common(),
     )
 
 
 def _distance(mismatch: Mismatch, requests: int) -> float:
     key, expected, actual, _ = mismatch
+    if isinstance(actual, TooFewAnswers):
+        return _UNANSWERED_DISTANCE + 1 - actual.success_rate
     if key.startswith("min_"):
         return log((1 - actual + 1 / requests) / (1 - expected + 1 / requests))
     return log(actual / expected) if key.startswith("max_") and expected else 1

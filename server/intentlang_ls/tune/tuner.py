@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
+from intentlang_ls.reports.assumptions import assumed, assumption_reports
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.tune.candidates import Criterion, SearchResult
@@ -91,6 +92,10 @@ class Tuner:
             dry_runs = list(map(bench.dry_run, range(len(bench.today))))
         notes = dict.fromkeys(
             note for each in dry_runs if each.plan.profile for note in each.reporter.notes
+        )
+        scores = filter(None, (result.best or result.current).scores)
+        notes |= dict.fromkeys(
+            assumed(x) for each in scores for x in assumption_reports(each.assumptions)
         )
         return tuning_report(result, [each.name for each in bench.file.entries], list(notes))
 

@@ -10,7 +10,7 @@ from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.scenario.saving import scenario_text
-from intentlang_ls.simulation.judgement import require_prices
+from intentlang_ls.simulation.judgement import require_profile_for_cost
 from intentlang_ls.tune.report_types import TuningReport
 
 _USUAL_OBJECTIVE = Expectations(min_full_rate=0.999)
@@ -21,7 +21,7 @@ class UnsavedScenario:
     """The scenario of a dry run of the program at `source`, held to an objective."""
 
     def __init__(self, dry_run: DryRun, source: Path, expected: Expectations) -> None:
-        require_prices(expected, dry_run.plan, ())
+        require_profile_for_cost(expected, dry_run.plan)
         self._dry_run = dry_run
         self._has_objective = bool(given_keys(expected))
         stored = with_expectations(

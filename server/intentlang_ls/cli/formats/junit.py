@@ -19,6 +19,8 @@ class JunitCase(NamedTuple):
     result: str = ""
     lines: tuple[str, ...] = ()
     kind: str = ""
+    # The lines of a `system-out` beside the result.
+    output: tuple[str, ...] = ()
 
 
 def junit_document(suites: dict[Path, list[JunitCase]]) -> str:
@@ -37,6 +39,8 @@ def junit_document(suites: dict[Path, list[JunitCase]]) -> str:
                 detail.text = "\n".join(map(printable, case.lines))
                 if case.result != "system-out":
                     detail.attrib.update(message=printable(case.lines[0]), type=case.kind)
+            if case.output:
+                SubElement(element, "system-out").text = "\n".join(map(printable, case.output))
     indent(root)
     document: bytes = tostring(root, "us-ascii")
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + document.decode()

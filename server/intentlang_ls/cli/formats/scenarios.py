@@ -7,6 +7,8 @@ from intentlang_ls.cli.formats.junit import JunitCase
 from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable, quoted
+from intentlang_ls.reports.assumptions import assumed, distinct
+from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
@@ -22,6 +24,7 @@ _MARKS = {
     ScenarioStatus.FAILED: ("✗", "error"),
     ScenarioStatus.ERROR: ("!", "error"),
 }
+_UNDECIDED_MARK = MARKS[Tone.UNDECIDED], "warning"
 _MOST_EVENTS_SHOWN = 80
 
 
@@ -32,15 +35,25 @@ def render_scenarios(file: ScenarioFile, reports: list[ScenarioReport]) -> str:
         remark = (
             paint(f" {MARKS[Tone.DEGRADED]} degraded", "warning") if is_quietly_degraded else ""
         )
-        lines.append(f"  {paint(*_MARKS[report.status])} {printable(report.name)}{remark}")
+        mark = _UNDECIDED_MARK if report.undecided else _MARKS[report.status]
+        lines.append(f"  {paint(*mark)} {printable(report.name)}{remark}")
         lines += (f"      {line}".rstrip() for line in _details(file, report))
     return "\n".join(lines)
 
 
+def render_footer(reports: list[ScenarioReport]) -> str:
+    """Returns what the scenarios assumed, each thing once, and what all dry runs rest on."""
+    lines = map(assumed, distinct(x for report in reports for x in report.assumptions or ()))
+    return "\n".join(paint(printable(each), "dim") for each in (*lines, BASIS))
+
+
 def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
     yield from (printable(describe_mismatch(each)) for each in report.mismatches or ())
+    if report.undecided:
+        yield f"undecided: {', '.join(report.undecided)}"
     if forecast := report.forecast:
         yield paint(forecast_summary(forecast), "dim")
+    yield from (paint(printable(each), "dim") for each in report.sampling or ())
     trace = report.result
     if trace is None:
         return
@@ -72,9 +85,10 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
     if report.message:
         yield annotation("error", properties, report.message)
     elif report.result:
-        yield annotation(
-            "error", properties, "\n".join([f"{place} fails", *_failure_lines(report)])
-        )
+        lines = [f"{place} fails", *_failure_lines(report), *_basis_lines(report)]
+        yield annotation("error", properties, "\n".join(lines))
+    elif report.forecast and (lines := list(_basis_lines(report))):
+        yield annotation("notice", properties, "\n".join([f"{place} passes", *lines]))
     for warning in report.warnings or ():
         yield annotation("warning", properties, f"{place}: {warning}")
 
@@ -89,11 +103,17 @@ def _failure_lines(report: ScenarioReport) -> Iterator[str]:
         yield report.result.verdict
 
 
+def _basis_lines(report: ScenarioReport) -> Iterator[str]:
+    yield from report.sampling or ()
+    yield from map(assumed, report.assumptions or ())
+
+
 def junit_case(report: ScenarioReport) -> JunitCase:
+    basis = tuple(_basis_lines(report))
     if report.message:
-        return JunitCase(
-            report.name, "error", tuple(report.message.split("\n")), "invalid scenario"
-        )
+        kind = "undecided" if report.undecided else "invalid scenario"
+        return JunitCase(report.name, "error", tuple(report.message.split("\n")), kind, basis)
     if report.result:
-        return JunitCase(report.name, "failure", tuple(_failure_lines(report)), "expectation")
-    return JunitCase(report.name)
+        lines = tuple(_failure_lines(report))
+        return JunitCase(report.name, "failure", lines, "expectation", basis)
+    return JunitCase(report.name, output=basis)

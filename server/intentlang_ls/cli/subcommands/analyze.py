@@ -7,8 +7,9 @@ from intentlang_ls.cli.console import Status, note, output, output_json, paint
 from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.scenario_flags import add_scenario_flags, dry_run_of
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.text import listed, quoted
+from intentlang_ls.common.text import listed, printable, quoted
 from intentlang_ls.reports.analysis import analysis_parts, analysis_reports
+from intentlang_ls.reports.assumptions import assumed, distinct
 from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.json_data import to_json
@@ -53,5 +54,6 @@ def run(arguments: Namespace) -> Status:
                 part for each in results for part in analysis_parts(each, with_chance=with_chance)
             )
         )
-        output(paint(BASIS, "dim"))
+        used = distinct(x for each in results if with_chance for x in each.assumptions)
+        output("\n".join(paint(printable(each), "dim") for each in (*map(assumed, used), BASIS)))
     return Status.FINE

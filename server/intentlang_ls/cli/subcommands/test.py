@@ -1,38 +1,38 @@
 """`intentlang test`: the stored scenarios."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_output_format, add_switch
-from intentlang_ls.cli.console import Status, note, output, output_json, paint, status_of
+from intentlang_ls.cli.console import Status, note, output, output_json, status_of
 from intentlang_ls.cli.formats.findings import current_checkout
 from intentlang_ls.cli.formats.junit import junit_document
-from intentlang_ls.cli.formats.scenarios import annotations, junit_case, render_scenarios
+from intentlang_ls.cli.formats.parts import render_page
+from intentlang_ls.cli.formats.scenarios import (
+    annotations,
+    junit_case,
+    render_footer,
+    render_scenarios,
+)
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.cli.scenario_files import find_scenario_files, read_scenario_file
 from intentlang_ls.commands.test import prepare_test, refusal
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import quoted
-from intentlang_ls.reports.basis import BASIS
+from intentlang_ls.reports.assumptions import other_notes
 from intentlang_ls.reports.json_data import to_json
+from intentlang_ls.reports.layouts.scenarios import review_parts, tally
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.files import ScenarioFile, scenario_file_schema
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.sources import SourceStore
 
-_SUMMARY = {
-    ScenarioStatus.PASSED: "passed",
-    ScenarioStatus.FAILED: "failed",
-    ScenarioStatus.ERROR: "could not run",
-}
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (.)")
-    add_output_format(parser, ["text", "json", "junit", "github"])
+    add_output_format(parser, ["text", "json", "junit", "github", "markdown"])
     add_switch(parser, "--schema", "print the JSON Schema of a scenario file instead")
 
 
@@ -58,7 +58,10 @@ def run(arguments: Namespace) -> Status:
         if arguments.output_format == "text":
             output(render_scenarios(file, reports[file.path]))
     if arguments.output_format == "text":
-        output(paint(BASIS, "dim") if files else "")
+        output(render_footer([x for each in reports.values() for x in each]) if files else "")
+    elif arguments.output_format == "markdown":
+        by_name = {relative(path): each for path, each in reports.items()}
+        output(render_page("Scenarios", review_parts(by_name), folder=None))
     elif arguments.output_format == "json":
         output_json(
             [
@@ -91,19 +94,16 @@ def _run_file(sources: SourceStore, file: ScenarioFile) -> Iterator[ScenarioRepo
 
 
 def _sum_up(reports: dict[Path, list[ScenarioReport]], problems: list[str]) -> Status:
-    counts: Counter[ScenarioStatus] = Counter()
-    notes = (line for of_file in reports.values() for each in of_file for line in each.notes or ())
+    every = [each for of_file in reports.values() for each in of_file]
+    notes = (x for each in every for x in other_notes(each.notes or (), each.assumptions or ()))
     for line in dict.fromkeys(notes):
         note(f"note: {line}")
     for path, of_file in reports.items():
         for report in of_file:
-            counts[report.status] += 1
             if report.message:
                 problems += report.message.split("\n")
             for warning in report.warnings or ():
                 note(f"warning: {relative(path)}:{report.line}: {quoted(report.name)}: {warning}")
-    note(
-        ", ".join(f"{counts[each]:,} {word}" for each, word in _SUMMARY.items() if counts[each])
-        + "."
-    )
-    return status_of(found=bool(counts[ScenarioStatus.FAILED]), problems=problems)
+    note(tally(every) or ".")
+    has_failure = any(each.status is ScenarioStatus.FAILED for each in every)
+    return status_of(found=has_failure, problems=problems)

@@ -98,6 +98,11 @@ class Layout:
         return next((p for p in words if p.extent.start <= offset <= p.extent.end), None)
 
 
+def comments_in(text: str) -> list[tuple[int, str]]:
+    """Returns each comment with its offset."""
+    return [(each.start(), each[0]) for each in _TOKEN.finditer(text) if each[0][0] == "#"]
+
+
 def scalar_value(text: str) -> object:
     """Returns the value that this text spells, or None if it is not TOML."""
     with suppress(ValueError, RecursionError):

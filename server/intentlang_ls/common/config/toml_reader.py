@@ -1,13 +1,14 @@
 """Reads TOML with positions."""
 
 import tomllib
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
 from intentlang_ls.common.config.key_paths import home_of
 from intentlang_ls.common.config.origin import Input, KeyPath
 from intentlang_ls.common.config.toml_draft import TomlDraft
-from intentlang_ls.common.config.toml_layout import Layout
+from intentlang_ls.common.config.toml_layout import Layout, comments_in
 from intentlang_ls.common.config.value_types import ValueType
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import code
@@ -37,6 +38,20 @@ class TomlInput(Input):
     def line(self, path: KeyPath) -> int:
         known = (path[:length] for length in range(len(path), 0, -1))
         return next((self.layout.lines[each] for each in known if each in self.layout.lines), 1)
+
+    def comments_on(self, path: KeyPath) -> list[str]:
+        """Returns the comments on the lines that a value and the values inside it take up."""
+        return self._comments.get(path, [])
+
+    @cached_property
+    def _comments(self) -> dict[KeyPath, list[str]]:
+        line_of, found = self.layout.line_of, defaultdict(list)
+        by_line = {line_of(offset): text for offset, text in comments_in(self.text)}
+        for _, path, extent in self.layout.parts:
+            for line in by_line.keys() & set(map(line_of, extent)):
+                for length in range(1, len(path) + 1):
+                    found[path[:length]].append(by_line[line])
+        return found
 
     def where_it_belongs(self, path: KeyPath) -> str:
         home = home_of(self.schema, path) if self.schema else None

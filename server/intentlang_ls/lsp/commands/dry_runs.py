@@ -25,7 +25,6 @@ from intentlang_ls.reports.layouts.dry_runs import (
     run_parts,
 )
 from intentlang_ls.reports.parts import Part, Section
-from intentlang_ls.reports.types.objectives import JudgedRun
 from intentlang_ls.simulation.standard_cases import standard_cases
 from intentlang_ls.tune.report import tuning_parts
 
@@ -43,14 +42,14 @@ async def simulate(call: CommandCall) -> object:
         if compares:
             sides = under_each_runtime(dry_run, expected, progress)
             own = run_parts(sides[dry_run.scenario.runtime], _MOST_EVENTS)
-            values = {str(runtime): _as_json(each) for runtime, each in sides.items()}
+            values = {str(runtime): each.to_json() for runtime, each in sides.items()}
             return _with_parts(values, [comparison_summary(sides), *own])
         if _asks_for_cases(call, dry_run):
             cases = dry_run.cases(progress)
             values = to_json(cases) | {"opening_case": opening_case(cases)}
             return _with_parts(values, dry_run_parts(cases))
         judged = judged_run(dry_run, expected, progress)
-        return _with_parts(_as_json(judged), run_parts(judged, _MOST_EVENTS))
+        return _with_parts(judged.to_json(), run_parts(judged, _MOST_EVENTS))
 
     return await call.run(run)
 
@@ -93,11 +92,6 @@ async def open_one_case(call: CommandCall) -> None:
 
 def _asks_for_cases(call: CommandCall, dry_run: DryRun) -> bool:
     return dry_run.scenario.asks_for_standard_cases and not call.argument.has("expect")
-
-
-def _as_json(run: JudgedRun) -> dict[str, object]:
-    objective = {"objective": to_json(run.objective)} if run.objective else {}
-    return {**to_json(run.result), **objective}
 
 
 def _with_parts(values: Mapping[str, object], parts: Iterable[Part]) -> dict[str, object]:

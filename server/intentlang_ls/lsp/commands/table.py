@@ -43,7 +43,9 @@ async def _scenario_text(call: CommandCall) -> dict[str, str]:
     dry_run = call.prepare(
         call.scenario("text") if call.argument.has("expect") else call.scenario("name", "text")
     )
-    stored = await call.run(lambda progress: as_stored(name, dry_run, dry_run.sample(progress)))
+    stored = await call.run(
+        lambda progress: as_stored(name, dry_run, dry_run.sample(progress), progress)
+    )
     guard_output(scenario_path(source), "saving a scenario", UserFile.SCENARIOS)
     added = text_to_append(source, call.option("text", Text(), ""), stored)
     return {"uri": scenario_path(source).as_uri(), "append": added}

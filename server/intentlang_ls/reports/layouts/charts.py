@@ -41,9 +41,9 @@ def histogram_chart(report: SampleReport) -> Chart:
         Field(f"{answers}  ░ other", bar, ColumnKind.TEXT_BAR),
     ]
     series = [
-        Series("full answer", Tone.GOOD, list(map(full, bins))),
-        Series("degraded answer", Tone.DEGRADED, [each.degraded for each in bins]),
-        Series("no answer", Tone.BAD, [each.failures for each in bins]),
+        Series("full", Tone.GOOD, list(map(full, bins))),
+        Series("degraded", Tone.DEGRADED, [each.degraded for each in bins]),
+        Series("failed", Tone.BAD, [each.failures for each in bins]),
     ]
     plot = _plot("Requests by their time", series, bins)
     return Chart(tabulate("histogram", bins, fields), [plot], _labels(bins))
@@ -67,15 +67,15 @@ def load_chart(slices: list[SliceReport]) -> Chart:
         _count("Requests", lambda each: each.requests),
         _count("Full", full),
         _count("Degraded", lambda each: each.degraded),
-        _count("No answer", unanswered),
+        _count("Failed", unanswered),
         _count("Calls", lambda each: each.calls),
         _count("Refused", lambda each: each.refused),
         Field("█ admitted  ░ refused", bar, ColumnKind.TEXT_BAR),
     ]
     requests = [
-        Series("full answer", Tone.GOOD, list(map(full, slices))),
-        Series("degraded answer", Tone.DEGRADED, [each.degraded for each in slices]),
-        Series("no answer", Tone.BAD, list(map(unanswered, slices))),
+        Series("full", Tone.GOOD, list(map(full, slices))),
+        Series("degraded", Tone.DEGRADED, [each.degraded for each in slices]),
+        Series("failed", Tone.BAD, list(map(unanswered, slices))),
     ]
     calls = [
         Series("admitted", Tone.PLAIN, [each.calls - each.refused for each in slices]),

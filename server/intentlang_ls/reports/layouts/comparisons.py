@@ -6,7 +6,7 @@ from dataclasses import replace
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import shorten
 from intentlang_ls.reports.layouts.cases import outcome_cell
-from intentlang_ls.reports.layouts.objectives import pass_tone
+from intentlang_ls.reports.layouts.objectives import verdict_tone
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import Cell, Table
 from intentlang_ls.reports.tables import marked, table_of
@@ -39,8 +39,8 @@ def _figures(run: JudgedRun) -> _Figures:
     result, objective = run
     figures: _Figures = {}
     if objective:
-        status = "met" if objective.passes else "missed"
-        figures["Objective"] = marked(pass_tone(objective.passes), status)
+        status = "undecided" if objective.undecided else "met" if objective.passes else "missed"
+        figures["Objective"] = marked(verdict_tone(objective.passes, objective.undecided), status)
     if isinstance(result, TraceReport):
         return figures | _trace_figures(result)
     return figures | _forecast_figures(result)
@@ -59,9 +59,9 @@ def _trace_figures(report: TraceReport) -> _Figures:
 
 def _forecast_figures(report: SampleReport) -> _Figures:
     return {
-        "Full answer": percent(report.full_rate),
-        "Degraded answer": percent(report.degraded_rate),
-        "No answer": percent(report.counts.unanswered / report.requests),
+        "Full": percent(report.full_rate),
+        "Degraded": percent(report.degraded_rate),
+        "Failed": percent(report.counts.unanswered / report.requests),
         **{name: format_duration(report.percentiles_ms[name]) for name in ("p50", "p95", "p99")},
         "Mean cost": money(report.cost.mean) if report.cost else "",
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from intentlang_ls.reports.assumptions import closing_parts
 from intentlang_ls.reports.basis import AGENTSPEC_TODAY, BASIS
 from intentlang_ls.reports.layouts.cases import cases_parts
 from intentlang_ls.reports.layouts.comparisons import comparison_table
@@ -27,7 +28,7 @@ def dry_run_parts(report: DryRunReport) -> Iterator[Part]:
         yield from comparison_parts(sides)
     elif isinstance(report, CasesReport):
         yield from cases_parts(report)
-        yield from map(Sentence, report.notes)
+        yield from closing_parts(report.notes, report.assumptions)
     else:
         yield from run_parts(JudgedRun(report))
 
@@ -44,7 +45,7 @@ def run_parts(run: JudgedRun, most_events: int | None = None) -> Iterator[Part]:
         yield from forecast_parts(result)
     else:
         yield from trace_parts(result, most_events)
-    yield from map(Sentence, result.notes)
+    yield from closing_parts(result.notes, result.assumptions)
 
 
 def comparison_parts(sides: Mapping[RuntimeName, JudgedRun]) -> Iterator[Part]:

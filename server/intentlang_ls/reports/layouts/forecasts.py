@@ -1,5 +1,6 @@
 """Lays the figures of many requests out."""
 
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def forecast_parts(report: SampleReport) -> Iterator[Part]:
     yield Verdict(report.verdict, report.tone)
     yield answers_table(report)
     if report.failing_seed is not None:
-        yield _replay_button("Show a failing run", report.failing_seed, report.failing_request)
+        yield _replay_button(report, report.failing_seed)
     if report.series:
         yield load_chart(report.series)
     if report.causes:
@@ -62,9 +63,10 @@ def forecast_parts(report: SampleReport) -> Iterator[Part]:
 
 def forecast_summary(report: SampleReport) -> str:
     """Returns the figures of an objective on one line."""
-    figures = [f"{percent(report.success_rate)} of {counted(report.requests, 'request')} answered"]
-    if report.counts.degraded:
-        figures.append(f"{percent(report.full_rate)} in full")
+    figures = [f"{percent(report.full_rate)} of {counted(report.requests, 'request')} full"]
+    for word, count in ("degraded", report.counts.degraded), ("failed", report.counts.unanswered):
+        if count:
+            figures.append(f"{percent(count / report.requests)} {word}")
     figures.append(f"p95 {format_duration(report.percentiles_ms['p95'])}")
     if report.cost:
         figures.append(f"{money(report.cost.mean)} a request")
@@ -73,9 +75,9 @@ def forecast_summary(report: SampleReport) -> str:
 
 def answers_table(report: SampleReport) -> Table:
     kinds = (
-        ("full answer", Tone.GOOD, report.counts.full),
-        ("degraded answer", Tone.DEGRADED, report.counts.degraded),
-        ("no answer", Tone.BAD, report.counts.unanswered),
+        ("full", Tone.GOOD, report.counts.full),
+        ("degraded", Tone.DEGRADED, report.counts.degraded),
+        ("failed", Tone.BAD, report.counts.unanswered),
     )
     shares = [_Share(name, tone, count / report.requests, count) for name, tone, count in kinds]
     return _shares_table("answers", "Answers", shares)
@@ -118,10 +120,16 @@ def cost_parts(report: SampleReport) -> Iterator[Part]:
             )
 
 
-def _replay_button(text: str, seed: int, request: int | None) -> Button:
-    """Returns a button that opens the run with this seed, or one request of its traffic."""
-    keys = {"seed": seed, "runs": 1} | ({"trace": request} if request else {})
-    return Button(text, Replay(keys), " ".join(f"--{key} {value}" for key, value in keys.items()))
+def _replay_button(report: SampleReport, seed: int) -> Button:
+    """Returns a button that opens the failing run, or one request of its traffic."""
+    keys: dict[str, int | dict[str, str]] = {"seed": seed, "runs": 1}
+    if report.failing_request:
+        keys["trace"] = report.failing_request
+    flags = [f"--{key} {value}" for key, value in keys.items()]
+    if route := report.failing_route:
+        keys["route"] = route
+        flags += (f"--route {shlex.quote('='.join(each))}" for each in route.items())
+    return Button("Show a failing run", Replay(keys), " ".join(flags))
 
 
 def _outcomes_table(report: SampleReport) -> Table:

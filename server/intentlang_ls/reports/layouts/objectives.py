@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator
 
-from intentlang_ls.reports.parts import Part, Sentence, Verdict
+from intentlang_ls.reports.parts import Part, Sentence, Table, Verdict
 from intentlang_ls.reports.tables import Field, marked, tabulate
 from intentlang_ls.reports.types.objectives import CheckReport, ObjectiveReport
 from intentlang_ls.reports.types.tones import Tone
 
 
 def objective_parts(report: ObjectiveReport) -> Iterator[Part]:
+    yield Verdict(report.verdict, verdict_tone(report.passes, report.undecided))
+    yield checks_table(report.checks)
+    yield from map(Sentence, (*report.reasons, *report.sampling, *report.warnings))
+
+
+def checks_table(checks: list[CheckReport]) -> Table:
     fields: list[Field[CheckReport]] = [
         Field("Objective", lambda check: check.title),
         Field("Wanted", lambda check: check.expected),
-        Field("Found", lambda check: marked(pass_tone(check.holds), check.actual)),
+        Field("Found", lambda x: marked(verdict_tone(x.holds, x.undecided), x.actual)),
+        Field("95% interval", lambda check: check.interval or ""),
+        Field("Worst on", lambda check: check.via or ""),
     ]
-    yield Verdict(report.verdict, pass_tone(report.passes))
-    yield tabulate("objective", report.checks, fields)
-    yield from map(Sentence, report.warnings)
+    return tabulate("objective", checks, fields)
 
 
-def pass_tone(passes: bool) -> Tone:
+def verdict_tone(passes: bool, is_undecided: bool) -> Tone:
+    if is_undecided:
+        return Tone.UNDECIDED
     return Tone.GOOD if passes else Tone.BAD

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from intentlang_ls.reports.types.assumptions import AssumptionReport
+
 
 @dataclass(frozen=True, kw_only=True)
 class PerItemReport:
@@ -35,6 +37,9 @@ class AnalysisReport:
     # In US dollars without the `unpriced` targets, or None where nothing has a price.
     max_cost: float | None
     unpriced: list[str]
+    # The open routes and branches on which the chance of success is least.
+    worst_path: str | None
+    assumptions: list[AssumptionReport]
     # For each `skill:` target, the most calls in one request, or None for no bound.
     max_calls: dict[str, int | None]
     per_item: PerItemReport | None

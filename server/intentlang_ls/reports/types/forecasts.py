@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.tones import Tone
 
 
@@ -88,7 +89,10 @@ class SampleReport:
     failing_seed: int | None
     # With traffic, the number of a request without an answer in that seed's run.
     failing_request: int | None = optional()
+    # The `route` that makes one run with that seed go the same way.
+    failing_route: dict[str, str] | None = optional()
     full_rate: float
+    full_interval: list[float]
     degraded_rate: float
     counts: AnswerCounts
     answered_percentiles_ms: dict[str, int] | None
@@ -99,3 +103,4 @@ class SampleReport:
     runtime: str
     missed_faults: list[str]
     notes: list[str]
+    assumptions: list[AssumptionReport]

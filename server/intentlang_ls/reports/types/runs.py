@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.graphs import GraphEdge
 from intentlang_ls.reports.types.links import SourceLink
 from intentlang_ls.reports.types.tones import Tone
@@ -72,6 +73,7 @@ class TraceReport:
     runtime: str
     missed_faults: list[str]
     notes: list[str]
+    assumptions: list[AssumptionReport]
     visits: list[Visit]
     edges_taken: list[GraphEdge]
     events: list[EventReport]
@@ -108,3 +110,4 @@ class CasesReport:
     runtime: str
     missed_faults: list[str]
     notes: list[str]
+    assumptions: list[AssumptionReport]

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.forecasts import (
     SampleReport,
 )
+from intentlang_ls.reports.types.objectives import CheckReport
 from intentlang_ls.reports.types.runs import (
     TraceReport,
 )
@@ -17,7 +19,7 @@ class ScenarioStatus(StrEnum):
 
     PASSED = auto()
     FAILED = auto()
-    # The scenario could not be run.
+    # The scenario could not be run, or is undecided.
     ERROR = auto()
 
 
@@ -28,6 +30,8 @@ class MismatchReport:
     key: str
     expected: str
     actual: str
+    # The routes and branches on which it fails, where the scenario leaves those open.
+    via: str | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,3 +57,11 @@ class ScenarioReport(ScenarioListing):
     # The figures of a scenario with many runs or traffic.
     forecast: SampleReport | None = optional()
     notes: list[str] | None = optional()
+    # The keys of `expect` that rest on an assumption, where that is why its status is "error".
+    undecided: list[str] | None = optional()
+    assumptions: list[AssumptionReport] | None = optional()
+    checks: list[CheckReport] | None = optional()
+    # How many runs were drawn beyond the scenario's own, on all paths together.
+    extra_runs: int | None = optional()
+    # That, and how many paths were tried, in words.
+    sampling: list[str] | None = optional()

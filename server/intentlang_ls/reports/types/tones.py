@@ -15,6 +15,8 @@ class Tone(StrEnum):
     TURN = auto()
     # An answer that is only a stop-gap.
     DEGRADED = auto()
+    # A verdict that would rest on a guess.
+    UNDECIDED = auto()
 
 
 # Every colour comes with a mark.
@@ -25,6 +27,7 @@ MARKS = {
     Tone.BAD: "✗",
     Tone.TURN: "↻",
     Tone.DEGRADED: "◐",
+    Tone.UNDECIDED: "?",
 }
 # The mark of work that was stopped from outside, and so neither went well nor wrong.
 STOPPED = "■"

@@ -1,6 +1,6 @@
 """All that can be said of each agent and pipeline of a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.scenario.faults import Fault
@@ -16,6 +16,9 @@ from intentlang_ls.simulation.analysis.bounds import (
 from intentlang_ls.simulation.analysis.probability import Chances, Inexact, Probabilities
 from intentlang_ls.simulation.analysis.stop_gaps import stop_gaps
 from intentlang_ls.simulation.analysis.weak_points import WeakPoints
+from intentlang_ls.simulation.analysis.worst_path import worst_path
+from intentlang_ls.simulation.assumptions import Assumption
+from intentlang_ls.simulation.choices import RequestPath
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.loops import LoopCounter, most_items
 from intentlang_ls.simulation.plan import AgentPlan, Plan
@@ -32,11 +35,15 @@ class Analysis:
     fatal_hangs: list[Target]
     # The targets whose outage fails no request, but can leave only a degraded answer.
     degrading_outages: list[Target]
+    # These are the least on any open route or branch, and the path is the one that answers least.
     chances: Chances | Inexact
+    path: RequestPath
+    assumptions: list[Assumption]
 
 
 def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     """Analyses each subject of the plan. This holds only under a runtime that `is_calculable`."""
+    scenario = replace(scenario, keeps_to_first_route=True)
     endpoints = Endpoints(plan, scenario)
     # These two hold only the agents that reach no cycle.
     bounds: dict[str, Bounds] = {}
@@ -62,7 +69,8 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
             _bounds_of(plan, subject, bounds) if all(each in bounds for each in agents) else None
         )
         weak_points = outages.of(agents), hangs.of(agents), outages.degrading(agents)
-        results.append(Analysis(subject, worst, *weak_points, probabilities.of_all(agents)))
+        chances = worst_path(plan, scenario, subject, probabilities.of_all(agents))
+        results.append(Analysis(subject, worst, *weak_points, *chances))
     return results
 
 

@@ -1,6 +1,7 @@
 """Runs a scenario once: its requests one after another, or its traffic."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from random import Random
 
@@ -59,7 +60,8 @@ class Simulator:
 
 def simulate(plan: Plan, scenario: Scenario) -> RunResult:
     """Returns the traced run of the scenario's own seed."""
-    return Simulator(plan, scenario).trace(scenario.seed, scenario.trace)
+    one_run = replace(scenario, runs=1)
+    return Simulator(plan, one_run).trace(scenario.seed, scenario.trace)
 
 
 class _LoadGenerator:
@@ -83,7 +85,15 @@ class _LoadGenerator:
             clock.run()
         else:
             next(self._in_sequence(clock=None), None)
-        return RunResult(run.seed, self._results, run.providers.fired, self._events, run.series)
+        return RunResult(
+            run.seed,
+            self._results,
+            run.providers.fired,
+            self._events,
+            run.series,
+            run.agents,
+            run.has_retried,
+        )
 
     def _in_sequence(self, clock: simpy.Environment | None) -> Process[None]:
         scenario = self._run.scenario

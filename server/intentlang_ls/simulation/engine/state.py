@@ -30,8 +30,10 @@ class Run:
     """What all requests of one run share."""
 
     __slots__ = (
+        "agents",
         "endpoints",
         "failed_compactions",
+        "has_retried",
         "now",
         "plan",
         "providers",
@@ -47,6 +49,9 @@ class Run:
         self.seed = seed
         self.providers = Providers(scenario, seed)
         self.now = 0
+        # The agents that a request has come to.
+        self.agents: set[str] = set()
+        self.has_retried = False
         # For each agent, how many of its compactions have failed in a row.
         self.failed_compactions: dict[str, int] = {}
         self.series = TimeSeries(scenario.traffic.span) if scenario.traffic else None

@@ -19,6 +19,7 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
         return Reply(Outcome.FAILURE, None, Failure("loop"))
     invocation = RUNTIMES[chain.run.scenario.runtime].invocation(chain, agent, invoke)
     chain.waiting.add(name)
+    chain.run.agents.add(name)
     number = 1
     reply = yield from _attempt(invocation, number, None)
     while (failure := reply.failure) and failure.error != "loop":
@@ -65,6 +66,7 @@ def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> R
 def _schedule_retry(invocation: Invocation, retry: int, failure: Failure) -> int:
     """Announces a retry, and returns how long to wait before it."""
     run = invocation.run
+    run.has_retried = True
     backoff = run.scenario.backoff_policy
     own_wait = backoff.wait(retry, run.providers.jitter() if backoff.jitter else 0)
     wait = max(own_wait, invocation.shortest_wait(failure))

@@ -1,0 +1,50 @@
+"""Assumptions as JSON and in words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from intentlang_ls.reports.parts import Part, Sentence
+from intentlang_ls.reports.types.assumptions import AssumptionReport
+from intentlang_ls.simulation.assumptions import Assumption
+
+
+def assumption_reports(assumptions: Iterable[Assumption]) -> list[AssumptionReport]:
+    return distinct(
+        AssumptionReport(
+            kind=each.kind,
+            targets=list(each.targets),
+            statement=each.statement,
+            remedy=each.remedy,
+            affects=[str(quantity.name).lower() for quantity in each.affects],
+        )
+        for each in assumptions
+    )
+
+
+def distinct(assumptions: Iterable[AssumptionReport]) -> list[AssumptionReport]:
+    """Leaves out each assumption that another one repeats, or makes of more targets."""
+    unique = {each.statement: each for each in assumptions}.values()
+    groups = [(each, set(each.targets)) for each in unique if each.targets[1:]]
+    return [
+        each
+        for each in unique
+        if not any(
+            (other.kind, other.affects) == (each.kind, each.affects) and set(each.targets) < targets
+            for other, targets in groups
+        )
+    ]
+
+
+def assumed(assumption: AssumptionReport) -> str:
+    return f"Assumption: {assumption.statement}"
+
+
+def other_notes(notes: Iterable[str], assumptions: Iterable[AssumptionReport]) -> list[str]:
+    """Returns the notes that do not repeat an assumption."""
+    statements = {each.statement for each in assumptions}
+    return [each for each in notes if each not in statements]
+
+
+def closing_parts(notes: Iterable[str], assumptions: Sequence[AssumptionReport]) -> Iterator[Part]:
+    """Yields the notes and the assumptions that end a report."""
+    yield from map(Sentence, other_notes(notes, assumptions))
+    yield from (Sentence(assumed(each)) for each in assumptions)

@@ -1,0 +1,62 @@
+"""Draws more runs where a sample is too small to tell whether an objective holds."""
+
+from dataclasses import replace
+from math import ceil, floor
+
+from intentlang_ls.common.progress import Progress
+from intentlang_ls.scenario.expectations import Expectations
+from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
+from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.estimates import Estimate, Statistic, statistics_of
+from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
+from intentlang_ls.simulation.sample import Sample
+from intentlang_ls.simulation.sampling import take_sample
+
+# Each further look is another chance to stop on luck, so it takes a wider interval. All of them
+# together pass an objective that is missed less than once in 1,000 times.
+_Z_OF_LATER_LOOKS = 4.0
+_GROWTH = 2
+# A bound on each request is only as good as the number of requests that tried to break it.
+_FEWEST_FOR_A_BOUND = 1000
+# With fewer misses than this, the 95% interval fails too many objectives that hold.
+_FEW_MISSES = 10
+
+
+def draw_until_clear(
+    simulator: Simulator,
+    sample: Sample,
+    objectives: Expectations,
+    progress: Progress,
+    cores: int | None,
+) -> None:
+    """Adds runs to `sample` until one objective clearly fails, all clearly hold, or the limit."""
+    scenario, statistics = simulator.scenario, statistics_of(objectives)
+    requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
+    z = Z_OF_95_PERCENT
+    while not sample.first_breach:
+        answers = {key: _holds(each, sample.estimates[key], z) for key, each in statistics.items()}
+        # What is clear is not looked at again, though its final estimate still has to hold.
+        statistics = {key: each for key, each in statistics.items() if answers[key] is None}
+        wanted = sample.requests * _GROWTH if statistics else 0
+        if objectives.max_calls:
+            wanted = max(wanted, _FEWEST_FOR_A_BOUND)
+        runs = min(
+            ceil((wanted - sample.requests) / requests_a_run),
+            floor((MAX_REQUESTS_TO_DECIDE - sample.requests) / requests_a_run),
+        )
+        if False in answers.values() or runs < 1:
+            return
+        later = replace(scenario, seed=scenario.seed + sample.runs, runs=runs)
+        more = Simulator(simulator.plan, later)
+        sample.merge(take_sample(more, progress, objectives, cores, may_be_empty=True))
+        z = _Z_OF_LATER_LOOKS
+
+
+def _holds(statistic: Statistic, estimate: Estimate, z: float) -> bool | None:
+    """Returns whether the objective holds, or None where its target lies inside the interval."""
+    low, high = estimate.interval(statistic, z)
+    if not statistic.is_share:
+        return None if low <= statistic.target < high else high <= statistic.target
+    if estimate.requests - estimate.total < _FEW_MISSES:
+        high = estimate.interval(statistic, _Z_OF_LATER_LOOKS).high
+    return None if low < statistic.target <= high else low >= statistic.target
