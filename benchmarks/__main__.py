@@ -39,6 +39,7 @@ GROUPS = {
     "logs": logs.long_logs,
     "tune": tuning.free_search,
     "diff": diffing.one_file_among_many,
+    "pipeline": diffing.long_pipeline,
     "scaling": scaling.ten_times_the_size,
     "soak": soaking.long_soak,
 }

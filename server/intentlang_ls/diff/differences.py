@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +41,12 @@ class Answer(StrEnum):
     DEGRADED = auto()
     NONE = auto()
 
+    @cached_property
+    def badness(self) -> int:
+        return list(Answer).index(self)
+
     def is_worse_than(self, other: "Answer") -> bool:
-        return list(Answer).index(self) > list(Answer).index(other)
+        return self.badness > other.badness
 
 
 class Place(NamedTuple):

@@ -26,12 +26,13 @@ def group(
                 explained = {edit for lead in below for edit in lead.causes}
                 causes = [edit for each in reached for edit in edits.get(each, ())]
                 causes = [edit for edit in causes if edit not in explained]
-                has_more = not _losses(item) <= set().union(*map(_losses, below))
+                losses = _losses(item)
+                has_more = not losses <= set().union(*map(_losses, below))
                 if not below or subject in edits or (causes and has_more):
                     item.causes = causes
                     leads[subject] = item
                 else:
-                    alike = [lead for lead in below if _losses(lead) & _losses(item)]
+                    alike = [lead for lead in below if _losses(lead) & losses]
                     for lead in alike or below:
                         lead.inheritors.append(item)
     return sorted(leads.values(), key=lambda item: item.first.place)

@@ -1,7 +1,7 @@
 """Finds what became of each agent and pipeline, through moved files and new names."""
 
-from collections import defaultdict
-from difflib import SequenceMatcher
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,13 +69,26 @@ class Pairing:
             roots = {root_of(old), root_of(new)}
             return (old, new) in related or len(roots) == 1 or roots.isdisjoint(kept_roots)
 
+        def may_be_renamed(old: Member, new: Member) -> bool:
+            return old.subject.kind == new.subject.kind and may_be_one(old.program, new.program)
+
+        # Those that only have a new name are looked up, so that many renames stay quick.
+        attributes = {each: _attributes(each) for each in (*self.removed, *self.added)}
+        twins: defaultdict[Hashable, deque[Member]] = defaultdict(deque)
+        for new in self.added:
+            twins[frozenset(attributes[new].items())].append(new)
+        for old in self.removed:
+            alike = twins[frozenset(attributes[old].items())]
+            if twin := next((each for each in alike if may_be_renamed(old, each)), None):
+                alike.remove(twin)
+                self.pairs.append((old, twin))
+        self._drop_paired()
         candidates = [
             (similarity, old, new)
             for old in self.removed
             for new in self.added
-            if old.subject.kind == new.subject.kind
-            and may_be_one(old.program, new.program)
-            and (similarity := _similarity(old, new)) >= _LEAST_SIMILARITY
+            if may_be_renamed(old, new)
+            and (similarity := _similarity(attributes[old], attributes[new])) >= _LEAST_SIMILARITY
         ]
         taken: set[Member] = set()
         for _, old, new in sorted(candidates, key=lambda each: -each[0]):
@@ -97,16 +110,19 @@ def _closeness(old: Member, new: Member) -> tuple[bool, int, float]:
     paths = (reversed(root_of(each.program).parts) for each in (old, new))
     shared_parts = sum(a == b for a, b in zip(*paths, strict=False))
     is_same_file = old.declaration.file.path == new.declaration.file.path
-    return is_same_file, shared_parts, _similarity(old, new)
+    return is_same_file, shared_parts, _similarity(_attributes(old), _attributes(new))
 
 
-def _similarity(old: Member, new: Member) -> float:
-    before, after = (
-        [
-            (node.kind, *(token.value for token in attribute.values_in(node)))
-            for node, attribute in each.declaration.attributes.items()
-            if node is not each.declaration.node
-        ]
-        for each in (old, new)
+def _attributes(member: Member) -> Counter[Hashable]:
+    declaration = member.declaration
+    return Counter(
+        (node.kind, *(token.value for token in attribute.values_in(node)))
+        for node, attribute in declaration.attributes.items()
+        if node is not declaration.node
     )
-    return SequenceMatcher(None, before, after).quick_ratio()
+
+
+def _similarity(old: Counter[Hashable], new: Counter[Hashable]) -> float:
+    """Returns the share of the attributes that both have."""
+    total = old.total() + new.total()
+    return 2 * (old & new).total() / total if total else 1

@@ -9,6 +9,7 @@ from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.diff.attribute_edits import edits_between
+from intentlang_ls.diff.case_answers import SubjectCases, case_answers
 from intentlang_ls.diff.differences import Difference, DiffReport, Edge
 from intentlang_ls.diff.grouping import group
 from intentlang_ls.diff.repeated_calls import call_changes
@@ -22,7 +23,6 @@ from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import build_plan
-from intentlang_ls.simulation.standard_cases import call_cases, standard_cases
 
 
 class PlanComparison:
@@ -100,22 +100,17 @@ class PlanComparison:
     ) -> list[Resilience]:
         plan = self._runtime.plan_from(replace(plan, subjects=subjects))
         scenario = Scenario(runtime=self._runtime.name)
-        cases, of_calls = defaultdict(list), defaultdict(list)
         try:
-            for case in standard_cases(plan, scenario, progress):
-                cases[case.scenario.subject].append(case)
-            for case in call_cases(plan, scenario, progress):
-                of_calls[case.scenario.subject].append(case)
+            cases = case_answers(plan, scenario, progress)
         except UserError:
+            cases = dict.fromkeys(subjects, SubjectCases([], []))
             name = relative(root_of(self._new))
             self._report.problems.append(f"{name}: the standard cases are too long to run")
         analyses = analyze(plan, scenario) if self._runtime.is_calculable else []
         calls = max_calls(plan, scenario) if self._runtime.is_calculable else {}
         by_subject = {each.subject: each for each in analyses}
         return [
-            Resilience(
-                plan, each, by_subject.get(each), cases[each], of_calls[each], calls.get(each, {})
-            )
+            Resilience(plan, each, by_subject.get(each), cases[each], calls.get(each, {}))
             for each in subjects
         ]
 

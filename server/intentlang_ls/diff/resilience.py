@@ -8,18 +8,16 @@ from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.diff.attribute_edits import place_of
+from intentlang_ls.diff.case_answers import SubjectCases
 from intentlang_ls.diff.differences import Answer, Difference, Measure, Place
-from intentlang_ls.diff.matching import maximum_matching
+from intentlang_ls.diff.matching import maximum_matching, without
 from intentlang_ls.reports.cases import case_title
-from intentlang_ls.scenario.expectations import Outcome
-from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.skill_calls import SkillCalls
 from intentlang_ls.simulation.analysis.subjects import Analysis
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.results import RunResult
-from intentlang_ls.simulation.standard_cases import StandardCase
 
 # For each figure, its measure in all and for each item.
 _BOUNDS = {
@@ -33,12 +31,6 @@ class _Case(NamedTuple):
     answer: Answer
 
 
-def _case(scenario: Scenario, run: RunResult | None) -> _Case:
-    if run is None or run.last.outcome is not Outcome.SUCCESS:
-        return _Case(case_title(scenario), Answer.NONE)
-    return _Case(case_title(scenario), Answer.DEGRADED if run.last.is_degraded else Answer.FULL)
-
-
 @dataclass
 class Resilience:
     """What one subject withstands in one revision."""
@@ -47,8 +39,7 @@ class Resilience:
     subject: Subject
     # None under a runtime that cannot be calculated.
     analysis: Analysis | None
-    cases: list[StandardCase]
-    call_cases: list[StandardCase]
+    cases: SubjectCases
     skill_calls: SkillCalls
 
     @property
@@ -74,21 +65,21 @@ class Resilience:
         That is the error for a fault of the first agent that calls a model, and else the target.
         """
         found: dict[str | Target, _Case] = {}
-        for scenario, run in self.cases:
+        for scenario, answer in self.cases.standard:
             role: str | Target = "healthy"
             for fault in scenario.faults:
                 is_first = fault.on.kind is TargetKind.AGENT and fault.error not in found
                 role = fault.error if is_first else fault.on
-            found[role] = _case(scenario, run)
+            found[role] = _Case(case_title(scenario), answer)
         return found
 
     @cached_property
     def calls_by_role(self) -> defaultdict[str, dict[Target, _Case]]:
         """The cases of each call, by the role of the standard case with the same fault."""
         found: defaultdict[str, dict[Target, _Case]] = defaultdict(dict)
-        for case in self.call_cases:
-            fault = case.scenario.faults[0]
-            found[fault.error or "healthy"][fault.on] = _case(*case)
+        for scenario, answer in self.cases.calls:
+            fault = scenario.faults[0]
+            found[fault.error or "healthy"][fault.on] = _Case(case_title(scenario), answer)
         return found
 
     def answer(self, role: str | Target) -> Answer:
@@ -107,7 +98,7 @@ class ResilienceComparison:
         old, new = self._old.analysis, self._new.analysis
         if old and new:
             yield from self._weak_point_changes(old, new)
-        if self._old.cases and self._new.cases:
+        if self._old.cases.standard and self._new.cases.standard:
             changes = list(self._cases())
             yield from changes
             said = {each.case for each in changes}
@@ -122,7 +113,7 @@ class ResilienceComparison:
             Measure.SINGLE_POINTS_OF_FAILURE, fatal, new.single_points_of_failure
         )
         yield from self._weak_points(Measure.FATAL_HANGS, old.fatal_hangs, new.fatal_hangs)
-        no_longer_fatal = [each for each in fatal if each not in new.single_points_of_failure]
+        no_longer_fatal = without(fatal, new.single_points_of_failure)
         # An outage that has become fatal must not also read as one that no longer degrades.
         now_fatal = set(old.degrading_outages) & set(new.single_points_of_failure)
         if set(old.degrading_outages) - now_fatal != set(new.degrading_outages):
@@ -157,10 +148,8 @@ class ResilienceComparison:
         if set(old) == set(new):
             return
         known = [*old, *worse]
-        gained = [each for each in new if each not in known]
-        replacing = maximum_matching(
-            gained, [each for each in known if each not in new], self._replaces
-        )
+        gained = without(new, known)
+        replacing = maximum_matching(gained, without(known, new), self._replaces)
         targets = tuple(str(each) for each in gained if each not in replacing)
         yield replace(
             self._change,
@@ -196,13 +185,12 @@ class ResilienceComparison:
             is_no_worse = not new.answer(gained).is_worse_than(old.answer(lost))
             return is_no_worse and self._replaces(gained, lost)
 
-        replacing = maximum_matching(
-            worse, [each for each in targets if each not in worse], replaces
-        )
+        replacing = maximum_matching(worse, without(targets, worse), replaces)
+        replaced_roles = set(replacing.values())
         for role in roles:
             replaced = replacing.get(role) if isinstance(role, Target) else None
             before, after = old.answer(replaced or role), new.answer(role)
-            if before is after or role in replacing.values():
+            if before is after or role in replaced_roles:
                 continue
             is_outage = isinstance(role, Target) and role.kind is not TargetKind.AGENT
             yield replace(
@@ -220,8 +208,7 @@ class ResilienceComparison:
         A new call is compared with one that is gone. One that is only added is no loss.
         """
         old, new = self._old.calls_by_role[role], self._new.calls_by_role[role]
-        gained = [each for each in new if each not in old]
-        lost = [each for each in old if each not in new]
+        gained, lost = without(new, old), without(old, new)
 
         def is_alike(now: Target, was: Target) -> bool:
             return now.kind is was.kind
@@ -231,9 +218,7 @@ class ResilienceComparison:
 
         harmless = maximum_matching(gained, lost, is_no_worse)
         pairs = {each: each for each in new if each in old} | maximum_matching(
-            [each for each in gained if each not in harmless],
-            [each for each in lost if each not in harmless.values()],
-            is_alike,
+            without(gained, harmless), without(lost, harmless.values()), is_alike
         )
         said_already = self._old.answer(role), self._new.answer(role)
         for now, was in pairs.items():

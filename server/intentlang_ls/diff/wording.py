@@ -14,6 +14,7 @@ from intentlang_ls.diff.differences import (
     Measure,
     Value,
 )
+from intentlang_ls.diff.matching import without
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.workspace.diff_thresholds import spell_threshold
@@ -141,10 +142,11 @@ def _conditions(down: list[str], hanging: list[str], cases: list[str]) -> Iterat
         yield "even when everything is healthy"
         return
     down, hanging = _without_covered_models(down), _without_covered_models(hanging)
+    only_down = without(down, hanging)
     for verb, targets in (
-        ("is down or hangs", [each for each in down if each in hanging]),
-        ("is down", [each for each in down if each not in hanging]),
-        ("hangs", [each for each in hanging if each not in down]),
+        ("is down or hangs", without(down, only_down)),
+        ("is down", only_down),
+        ("hangs", without(hanging, down)),
     ):
         if targets:
             yield f"when {_first_names(targets, 'or')} {verb}"
@@ -156,10 +158,11 @@ def _conditions(down: list[str], hanging: list[str], cases: list[str]) -> Iterat
 
 def _without_covered_models(targets: list[str]) -> list[str]:
     """Returns the providers first, and leaves out the models that their outage includes."""
+    given = set(targets)
 
     def is_included(target: str) -> bool:
         kind, _, name = target.partition(":")
-        return kind == "model" and f"provider:{provider_of(name)}" in targets
+        return kind == "model" and f"provider:{provider_of(name)}" in given
 
     kept = (each for each in targets if not is_included(each))
     return sorted(kept, key=lambda each: not each.startswith("provider:"))
@@ -169,8 +172,8 @@ def _differences(changes: Sequence[Difference]) -> Iterator[str]:
     for change in changes:
         before, after = change.before, change.after
         if isinstance(before, tuple) and isinstance(after, tuple):
-            signed = [f"+{each}" for each in after if each not in before]
-            signed += [f"-{each}" for each in before if each not in after]
+            signed = [f"+{each}" for each in without(after, before)]
+            signed += [f"-{each}" for each in without(before, after)]
             yield f"{_WEAK_POINTS[change.measure]} {_first_names(signed, 'and')}"
         elif change.measure in _BOUNDS:
             title, spell = _BOUNDS[change.measure]

@@ -40,7 +40,7 @@ def standard_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[S
     A profile lends them its median latencies and its prices, so that only a case's fault fails.
     """
     plan = replace(plan, profile=plan.profile and median_profile(plan.profile))
-    runner, cases = _CaseRunner(plan, progress), []
+    runner, cases = CaseRunner(plan, progress), []
     for number, subject in enumerate(plan.subjects):
         runner.subjects_done = number
         for steered, run in runner.cases(scenario.sent_to(subject)):
@@ -48,28 +48,15 @@ def standard_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[S
     return cases
 
 
-def call_cases(plan: Plan, scenario: Scenario, progress: Progress) -> list[StandardCase]:
-    """Returns cases for each call that a subject or its delegates make, on any route or branch.
-
-    The call is healthy, meets one transient error, or for an agent a lasting outage. The standard
-    cases try those only on the route that a request takes by default.
-    """
-    runner, cases = _CaseRunner(plan, progress), []
-    for number, subject in enumerate(plan.subjects):
-        runner.subjects_done = number
-        for steered, run in runner.call_cases(scenario.sent_to(subject)):
-            cases.append(StandardCase(steered, run and replace(run, events=[])))
-    return cases
-
-
-class _CaseRunner:
+class CaseRunner:
     """Finds and runs the cases of one plan, within a budget of events."""
 
-    def __init__(self, plan: Plan, progress: Progress) -> None:
+    def __init__(self, plan: Plan, progress: Progress, extra_events: int = 0) -> None:
         self._plan = plan
         self._progress = progress
         self.subjects_done = 0
         self._budget = _EVENTS_TO_START_WITH + _EVENTS_PER_SUBJECT * len(plan.subjects)
+        self._budget += extra_events
         # The agents that pass a request to each agent, and those that call each target.
         self._callers: defaultdict[str, list[str]] = defaultdict(list)
         self._users: defaultdict[Target, list[str]] = defaultdict(list)
@@ -94,6 +81,11 @@ class _CaseRunner:
                 yield worst
 
     def call_cases(self, scenario: Scenario) -> Iterator[StandardCase]:
+        """Yields cases for each call that a subject or its delegates make, on any route or branch.
+
+        The call is healthy, meets one transient error, or for an agent a lasting outage. The
+        standard cases try those only on the route that a request takes by default.
+        """
         agents = self._plan.agents
 
         def passes_on_to(name: str) -> Sequence[str]:
@@ -140,11 +132,15 @@ class _CaseRunner:
                     degraded = degraded or case
         return degraded or survived
 
-    def _each_route(self, scenario: Scenario, target: Target) -> Iterator[StandardCase]:
-        """Runs the scenario, and then once more for each route and branch towards `target`."""
+    def _leading_to(self, target: Target) -> set[str]:
+        """Returns the agents from which a request can come to a call of `target`."""
         if target not in self._upstream:
             self._upstream[target] = set(reachable(self._users[target], self._callers.__getitem__))
-        upstream = self._upstream[target]
+        return self._upstream[target]
+
+    def _each_route(self, scenario: Scenario, target: Target) -> Iterator[StandardCase]:
+        """Runs the scenario, and then once more for each route and branch towards `target`."""
+        upstream = self._leading_to(target)
         tried: set[Hashable] = set()
         pending = deque([scenario])
         while pending:
