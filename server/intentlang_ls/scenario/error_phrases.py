@@ -15,6 +15,12 @@ class Phrases:
         self.pattern = re.compile("|".join(phrases).replace(" ", " ?"))
 
 
+def _near(one: str, other: str, gap: int = 40) -> str:
+    """Returns a pattern for two phrases in one sentence, in either order."""
+    between = rf"[^.]{{0,{gap}}}"
+    return f"({one}){between}({other})|({other}){between}({one})"
+
+
 _MONEY = r"(credits?|balance|funds|budget|\bspend(ing)?)"
 _SPENT = (
     r"(insufficient|exhausted|depleted|too low|used up|consumed|negative|exceeded|reached"
@@ -27,8 +33,19 @@ _SECRET = (
 _NO_GOOD = (
     r"(invalid|incorrect|wrong|missing|expired|revoked|leaked|not (valid|set|found|provided))"
 )
-_TOO_BIG = r"(too (large|big|long)|exceed|(larger|longer|greater|bigger) than|over the)"
+_TOO_BIG = (
+    r"(too (large|big|long)|exceed|(larger|longer|greater|bigger) than|oversize"
+    r"|\b(over|above|beyond|past) (the|its|a|your)\b)"
+)
+_AT_MOST = r"(must|should|has to|have to) (be|stay) (less|below|under|at most|smaller|shorter|<)"
 _NOT = r"(\bnot|n.t|no longer|cannot)"
+# Tokens are rationed by time too, and a message about that is no message about length.
+_NO_RATION = r"^(?!.{0,600}(\bper\b|\brate|quota|throttl|\bwait|\b429|daily|month|\b[rt]p[md]\b))"
+# The tokens that an answer may have are no part of the prompt.
+_TOKENS = r"(?<!max\s)(?<!maximum\s)(?<!output\s)(?<!completion\s)\btokens?\b"
+_TOO_MANY_TOKENS = (
+    _near(_TOKENS, rf"{_TOO_BIG}|too many|more (tokens )?than", gap=30) + "|more tokens than"
+)
 _PER_MOMENT = r"per (min|sec|hour)|\b[rt]p[ms]\b"
 
 # A cause says more than any status: providers send a bad key as 400, and an empty account as 429.
@@ -56,14 +73,19 @@ CAUSES = (
         r"context (length|window|size|limit).{0,12}(exceeded|overflow|reached|full)",
         r"(max(imum)?|largest) (context|prompt|input|sequence|model) (len|limit|window|size)",
         r"(exceed|longer than|larger than|n.t fit|not fit).{0,40}context",
-        r"(input|prompt) length|max(imum)? length.{0,24}exceeded|reduce the length",
+        r"(?<!reduce\sthe\s)(?<!reduce\s)(input|prompt) length",
+        r"max(imum)? length.{0,24}exceeded|reduce the length",
         # Input tokens are rationed too, and that is a limit.
         r"(input|prompt)(s`?)? token((?!\b(per|rate|quota)).){0,40}(exceed|must be (less|<))",
         r"too many (input|prompt) tokens(?! per)|exceeded model token limit",
+        rf"({_TOO_BIG}|{_AT_MOST})[^.]{{0,30}}(model.s|max(imum)?) (context|input|prompt)",
+        rf"{_NO_RATION}.{{0,600}}?({_TOO_MANY_TOKENS})",
+        r"上下文.{0,12}(超|过长)|(输入|提示词?).{0,8}(过长|超长|长度超)",
     ),
     Phrases(
         "media_size",
         rf"\b(image|media|pdf|document|audio|video)s?\b[^.:]{{0,30}}{_TOO_BIG}",
+        _near(rf"{_TOO_BIG}|too many", r"pixels|dimensions? of the image|resolution of"),
         r"media size|maximum of \d{1,9} pdf pages|too many (images|pages)|image too large",
     ),
     Phrases(
@@ -77,13 +99,26 @@ CAUSES = (
         r"blocked by.{0,20}policy|content (management )?(policy|filter)|usage polic",
         r"ssrf: private|(prompt|content|response|output|input) (was |is )?(blocked|flagged)",
         r"moderation|guardrail|safety (reason|system|filter|setting)|(reason|due to)\W{1,4}safety",
-        r"(inappropriate|sensitive|prohibited|unsafe|harmful) (content|word)|content.{0,12}risk",
+        _near(
+            r"inappropriate|\bsensitive|prohibited|unsafe|harmful|objectionable|\brisk|violat",
+            r"content|\bword|\bprompt|\binput|\boutput|\btext",
+            gap=24,
+        ),
+        r"content (security|safety)|recitation|\bspii\b|jailbreak|responsible ai|敏感|违规|不安全",
         r"(unsupported|not (supported|available) in (your|this)) (country|region|location)",
-        r"(country|territory) (is )?not supported|operation not allowed|firewall",
-        r"(organi[sz]ation|account|project|workspace).{0,24}(disabled|suspended|deactivated|banned)",
+        _near(r"country|territory|(user|your|this) (location|region)", rf"{_NOT} (support|avail)"),
+        r"operation not allowed|firewall|high risk|(reason|status)\W{1,4}refusal",
+        r"(organi[sz]ation|account|project|workspace).{0,24}"
+        r"(disabled|suspended|deactivated|banned|locked|frozen|inactive|restricted|terminated)",
         r"must be verified|\bgated\b|model access denied",
     ),
-    Phrases("unavailable", r"(engine|model|server)s? (is |are )?(currently )?overloaded"),
+    Phrases("invalid_output", r"malformed (function|tool) call|tool use failed"),
+    # Some providers send 429 when they lack capacity, however little the caller asks.
+    Phrases(
+        "unavailable",
+        r"(engine|model|server)s? (is |are )?(currently )?(overloaded|saturated|at capacity)",
+        r"\bno capacity|负载|过载|繁忙",
+    ),
 )
 
 TOOL_SYMPTOMS = (
@@ -105,7 +140,8 @@ SYMPTOMS = (
         "rate_limit",
         r"rate limit|too many (\w{1,12} )?(requests|tokens|calls)|throttl|quota|usage limit",
         r"resource (has been )?exhausted|(tokens|requests|calls) per (min|sec|hour|day)",
-        r"\b[rt]p[md]\b",
+        r"\b[rt]p[md]\b|\bqp[sm]\b|限流|频繁|并发|速率",
+        _near(r"\brate\b|frequency", r"exceed|too high|\blimit", gap=20),
         r"too (quickly|fast|frequent|often)|slow down|concurren(cy|t request)|cooldown",
         r"no deployments? (are |is )?available|(daily|weekly|monthly|hour|request) limit",
     ),
@@ -123,19 +159,26 @@ SYMPTOMS = (
         r"not allowed to|\blacks\b|insufficient (scope|privilege)|\bblocked|allowlist|whitelist",
     ),
     Phrases(
-        "payload_too_large", rf"(payload|request|entity|body|content|file) (size |is )?{_TOO_BIG}"
+        "prompt_too_long",
+        r"(?<!than\sthe\s)(?<!below\sthe\s)context (length|window)",
+        rf"\b(input|prompt|conversation|total tokens)\b[^.:]{{0,24}}({_TOO_BIG}|(its|the) limit)",
     ),
-    Phrases("prompt_too_long", r"(?<!than\sthe\s)context (length|window)"),
+    Phrases(
+        "payload_too_large",
+        rf"(payload|request|entity|body|content|file) (size |is )?{_TOO_BIG}",
+        rf"(payload|entity|body|content|file|upload)[^.:]{{0,40}}{_TOO_BIG}[^.]{{0,20}}(size|length)",
+    ),
     Phrases(
         "invalid_request",
         r"(invalid|bad|malformed) request|unprocessable|validation exception|failed precondition",
         r"not found error|resource not found|deployment not found|model.{0,80}\bnot found",
         r"model not found|model.{0,80}(does not exist|not supported)|unsupported param",
-        r"method not allowed|(does not|doesn.t) support|isn.t supported",
+        r"method not allowed|(does not|doesn.t) support|isn.t supported|not supported error",
     ),
     Phrases(
         "timeout",
         r"time out|timed out|deadline|(took|taking) (too long|longer)|time (limit )?exceeded",
+        r"(respond|answer|finish|complete|response|reply)\w{0,2} (in time|within)|超时",
     ),
     Phrases(
         "max_output_tokens",
@@ -158,9 +201,11 @@ SYMPTOMS = (
         "unavailable",
         r"unavailable|overloaded|bad gateway|server (error|exception|had an error|(is )?busy)",
         r"internal (error|failure)|model (not ready|(stream )?error)|\Wtype\W{1,6}api error",
-        r"runner.{0,20}(terminated|stopped)|out of memory|(more|enough) (system )?memory",
+        r"runner.{0,30}(terminated|stopped|exited|running)|start.{0,20}runner",
+        r"out of memory|(more|enough) (system )?memory",
         r"maintenance|outage|\bis down|(is|currently|still) loading|loading (the )?model",
         r"high (traffic|demand|load)|capacity|not responding|no healthy|crashed|cuda error",
+        r"not ready|(queue|cache|pool) (is )?full|(lot of|much|heavy) (traffic|load)|\bbusy",
         r"\bno \w{1,12} (is |are )?available|no available|warming up",
     ),
     Phrases("network", r"connect(ion)? (error|fail)"),
@@ -189,12 +234,17 @@ MODEL_SYMPTOMS = (
     # A model's API turns down what a tool would call a bad argument, and no retry mends that.
     Phrases(
         "invalid_request",
-        r"\binvalid|malformed|unsupported|unrecogni[sz]ed|unknown (model|param|argument|field)",
+        r"\binvalid|illegal|malformed|unsupported|unrecogni[sz]ed",
+        r"unknown (model|param|argument|field)",
         rf"{_NOT} (be )?(support|recogni[sz]|exist|allowed|valid|found|empty)|no such model",
         r"missing (required )?(param|argument|field)|(is|are|field) required|validation error",
         r"\bmust (be|have|not|contain|alternate)|(out of|outside)( the)? range|too complex",
         r"no endpoints? found|deprecated|decommissioned|retired",
         r"max(imum)? tokens.{0,40}(exceed|too)",
+        _near(r"param|argument|\bfield|\bvalue", r"incorrect|wrong|\bbad\b|missing|error", gap=20),
+        r"cannot (both|be (set|used|combined))|mutually exclusive|(is|be) (empty|zero)",
+        r"\b(should|has to|needs to) (be|have|contain)|\bexpected\b|only (support|accept|allow)",
+        r"\brequires\b|参数|不存在|不支持",
     ),
     Phrases(
         "unavailable",
