@@ -1,5 +1,6 @@
 """A home-made log's failure is never read as an answer, and no unit is guessed."""
 
+import json
 import tomllib
 
 import pytest
@@ -35,6 +36,8 @@ CALL = {"model": "gpt-4o", "latency_ms": 900}
         ({"errorMessage": "Incorrect API key"}, "auth"),
         ({"errors": [{"message": "timed out"}]}, "timeout"),
         ({"finish_reason": "content_filter"}, "permission_denied"),
+        ({"stop_reason": "refusal"}, "permission_denied"),
+        ({"finish_reason": "timeout"}, "timeout"),
         ({"error": {"status": 503, "request": {"messages": ["my quota"]}}}, "unavailable"),
     ],
 )
@@ -55,6 +58,8 @@ def test_a_failure_in_any_spelling(read, said, error):
         {"level": "info", "prompt": "it failed", "output": {"status": "error"}},
         {"result": "The capital of France is Paris.", "finish_reason": "stop"},
         {"status": None, "error": None},
+        {"stop_reason": "tool_use", "country_code": "US", "grpc_status": 0, "tags": ["beta"]},
+        {"response": "Errors are a part of life: learn from them.", "traceback": None},
     ],
 )
 def test_an_answer_in_any_spelling(read, said):
@@ -75,6 +80,13 @@ def test_an_answer_in_any_spelling(read, said):
         ("disposition", "served", "rejected"),
         ("event", "call_done", "call_failed"),
         ("why", "fine", "too many requests"),
+        ("resp_code", 200, 500),
+        ("grpc_status", 0, 14),
+        ("ret", 0, -1),
+        ("levelno", 20, 40),
+        ("healthy", True, False),
+        ("finish_reason", "stop", "OTHER"),
+        ("response", "hello", "RateLimitError: slow down"),
     ],
 )
 def test_an_unclear_outcome_stops_until_the_flag_settles_it(cli, write_log, key, answered, failed):
@@ -86,6 +98,32 @@ def test_an_unclear_outcome_stops_until_the_flag_settles_it(cli, write_log, key,
     settled = cli("profile", log, f"--field=success={key}:{answered}")
     assert sum(tomllib.loads(settled.out)["model"]["gpt-4o"]["errors"].values()) == 0.25
     assert "4 calls answered" in cli("history", "import", log, f"--field=success={key}:*").out
+
+
+@pytest.mark.parametrize(
+    ("said", "key"),
+    [
+        ({"stack": "at call (client.js)\n" * 40}, "stack"),
+        ({"tags": ["beta", "error"]}, "tags"),
+        ({"attempts": [{"status": 429}, {"status": 500}]}, "attempts.1.status"),
+    ],
+)
+def test_a_sign_of_failure_in_a_stack_or_a_list_stops(cli, write_log, said, key):
+    assert f"`{key}` looks like" in cli("profile", write_log([CALL | said])).err
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        "web-7d9f-x2 app {}".format,
+        "May  1 10:00:00 host web[12]: {}".format,
+        lambda line: json.dumps({"log": line, "kubernetes": {"pod_name": "web"}}),
+    ],
+)
+def test_a_failure_as_cluster_tools_pass_it_on(read, wrap):
+    remark = f"DEBUG sending {json.dumps(CALL)}"
+    [call], _ = read(f"{wrap(json.dumps(CALL | {'error': '429'}))}\n{wrap(remark)}\n")
+    assert call.error == "429"
 
 
 def test_one_kind_of_error_does_not_hide_another(cli, write_log):

@@ -8,9 +8,15 @@ from intentlang_ls.logs.json_lines import JsonObject, parse_line
 from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH
 
 _COLOUR = r"(?:\x1b\[[\d;]*m)*"
+# Other text before an object is left alone: it may be a remark on a request, which is no call.
+_CONTAINER_NAMES = (
+    r"[\w.@-]+ +\|",  # `docker compose logs`
+    r"\[pod/[^\]\s]+\]",  # `kubectl logs --prefix`
+    r"(?:[a-z\d-]+ )?[a-z][a-z\d]*(?:-[a-z\d]+)+ [a-z\d-]+(?= \{)",  # stern
+    r"[A-Z][a-z]{2} [ \d]\d [\d:]{8} \S+ [\w./-]+\[\d+\]:",  # Docker's journald and syslog drivers
+)
 _PREFIX = re.compile(
-    # `docker compose logs` and `kubectl logs --prefix` name the container.
-    rf"(?:{_COLOUR}(?P<container>[\w.@-]+ +\||\[pod/[^\]\s]+\]){_COLOUR} ?{_COLOUR})?"
+    rf"(?:{_COLOUR}(?P<container>{'|'.join(_CONTAINER_NAMES)}){_COLOUR} ?{_COLOUR})?"
     # `--timestamps` adds the time. CRI adds the stream too, and P where the line goes on.
     r"(?:(?P<time>\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))"
     r"(?: (?P<stream>stdout|stderr) (?P<tag>[PF])(?::\S*)?)?(?: |$))?"
@@ -38,8 +44,8 @@ def _prefix_of(text: str) -> re.Match[str]:
 
 
 def is_docker_record(entry: JsonObject) -> bool:
-    """Returns whether the entry is a line of Docker's `json-file` driver."""
-    return "log" in entry and "stream" in entry and isinstance(entry["log"], str)
+    """Returns whether the entry is a line of Docker's `json-file` driver, or of a log shipper."""
+    return isinstance(entry.get("log"), str) and ("stream" in entry or "kubernetes" in entry)
 
 
 class Unwrapper:
@@ -57,7 +63,7 @@ class Unwrapper:
 
     def from_docker_record(self, record: JsonObject) -> Line | None:
         """Returns the line in the record, or None where more is to come."""
-        source, time = str(record["stream"]), record.get("time")
+        source, time = str(record.get("stream")), record.get("time")
         whole = self._unfinished.pop(source, "") + str(record["log"])
         # Docker ends a whole line with a line break, which log shippers may have trimmed.
         goes_on = whole.startswith(("{", "[{")) and not whole.endswith("\n")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.keys import holds_content, snake_case
+from intentlang_ls.logs.usage import is_token_limit
 from intentlang_ls.logs.values import as_error, as_word, is_null, means_success, tells_a_class
 
 
@@ -56,6 +57,12 @@ _ERROR_LEVELS = frozenset(
 )
 _CALM_LEVELS = frozenset(
     ["trace", "debug", "verbose", "info", "information", "notice", "default", "10", "20", "30"]
+)
+
+_FILTERED = re.compile(r"content_filter(ed)?|safety|refusal|recitation|blocklist|spii")
+_FINISHED = re.compile(
+    r"(finish_reason_)?(stop(_sequence|ped)?|end(_turn)?|eos(_token)?|complete|pause_turn"
+    r"|tool_(use|calls?)|function_call|unspecified)"
 )
 
 _Judge = Callable[[object], Verdict | None]
@@ -132,11 +139,46 @@ def _level(value: object) -> Verdict | None:
 
 
 def _finish_reason(value: object) -> Verdict | None:
-    return Verdict.FAILED if as_word(value) in ("error", "content_filter", "safety") else None
+    word = as_word(value)
+    if is_null(value) or _FINISHED.fullmatch(word) or means_success(word):
+        return None
+    if word in _TRUNCATED or is_token_limit(value):
+        return Verdict.TRUNCATED
+    has_failed = _FILTERED.fullmatch(word) or _status_word(word) is Verdict.FAILED
+    return Verdict.FAILED if has_failed else Verdict.DOUBTFUL
+
+
+def _truncation_flag(value: object) -> Verdict | None:
+    return Verdict.TRUNCATED if as_word(value) in _YES else None
+
+
+def _some_status(value: object) -> Verdict | None:
+    """Judges a key such as `grpc_status`, where any number but 0 or 2xx may be a failure."""
+    word = as_word(value)
+    is_odd_number = word.isdecimal() and word != "0" and _status_word(word) is Verdict.UNCLEAR
+    return Verdict.UNCLEAR if is_odd_number else _status_or_content(value)
+
+
+def _some_code(value: object) -> Verdict | None:
+    """Judges a key such as `resp_code`, which may as well hold the code of a country."""
+    is_http_failure = re.fullmatch(r"[45]\d\d", as_word(value))
+    return Verdict.DOUBTFUL if is_http_failure else _remark(value)
+
+
+def _answer_or_error(value: object) -> Verdict | None:
+    """Judges a key such as `response`, where some programs put the error in place of an answer."""
+    opening = as_word(str(value)[:40])
+    is_error = re.fullmatch(r"[45]\d\d", opening) or _ERROR_LABEL.match(str(value)[:60])
+    return Verdict.DOUBTFUL if is_error else None
+
+
+_ERROR_LABEL = re.compile(r"\W?[\w.]*(error|exception)( code)?[:(\]]", re.IGNORECASE)
 
 
 def _remark(value: object) -> Verdict | None:
     """Judges a key that is no outcome by its name, as in `"event": "call_failed"`."""
+    if isinstance(value, list):
+        return next(filter(None, (_remark(each) for each in value if type(each) is str)), None)
     is_short = isinstance(value, str) and len(value) <= _LONGEST_REMARK
     return Verdict.DOUBTFUL if is_short and _sounds_failed(str(value)) else None
 
@@ -180,12 +222,18 @@ _JUDGES: list[tuple[str, _Judge]] = [
         _failure_if_true,
     ),
     (r"(exit|return)_?(code|status)|rc", _exit_code),
-    (r"(log_?)?level(_?name)?|lvl|severity(_text)?", _level),
+    (r"ret(_?(code|val))?|errno", _of_something(_exit_code)),
+    (r"(log_?)?level(_?(name|no))?|lvl|severity(_text)?", _level),
     (r"(finish|stop|done)_reason", _finish_reason),
+    (r"(is_|was_)?(truncated|cut_off)", _truncation_flag),
     (r"result|state|code", _status_or_content),
+    (r"response|reply|answer|output|completion", _answer_or_error),
+    (r"traceback|stack(_?trace)?|fault", _of_something(_error)),
     (rf"\w+_{_ERROR_KEY}|(err|error|fail|failure)_\w+", _of_something(_error)),
-    (rf"\w+_({_STATUS_KEY}|result|state)|result_code", _of_something(_status_or_content)),
+    (rf"\w+_({_STATUS_KEY}|result|state)|result_code", _of_something(_some_status)),
+    (r"\w+_code|http_\w+|sc", _some_code),
     (rf"\w+_{_SUCCESS_KEY}|completed?|done|answered|passed", _of_something(_success_flag)),
+    (r"(is_)?(healthy|worked|valid|served|delivered|finished)", _of_something(_success_flag)),
     (rf"\w+_({_FAILURE_KEY})", _of_something(_failure_flag)),
 ]
 # The status in one of these objects is the call's own.
@@ -197,7 +245,7 @@ def _judge_of(key: str, is_about_the_call: bool) -> _Judge | None:
     name = snake_case(key)
     judge = next((judge for pattern, judge in _JUDGES if re.fullmatch(pattern, name)), None)
     if is_about_the_call:
-        return judge or (None if holds_content(key) or name == "response" else _remark)
+        return judge or (None if holds_content(key) else _remark)
     return judge and _of_something(judge)
 
 
@@ -224,7 +272,11 @@ def _outcomes(
         if (key := prefix + name) in known_keys:
             continue
         judge = _judge_of(name, is_about_the_call)
-        if isinstance(value, dict) and not re.fullmatch(_ERROR_KEY, snake_case(name)):
+        if isinstance(value, list) and value and isinstance(value[-1], dict) and judge is _remark:
+            # In a list such as `attempts`, the last item tells how the call ended.
+            last = f"{key}.{len(value) - 1}."
+            yield from _outcomes(value[-1], known_keys, last, is_about_the_call=False)
+        elif isinstance(value, dict) and not re.fullmatch(_ERROR_KEY, snake_case(name)):
             if key.count(".") < _MAX_DEPTH and not holds_content(name):
                 is_own = is_about_the_call and bool(_ABOUT_THE_CALL.fullmatch(snake_case(name)))
                 yield from _outcomes(value, known_keys, f"{key}.", is_about_the_call=is_own)
