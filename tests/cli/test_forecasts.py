@@ -46,7 +46,7 @@ def test_each_key_finds_its_own_table_and_the_rest_is_assumed(simulate):
     profile = OPENAI + "price = { input = 2, output = 10 }\n"
     profile += "[agent.payer]\ntokens = { input = 1000, output = 100 }"
     result = simulate(profile, "--agent payer --model-latency 3s --tool-latency 7ms")
-    assert (result["elapsed_ms"], result["cost"]) == (3007, 0.003)
+    assert (result["elapsed_ms"], result["cost"]) == (6007, 0.006)
     notes = " ".join(result["notes"])
     assert "no latency for model:gpt-4o, so 3s" in notes and "leaves out skill:pay" in notes
 
@@ -149,10 +149,11 @@ def test_the_figures_of_many_requests(simulate):
     profile = OPENAI + DOLLAR + "errors = { network = 0.25 }\n[skill.pay]\nerrors = { auth = 0.1 }"
     result = simulate(profile, "--agent payer --runs 100 --requests 3")
     lost, calls = result["errors"], result["calls"]
-    assert result["requests"] == 300 and result["answered_percentiles_ms"]["p50"] == 1200
-    assert calls["provider:openai"] == calls["model:gpt-4o"] == 1
-    assert result["cost"]["mean"] == pytest.approx(1 - lost["network"]) == calls["skill:pay"]
-    assert (result["cost"]["max"], result["cost"]["unpriced"]) == (1, ["skill:pay"])
+    assert result["requests"] == 300 and result["answered_percentiles_ms"]["p50"] == 2200
+    second_turns = calls["skill:pay"] - lost["auth"]
+    assert calls["provider:openai"] == calls["model:gpt-4o"] == pytest.approx(1 + second_turns)
+    assert result["cost"]["mean"] == pytest.approx(calls["model:gpt-4o"] - lost["network"])
+    assert (result["cost"]["max"], result["cost"]["unpriced"]) == (2, ["skill:pay"])
     assert [(each["target"], each["share"]) for each in result["causes"]] == [
         ("model:gpt-4o", lost["network"]),
         ("skill:pay", lost["auth"]),

@@ -128,6 +128,18 @@ def _of_attempt(detail: events.AttemptDetail, agent: AgentPlan) -> Wording:
         case events.TurnRepeated(stall, turn):
             reason = f"After {stall}: turn {turn} of {agent.max_turns.value}"
             return Wording("new_turn", reason, agent.max_turns.location)
+        case events.TurnFollowed(turn, has_results):
+            purpose = (
+                "Gives the model its skills' results" if has_results else "Asks the model again"
+            )
+            reason = f"{purpose}: turn {turn} of {agent.max_turns.value}"
+            return Wording("next_turn", reason, agent.max_turns.location)
+        case events.SkillErrorRead(failure):
+            reason = f"Carries on, and tells the model of {failure.error}"
+            return Wording("feedback", reason, failure.cause, failure.target, failure.error)
+        case events.SdkRetryScheduled(number, of, wait_ms, location):
+            reason = f"The SDK waits {format_duration(wait_ms)} before its retry {number} of {of}"
+            return Wording("sdk_retry", reason, location)
         case events.AnswerRejected(number):
             limit = agent.regenerations
             assert limit
@@ -191,6 +203,8 @@ def _response(response: Response) -> str:
         return f"fails with rate_limit: the call is refused by a `limit`{wait}"
     fault = response.cause if isinstance(response.cause, Fault) else None
     late = f", {format_duration(fault.delay)} late" if fault and fault.delay else ""
+    if response.is_in_incident:
+        late += ", during an incident"
     if not response.error:
         return f"answers{late}"
     if response.error in STALLS:

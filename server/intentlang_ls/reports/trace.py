@@ -14,6 +14,7 @@ from intentlang_ls.simulation.plan import Location
 
 _CHANGES_OF_COURSE = {
     "retry",
+    "sdk_retry",
     "fallback",
     "next_model",
     "regenerate",

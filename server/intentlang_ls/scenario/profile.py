@@ -34,6 +34,7 @@ from intentlang_ls.scenario.item_counts import (
     ExpressionText,
 )
 from intentlang_ls.scenario.latency import Latency, LatencyType
+from intentlang_ls.scenario.limits import MAX_ITEMS
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 FORMAT_VERSION = 2
@@ -116,7 +117,7 @@ class Limit(Table):
         _RATE, None, doc="How many tokens may be sent and come back in a minute, together."
     )
     input_tokens_per_minute: float | None = key(
-        _RATE, None, doc="How many tokens may be sent in a minute."
+        _RATE, None, doc="How many tokens may be sent in a minute, without reads of the cache."
     )
     output_tokens_per_minute: float | None = key(
         _RATE, None, doc="How many tokens may come back in a minute."
@@ -238,9 +239,14 @@ class AgentProfile(ModelProfile):
         "number, drawn for each attempt.",
     )
     skills: Mapping[str, float] = key(
-        MapOf(Name("skill"), Number(0, MAX_TURNS)),
+        MapOf(Name("skill"), Number(0, MAX_ITEMS)),
         {},
         doc="The mean calls of each skill in an attempt: 0.3 where 30% of attempts call it once.",
+    )
+    most_calls: Mapping[str, int] = key(
+        MapOf(Name("skill"), Integer(0, MAX_ITEMS)),
+        {},
+        doc="The most calls of each skill in an attempt. By default, longer attempts make more.",
     )
     skill_turn_time: float = key(
         Number(0.001, 1000),
@@ -265,6 +271,10 @@ class AgentProfile(ModelProfile):
     def check(self) -> Iterator[Mistake]:
         if self.routes is not None and not any(self.routes.values()):
             yield self.mistake("routes", "needs a weight above 0")
+        for skill, most in self.most_calls.items():
+            if (mean := self.skills.get(skill, 1)) > most:
+                problem = f"must be at least the skill's mean in `skills`, which is {mean:g}"
+                yield self.origin.child("most_calls").child(skill).mistake(problem)
 
 
 class _NamedTable(TableOf[ProfileT]):
@@ -345,8 +355,16 @@ class Profile(Table):
         return self.agent[agent].items if agent in self.agent else {}
 
 
+def usual_turns(turns: CountDistribution) -> int:
+    """Returns the median turns, but a second one where some attempts read their skills' results."""
+    return max(turns.quantile(0.5), min(turns.most, 2))
+
+
 def median_profile(profile: Profile) -> Profile:
-    """Returns the profile at its medians, and without errors, outages, limits or routes."""
+    """Returns the profile at its medians, and without errors, outages, limits or routes.
+
+    Each attempt then calls each of its skills once, so that a fault on one fires.
+    """
 
     def steady(tables: Mapping[str, ProfileT]) -> dict[str, ProfileT]:
         return {
@@ -354,6 +372,7 @@ def median_profile(profile: Profile) -> Profile:
                 each,
                 latency=each.latency and Latency.constant(each.latency.p50),
                 errors=None,
+                error_latency={x: Latency.constant(y.p50) for x, y in each.error_latency.items()},
                 down=0,
                 limit=None,
             )
@@ -365,7 +384,10 @@ def median_profile(profile: Profile) -> Profile:
             text: CountDistribution({each.quantile(0.5): 1}) for text, each in table.items.items()
         }
         latency_on = {name: Latency.constant(each.p50) for name, each in table.latency_on.items()}
-        return replace(table, routes=None, items=items, latency_on=latency_on)
+        turns = table.turns and CountDistribution({usual_turns(table.turns): 1})
+        return replace(
+            table, routes=None, items=items, latency_on=latency_on, turns=turns, skills={}
+        )
 
     agents = {name: usual(each) for name, each in steady(profile.agent).items()}
     return replace(

@@ -1,23 +1,32 @@
 """How each thing that an agent calls behaves in one scenario, for the engine and the analysis."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from math import log
-from statistics import NormalDist
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
+from intentlang_ls.common.config.keys import Table, given_keys, keys_of
+from intentlang_ls.scenario.backoff import Backoff
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.incidents import Incident
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.latency import Latency
 from intentlang_ls.scenario.money import nanodollars
-from intentlang_ls.scenario.profile import Limit, ModelProfile, SkillProfile, TargetProfile
+from intentlang_ls.scenario.profile import (
+    AgentProfile,
+    Limit,
+    ModelProfile,
+    Sdk,
+    SkillProfile,
+    TargetProfile,
+    Waits,
+)
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind, model_call_targets
+from intentlang_ls.simulation.latency_curve import LatencyCurve
 from intentlang_ls.simulation.plan import AgentPlan, Located, Location, Plan
 from intentlang_ls.simulation.steering import route_of
-
-# How many standard deviations the 99th percentile of a normal distribution is above its median.
-_Z_OF_P99 = NormalDist().inv_cdf(0.99)
+from intentlang_ls.simulation.turns import Turns
 
 
 class NumberedFault(NamedTuple):
@@ -43,6 +52,30 @@ class Outage(NamedTuple):
     location: Location
 
 
+class NumberedIncident(NamedTuple):
+    """A kind of incident with its place in the profile's list, which keeps its draws apart."""
+
+    number: int
+    incident: Incident
+
+
+class IncidentErrors(NamedTuple):
+    """What one kind of incident does to the calls of an endpoint."""
+
+    kind: NumberedIncident
+    errors: tuple[ErrorRate, ...]
+    latency: LatencyCurve | None
+
+
+class CallSize(NamedTuple):
+    """The tokens of one call, as a limit counts them."""
+
+    # Those that are sent, with the writes to the cache and without the reads from it.
+    input: float = 0
+    output: float = 0
+    cache_read: float = 0
+
+
 class SharedLimit(NamedTuple):
     """The limit of one table of a profile."""
 
@@ -65,9 +98,12 @@ class Endpoint:
     # What is called, and then the other targets whose faults hit the call.
     targets: tuple[Target, ...]
     target: Target = field(init=False)
-    # The median, and the standard deviation of its logarithm, which is 0 for a constant.
+    # The median, and the whole distribution unless that is a constant.
     latency: int
-    sigma: float = 0
+    curve: LatencyCurve | None = None
+    # How long a call takes in its turn, as a multiple of that.
+    pace: float = 1
+    error_latency: Mapping[str, LatencyCurve] = field(default_factory=dict)
     # Whether the latency is the scenario's, for want of one in the profile.
     is_latency_assumed: bool = True
     # Whether the profile says how often it fails, even if that is never. A table with a latency
@@ -84,9 +120,33 @@ class Endpoint:
     limits: tuple[SharedLimit, ...] = ()
     # In nanodollars, or None where the profile does not give it.
     cost: int | None = None
+    incidents: tuple[IncidentErrors, ...] = ()
+    sdk: Located[Sdk] | None = None
+    size: CallSize = field(default_factory=CallSize)
+    has_tokens: bool = False
+    # How many more tokens are sent in each further turn, and what they cost.
+    growth: float = 0
+    cost_growth: int = 0
+    # Whether the profile leaves the time or the result of a call to chance.
+    has_chance: bool = False
+    _turns: dict[tuple[int, float], "Endpoint"] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.target = self.targets[0]
+
+    def in_turn(self, turn: int, pace: float) -> "Endpoint":
+        """Returns this model as it is called in an attempt's turn, from 1."""
+        earlier = turn - 1 if self.growth else 0
+        if not earlier and pace == 1:
+            return self
+        if (earlier, pace) not in self._turns:
+            self._turns[earlier, pace] = replace(
+                self,
+                pace=pace,
+                size=self.size._replace(input=self.size.input + earlier * self.growth),
+                cost=None if self.cost is None else self.cost + earlier * self.cost_growth,
+            )
+        return self._turns[earlier, pace]
 
 
 class Endpoints:
@@ -100,6 +160,29 @@ class Endpoints:
         self._skills: dict[str, Endpoint] = {}
         self._checks: dict[str, Endpoint] = {}
         self._routes: dict[str, list[WeightedRoute]] = {}
+        self._turns: dict[str, Turns] = {}
+
+    @cached_property
+    def backoff(self) -> Backoff:
+        """The waits between retries: the scenario's, and else the profile's."""
+        scenario, waits = self._scenario, self._plan.profile and self._plan.profile.waits
+        if waits:
+            unstated = keys_of(Waits).keys() - given_keys(scenario).keys()
+            scenario = replace(scenario, **{name: getattr(waits, name) for name in unstated})
+        return scenario.backoff_policy
+
+    @cached_property
+    def incidents(self) -> list[NumberedIncident]:
+        """The kinds of incident that can hit a call of the plan."""
+        if not (self._plan.profile and self._plan.profile.incidents):
+            return []
+        kinds = {x.kind.number: x.kind for each in self.dependencies() for x in each.incidents}
+        return [kinds[number] for number in sorted(kinds)]
+
+    def turns(self, agent: str) -> Turns:
+        if agent not in self._turns:
+            self._turns[agent] = Turns(self._plan.agents[agent], self._plan.profile)
+        return self._turns[agent]
 
     def models(self, agent: str) -> tuple[Endpoint, ...]:
         """Returns an agent's models in the order in which it tries them."""
@@ -180,27 +263,39 @@ class Endpoints:
         model, provider, caller = targets = model_call_targets(agent, name)
         endpoint = self.hit_by(targets, self._scenario.model_latency)
         by_precedence = [caller, model, provider]
-        self._apply_profile(endpoint, by_precedence)
-        tables = map(self._tables.get, by_precedence)
-        endpoint.cost = _model_cost([each for each in tables if isinstance(each, ModelProfile)])
+        own = self._tables.get(caller)
+        latency = own.latency_on.get(model.identity) if isinstance(own, AgentProfile) else None
+        self._apply_profile(endpoint, by_precedence, latency)
+        tables = [x for x in map(self._tables.get, by_precedence) if isinstance(x, ModelProfile)]
+        _apply_tokens(endpoint, tables)
+        for table in tables:
+            if table.sdk and not endpoint.sdk:
+                endpoint.sdk = Located(table.sdk, self._locate(table, "sdk"))
+                endpoint.has_chance |= bool(endpoint.faults or endpoint.limits)  # Its waits vary.
         return endpoint
 
-    def _apply_profile(self, endpoint: Endpoint, by_precedence: list[Target]) -> None:
-        """Gives an endpoint the profile's latency, errors, outages and limits.
+    def _apply_profile(
+        self, endpoint: Endpoint, by_precedence: list[Target], latency: Latency | None = None
+    ) -> None:
+        """Gives an endpoint the profile's latency, errors, outages, incidents and limits.
 
-        The first table with a latency or errors gives those. All outages and limits apply.
+        The first table with a latency or errors gives those. All the rest apply.
         """
         tables = {
             target.key: self._tables[target] for target in by_precedence if target in self._tables
         }
-        if latency := next((each.latency for each in tables.values() if each.latency), None):
-            endpoint.latency, endpoint.sigma = latency.p50, _sigma(latency)
+        if latency := latency or next((x.latency for x in tables.values() if x.latency), None):
+            curve = LatencyCurve(latency)
+            endpoint.latency = curve.median
+            endpoint.curve = curve if curve.varies or curve.cut else None
             endpoint.is_latency_assumed = False
+        endpoint.error_latency = {
+            error: LatencyCurve(each)
+            for table in reversed(tables.values())
+            for error, each in table.error_latency.items()
+        }
         if table := next((each for each in tables.values() if each.errors is not None), None):
-            location, chances = self._locate(table, "errors"), table.errors or {}
-            endpoint.errors = tuple(
-                ErrorRate(error, chance, location) for error, chance in chances.items() if chance
-            )
+            endpoint.errors = _rates(table.errors or {}, self._locate(table, "errors"))
         endpoint.has_failure_rate = any(
             each.errors is not None or (each.latency and "latency" not in each.placeholders)
             for each in tables.values()
@@ -216,8 +311,28 @@ class Endpoints:
             for key, each in tables.items()
             if each.limit
         )
+        endpoint.incidents = tuple(self._incidents_on(by_precedence))
+        endpoint.has_chance = bool(
+            endpoint.curve
+            or endpoint.errors
+            or endpoint.outages
+            or endpoint.incidents
+            or any(each.varies for each in endpoint.error_latency.values())
+        )
 
-    def _locate(self, table: TargetProfile, key: str) -> Location:
+    def _incidents_on(self, by_precedence: list[Target]) -> Iterator[IncidentErrors]:
+        for number, incident in enumerate(
+            self._plan.profile.incidents if self._plan.profile else ()
+        ):
+            hit = next((each for each in by_precedence if each in incident.on), None)
+            if hit and incident.share:
+                yield IncidentErrors(
+                    NumberedIncident(number, incident),
+                    _rates(incident.on[hit], self._locate(incident, "on")),
+                    LatencyCurve(incident.error_latency) if incident.error_latency else None,
+                )
+
+    def _locate(self, table: Table, key: str) -> Location:
         path = self._plan.profile.path if self._plan.profile else None
         return Location(path, table.origin.child(key).line or 1, 1)
 
@@ -231,9 +346,19 @@ def _placeholders(by_precedence: Sequence[TargetProfile]) -> Iterator[str]:
             yield name
 
 
-def _sigma(latency: Latency) -> float:
-    p99 = latency.p99 or latency.p50
-    return log(p99 / latency.p50) / _Z_OF_P99 if p99 > latency.p50 else 0
+def _rates(chances: Mapping[str, float], location: Location) -> tuple[ErrorRate, ...]:
+    return tuple(ErrorRate(error, chance, location) for error, chance in chances.items() if chance)
+
+
+def _apply_tokens(endpoint: Endpoint, tables: Sequence[ModelProfile]) -> None:
+    """Gives a model its size and its cost, in the first turn and in each further one."""
+    endpoint.cost = _model_cost(tables)
+    if tokens := next((each.tokens for each in tables if each.tokens), None):
+        price = next((each.price.input for each in tables if each.price), None)
+        sent = tokens.input + tokens.cache_write
+        endpoint.size, endpoint.has_tokens = CallSize(sent, tokens.output, tokens.cache_read), True
+        endpoint.growth = tokens.growth
+        endpoint.cost_growth = nanodollars(tokens.growth * (price or 0) / 1e6)
 
 
 def _model_cost(tables: Sequence[ModelProfile]) -> int | None:

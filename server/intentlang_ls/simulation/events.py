@@ -96,6 +96,33 @@ class TurnRepeated:
 
 
 @dataclass(slots=True)
+class TurnFollowed:
+    """The model is asked again, since its task needs another turn."""
+
+    turn: int
+    # Whether it reads the results of skills.
+    has_results: bool
+
+
+@dataclass(slots=True)
+class SkillErrorRead:
+    """A skill's error does not end the attempt, since the model is told of it."""
+
+    failure: Failure
+
+
+@dataclass(slots=True)
+class SdkRetryScheduled:
+    """A provider's SDK starts to wait before it repeats a call."""
+
+    # The first retry is number 1.
+    number: int
+    of: int
+    wait_ms: int
+    location: Location
+
+
+@dataclass(slots=True)
 class AnswerRejected:
     """A validation rule has the answer regenerated."""
 
@@ -264,6 +291,9 @@ AttemptDetail = (
     | CallEnded
     | NextModelTried
     | TurnRepeated
+    | TurnFollowed
+    | SkillErrorRead
+    | SdkRetryScheduled
     | AnswerRejected
     | BranchDecided
     | LoopEntered

@@ -51,9 +51,13 @@ class Usage:
         return [each for each in agents if footprint is None or each.name in footprint.agents]
 
     @cached_property
+    def known(self) -> Endpoints:
+        return Endpoints(self.plan, self.scenario)
+
+    @cached_property
     def endpoints(self) -> list[Endpoint]:
         """The models and skills that were called."""
-        known = Endpoints(self.plan, self.scenario)
+        known = self.known
         models = (model for agent in self.agents for model in known.models(agent.name))
         skills = map(known.skill, self.plan.tool_timeouts)
         return [each for each in (*models, *skills) if self.has_called(each.target)]
@@ -226,7 +230,10 @@ def _loops(usage: Usage) -> Iterator[Assumption]:
         for collection in dict.fromkeys(uncounted):
             effort = Quantity.TIME | Quantity.COST | Quantity.CALLS
             # Each item is another chance to fail.
-            can_fail = any(each.faults or each.errors or each.limits for each in usage.endpoints)
+            can_fail = any(
+                each.faults or each.errors or each.limits or each.incidents
+                for each in usage.endpoints
+            )
             target = Target(TargetKind.AGENT, agent.name)
             yield Assumption(
                 kind="items",
@@ -241,17 +248,58 @@ def _loops(usage: Usage) -> Iterator[Assumption]:
 
 def _strategies(usage: Usage) -> Iterator[Assumption]:
     for agent in usage.agents:
-        if agent.called_models and agent.strategy.value != "react":
+        target = Target(TargetKind.AGENT, agent.name)
+        if _has_own_strategy(agent) and not usage.known.turns(agent.name).is_given:
             yield Assumption(
                 kind="strategy",
-                targets=(f"agent:{agent.name}",),
+                targets=(str(target),),
                 statement=f"The agent {quoted(agent.name)} has the strategy "
                 f"{quoted(agent.strategy.value)}, and is assumed to make no more calls than "
                 'under "react".',
-                remedy='A dry run cannot count that strategy\'s calls: use "react", or expect '
-                "only rates.",
+                remedy=f"Write its `turns` under {_headers([target])} in {usage.profile_name}, "
+                "or measure them with `intentlang profile`.",
                 affects=Quantity.TIME | Quantity.COST | Quantity.CALLS,
             )
+
+
+def _has_own_strategy(agent: AgentPlan) -> bool:
+    return bool(agent.called_models) and agent.strategy.value != "react"
+
+
+def _turns(usage: Usage) -> Iterator[Assumption]:
+    """Two calls are how "react" is modelled, so no verdict waits for the real number."""
+    targets = [
+        Target(TargetKind.AGENT, agent.name)
+        for agent in usage.agents
+        if usage.known.turns(agent.name).is_assumed and not _has_own_strategy(agent)
+    ]
+    if names := _names(targets):
+        yield Assumption(
+            kind="turns",
+            targets=names,
+            statement=f"The profile has no `turns` for {_few(names)}, so two model calls are "
+            "assumed: one before the skills, and one after.",
+            remedy=f"Write `turns` under {_headers(targets)} in {usage.profile_name}, or measure "
+            "them with `intentlang profile`.",
+            affects=Quantity.NOTHING,
+        )
+
+
+def _token_limits(usage: Usage) -> Iterator[Assumption]:
+    targets = [
+        each.target
+        for each in usage.endpoints
+        if not each.has_tokens and any(shared.limit.counts_tokens for shared in each.limits)
+    ]
+    if names := _names(targets):
+        yield Assumption(
+            kind="tokens",
+            targets=names,
+            statement=f"The profile has no `tokens` for {_few(names)}, so none are assumed to "
+            "count towards the `limit`.",
+            remedy=f"Write `tokens` under {_headers(targets)} in {usage.profile_name}.",
+            affects=usage.effect_of_failures | Quantity.TIME,
+        )
 
 
 def _answer_checks(usage: Usage) -> Iterator[Assumption]:
@@ -364,7 +412,8 @@ def _step_conditions(usage: Usage) -> Iterator[Assumption]:
 
 def _waits(usage: Usage) -> Iterator[Assumption]:
     """The waits are part of the runtime that is modelled, so no verdict waits for them."""
-    if usage.footprint and usage.footprint.has_retried and not usage.states("backoff"):
+    is_known = usage.states("backoff") or (usage.plan.profile and usage.plan.profile.waits)
+    if usage.footprint and usage.footprint.has_retried and not is_known:
         first = format_duration(usage.scenario.backoff)
         yield Assumption(
             kind="backoff",
@@ -384,6 +433,8 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _conditions,
     _loops,
     _strategies,
+    _turns,
+    _token_limits,
     _answer_checks,
     _compactions,
     _stand_ins_of_stop_gaps,

@@ -325,7 +325,8 @@ def _has_chance(simulator: Simulator) -> bool:
     routers = (each for each in simulator.plan.agents.values() if each.is_router)
     return (
         replace(simulator.scenario, profile=None).has_chance
-        or any(each.sigma or each.errors or each.outages for each in endpoints.dependencies())
+        or any(each.has_chance for each in endpoints.dependencies())
+        or any(endpoints.turns(name).only is None for name in simulator.plan.agents)
         or any(len(endpoints.routes(each)) > 1 for each in routers)
         or any(
             each.varies for name in simulator.plan.agents for each in endpoints.items(name).values()

@@ -23,6 +23,8 @@ class Response:
     retry_after: int = 0
     # Whether a limit turned the call away.
     is_refused: bool = False
+    # Whether an incident made it fail, or slowed it down.
+    is_in_incident: bool = False
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from math import ceil, exp
+from math import ceil
 
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.graphs import reachable
@@ -18,8 +18,8 @@ Move = tuple[AttributeChange, ...]
 
 _MOST_FALLBACKS = 4
 _MOST_FURTHER_MODELS = 3
-# About one call in a thousand is slower than this many standard deviations above the median.
-_SLOW = 3.1
+# A timeout is tried that all but one call in a thousand would meet.
+_SLOW = 0.999
 
 
 def suspects(dry_run: DryRun, score: Score) -> list[str]:
@@ -74,11 +74,15 @@ def _retry_counts(agent: Agent) -> list[int]:
 def _timeouts(agent: Agent, dry_run: DryRun) -> list[int]:
     """Returns timeouts to try: a longer one, what the slow calls need, and a shorter one."""
     endpoints = dry_run.simulator.endpoints
-    calls = [*endpoints.models(agent.name)[:1], *map(endpoints.skill, agent.called_skills)]
+    models = endpoints.models(agent.name)[:1]
+    calls = [*models, *map(endpoints.skill, agent.called_skills)]
     if not calls:
         return []
     delay = max((fault.delay for each in calls for _, fault in each.faults), default=0)
-    needed = delay + sum(each.latency * exp(_SLOW * each.sigma) for each in calls)
+    # In a long attempt, one call of each kind is slow and the further turns are usual.
+    further_turns = endpoints.turns(agent.name).counts.quantile(_SLOW) - 1
+    needed = delay + sum(each.curve.at(_SLOW) if each.curve else each.latency for each in calls)
+    needed += further_turns * sum(delay + each.latency for each in models)
     now = agent.timeout.value
     return list(dict.fromkeys(ceil(ms / 1000) * 1000 for ms in (2 * now, needed + 1, now / 2)))
 

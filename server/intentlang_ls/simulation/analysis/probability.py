@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from math import ceil
 from operator import itemgetter, or_
 from typing import NamedTuple
 
@@ -107,20 +108,35 @@ class Probabilities:
         )
 
     def _attempt(self, agent: AgentPlan) -> _Uncertain:
-        own, skills, delegates = _CERTAIN, agent.called_skills, []
-        if agent.script is not None:
-            actions = self._actions(agent.name, agent.script)
-            statements = [each for each in actions if isinstance(each, StatementPlan)]
-            skills = [each.name for each in statements if each.kind == "use"]
-            delegates = [each.name for each in statements if each.kind == "delegate"]
-            if self._scenario.degraded is None and is_canned(actions):
-                own = own._replace(full_after_fallback=0.0)
-        tools = list(map(self._endpoints.skill, skills))
-        self._require_steady(agent, tools, hands_over=agent.is_router or bool(delegates))
-        answer = self._accepted_answer(agent) if agent.script is None else own
-        used = self._all(self._diagram.map(_answered, self._call(tool)) for tool in tools)
-        handed_over = [self._routed(agent)] if agent.is_router else map(self._of, delegates)
-        return self._all([answer, used, *handed_over])
+        if agent.script is None:
+            return self._conversation(agent)
+        actions, own = self._actions(agent.name, agent.script), _CERTAIN
+        statements = [each for each in actions if isinstance(each, StatementPlan)]
+        tools = [self._endpoints.skill(each.name) for each in statements if each.kind == "use"]
+        delegates = [each.name for each in statements if each.kind == "delegate"]
+        if self._scenario.degraded is None and is_canned(actions):
+            own = own._replace(full_after_fallback=0.0)
+        self._require_steady(agent, tools, hands_over=bool(delegates))
+        return self._all([own, self._used(tools), *map(self._of, delegates)])
+
+    def _conversation(self, agent: AgentPlan) -> _Uncertain:
+        """Returns the chances of an attempt that asks a model, over each of its courses."""
+        turns = self._endpoints.turns(agent.name)
+        if turns.counts.most > agent.max_turns.value:
+            raise _NotExact(f"{quoted(agent.name)} can run out of turns")
+        mixed: _Uncertain = Chances(0.0, 0.0, 0.0)
+        for course, chance in turns.courses():
+            tools = [self._endpoints.skill(each.value) for each in course.skills]
+            self._require_steady(agent, tools, course.turns, hands_over=agent.is_router)
+            if turns.reads_skill_errors and any(x.faults or x.errors or x.outages for x in tools):
+                raise _NotExact(f"{quoted(agent.name)} carries on after a skill's error")
+            earlier = [self._diagram.map(_answered, self._asked(agent))] * (course.turns - 1)
+            answer = self._all([self._accepted_answer(agent), self._used(tools), *earlier])
+            mixed = self._diagram.combine(partial(_plus_share, chance), mixed, answer)
+        return self._all([mixed, self._routed(agent)]) if agent.is_router else mixed
+
+    def _used(self, tools: list[Endpoint]) -> _Uncertain:
+        return self._all(self._diagram.map(_answered, self._call(tool)) for tool in tools)
 
     def _actions(self, agent: str, script: Iterable[StatementPlan]) -> list[Action]:
         """Returns what a block does, or raises where a loop's count is not one known number."""
@@ -139,24 +155,39 @@ class Probabilities:
                     raise _NotExact(f"the number of items in {code(collection)} varies")
         return actions
 
-    def _require_steady(self, agent: AgentPlan, tools: list[Endpoint], *, hands_over: bool) -> None:
+    def _require_steady(
+        self, agent: AgentPlan, tools: list[Endpoint], turns: int = 1, *, hands_over: bool
+    ) -> None:
         """Raises unless each call's chance is its own, whatever came before it."""
         models = self._endpoints.models(agent.name)
         for each in (*models, *tools):
             name = quoted(str(each.target))
-            if each.sigma:
+            if each.curve:
                 raise _NotExact(f"the latency of {name} varies")
+            if each.incidents:
+                raise _NotExact(f"an incident of {name} can begin or end during a request")
+            if each.sdk:
+                raise _NotExact(f"the SDK of {name} retries by itself")
+            if any(x.varies or x.median > each.latency for x in each.error_latency.values()):
+                raise _NotExact(f"a failure of {name} can take longer than an answer")
             if each.limits:
                 raise _NotExact(f"{name} has a limit")
             if any(rate.error in STALLS for rate in each.errors):
                 raise _NotExact(f"{name} can stall")
-        longest = 0
+        longest = models_asked = 0
         for model in models:
             longest += model.latency
+            models_asked += 1
             if not _call_chances(model, is_down=bool(model.outages)).fails_in_time:
                 break
+        # A failure that has a time of its own does not speed up with its turn.
+        pace = max(self._endpoints.turns(agent.name).skill_turn_time, 1)
+        earlier_turns = (turns - 1) * sum(
+            ceil(model.latency * pace) for model in models[:models_asked]
+        )
         if self._rejection(agent).fails_in_time and agent.regenerations:
             longest *= agent.regenerations.value + 1
+        longest += earlier_turns
         longest += sum(tool.latency for tool in tools)
         begins_at_the_end = hands_over or any(not tool.latency for tool in tools)
         if slack_ms(agent, longest, then_begins_more=begins_at_the_end) < 0 or outlast_own_timeout(
@@ -178,10 +209,14 @@ class Probabilities:
             return _CallChances(1.0, 0.0)
         return _call_chances(self._endpoints.output(agent.name), is_down=False)
 
-    def _accepted_answer(self, agent: AgentPlan) -> _Uncertain:
+    def _asked(self, agent: AgentPlan) -> _CallChances | DecisionNode[_CallChances]:
         asked: _CallChances | DecisionNode[_CallChances] = _CallChances(0.0, 1.0)
         for model in self._endpoints.models(agent.name):
             asked = self._diagram.combine(_in_sequence, asked, self._call(model))
+        return asked
+
+    def _accepted_answer(self, agent: AgentPlan) -> _Uncertain:
+        asked = self._asked(agent)
         rounds = agent.regenerations.value + 1 if agent.regenerations else 1
         return self._diagram.combine(partial(_checked, rounds), asked, self._rejection(agent))
 
@@ -248,6 +283,10 @@ def _checked(rounds: int, asked: _CallChances, check: _CallChances) -> Chances:
 
 def _both(first: Chances, second: Chances) -> Chances:
     return Chances(*(ours * theirs for ours, theirs in zip(first, second, strict=True)))
+
+
+def _plus_share(share: float, total: Chances, part: Chances) -> Chances:
+    return Chances(*(ours + share * theirs for ours, theirs in zip(total, part, strict=True)))
 
 
 def _if_taken(number: int, taken: int, chances: Chances) -> Chances | None:

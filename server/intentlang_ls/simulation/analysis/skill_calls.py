@@ -1,9 +1,10 @@
 """The most calls of each skill that one request can make.
 
-An agent's model is taken to call each of its skills once for each answer that it writes. So only
-failure handling, loops and several callers raise the figure.
+An agent's model is taken to call each of its skills once for each answer that it writes, unless a
+profile has it call one more often. Failure handling, loops and several callers raise the figure.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,8 +47,12 @@ def max_calls(plan: "Plan", scenario: "Scenario") -> dict["Subject", SkillCalls]
 
     This holds only under a runtime that `is_calculable`.
     """
+    from intentlang_ls.simulation.turns import Turns  # It needs profiles, which hovers do not.
+
     by_agent = calls_by_agent(
-        plan.agents, lambda name: LoopCounter.of(scenario, most_items(name, plan.profile))
+        plan.agents,
+        lambda name: LoopCounter.of(scenario, most_items(name, plan.profile)),
+        per_answer=lambda name: Turns(plan.agents[name], plan.profile).most_calls,
     )
     return {
         subject: in_sequence(by_agent[name] for name in plan.entry_agents(subject))
@@ -64,10 +69,12 @@ def calls_by_agent(
     agents: Mapping[str, AgentBehaviour],
     counter_of: Callable[[str], LoopCounter] = lambda name: LoopCounter(),
     only: str | None = None,
+    per_answer: Callable[[str], Mapping[str, int]] = lambda name: {},
 ) -> dict[str, SkillCalls]:
     """Returns the most calls in a request to each agent, of all skills or `only` of one.
 
-    An agent that is not among `agents` calls nothing.
+    An agent that is not among `agents` calls nothing. `per_answer` gives the most calls of an
+    agent's skills for one answer, where those are known.
     """
     known: dict[str, SkillCalls] = {}
 
@@ -77,7 +84,8 @@ def calls_by_agent(
     for members in components(agents, successors):
         name, *others = members
         calls = [
-            _AgentCalls(counter_of(each), known, only).of_agent(agents[each]) for each in members
+            _AgentCalls(counter_of(each), known, only).of_agent(agents[each], per_answer(each))
+            for each in members
         ]
         if others or name in successors(name):
             calls = [{skill: _ENDLESS for each in calls for skill in each}]
@@ -115,13 +123,16 @@ class _AgentCalls(ScriptTotal[SkillCalls]):
         self._known = known
         self._only = only
 
-    def of_agent(self, agent: AgentBehaviour) -> SkillCalls:
+    def of_agent(self, agent: AgentBehaviour, per_answer: Mapping[str, int]) -> SkillCalls:
         if agent.script is not None:
             attempt = self.of(agent.script)
         elif agent.delegates:
             attempt = self.worst_of(self._known.get(name, {}) for name in agent.hand_overs)
         else:
-            answer = in_sequence(map(self._one_call, agent.called_skills))
+            answer = in_sequence(
+                self.repeated(self._one_call(skill), max(uses, per_answer.get(skill, 0)))
+                for skill, uses in Counter(agent.called_skills).items()
+            )
             attempt = self.repeated(answer, agent.most_regenerations + 1)
         fallback = self._known.get(agent.falls_back_to, {}) if agent.falls_back_to else {}
         return in_sequence([self.repeated(attempt, agent.retries + 1), fallback])

@@ -1,5 +1,6 @@
 """All that can be said of each agent and pipeline of a plan."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from intentlang_ls.common.graphs import components
@@ -55,7 +56,7 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
             bounds[name] = agent_bounds(
                 agent,
                 bounds.__getitem__,
-                scenario.backoff_policy,
+                endpoints.backoff,
                 _costs(agent, endpoints),
                 counter,
             )
@@ -79,9 +80,18 @@ def _costs(agent: AgentPlan, endpoints: Endpoints) -> CallCosts:
 
     At worst the most expensive model stalls in each turn but the last, and each answer is rejected.
     """
-    highest_cost = max((model.cost or 0 for model in endpoints.models(agent.name)), default=0)
+    models, turns = endpoints.models(agent.name), agent.max_turns.value
+    first = max((model.cost or 0 for model in models), default=0)
+    growth = max((model.cost_growth for model in models), default=0)
+    regenerations, uses = agent.most_regenerations, Counter(agent.called_skills)
+    # `agent_bounds` counts one call for each `uses`, and a profile may know of more.
+    further_skills = sum(
+        (endpoints.skill(name).cost or 0) * max(calls - uses[name], 0)
+        for name, calls in endpoints.turns(agent.name).most_calls.items()
+    )
+    earlier_turns = turns * (turns - 1) // 2 + regenerations * (turns - 1)
     return CallCosts(
-        highest_cost * (agent.max_turns.value + agent.most_regenerations),
+        first * (turns + regenerations) + growth * earlier_turns + further_skills,
         lambda name: endpoints.skill(name).cost or 0,
     )
 

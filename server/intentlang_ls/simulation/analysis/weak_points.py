@@ -99,6 +99,7 @@ class WeakPoints:
                 fails = own[name] | _union(self._fails[each] for each in hand_overs)
                 loops = _union(self._loops[each] for each in hand_overs)
                 degrades = _union(self._degrades[each] for each in hand_overs)
+                degrades |= self._survived(agent, spare=0)
                 if agent.script is None:
                     loops &= ~own[name]
                     degrades &= ~own[name]
@@ -116,17 +117,20 @@ class WeakPoints:
         tools = list(map(self._endpoints.skill, agent.called_skills))
         models = self._endpoints.models(agent.name)
         if agent.script is None:
-            calls_ms = sum(each.latency for each in (models[0], *tools))
+            turns = self._endpoints.turns(agent.name)
+            earlier_ms = round(models[0].latency * turns.skill_turn_time) * (turns.usual - 1)
+            calls_ms = earlier_ms + sum(each.latency for each in (models[0], *tools))
         else:
             counter = LoopCounter.of(self._scenario, most_items(agent.name, self._profile))
             calls_ms = SkillTime(counter, self._endpoints).of(agent.script)
         spare = slack_ms(agent, calls_ms, then_begins_more=bool(agent.hand_overs))
         if spare < 0 or outlast_own_timeout(tools):
             return _EVERY_TARGET
-        fails = _union(self._bit(tool.target) for tool in tools)
+        fails = _union(self._bit(tool.target) for tool in tools) & ~self._survived(agent, spare)
         if models:
             # A hang uses up the deadline, so no further model is tried after it.
-            waits = () if self._hanging else accumulate(each.latency for each in models[1:])
+            asked = self._endpoints.turns(agent.name).usual
+            waits = () if self._hanging else accumulate(x.latency * asked for x in models[1:])
             in_time = models[: 1 + len(list(takewhile(lambda ms: ms <= spare, waits)))]
             shared = (each for each in models[0].targets if each.kind in DEPENDENCIES)
             fails |= _union(
@@ -135,3 +139,13 @@ class WeakPoints:
                 if all(each in model.targets for model in in_time)
             )
         return fails
+
+    def _survived(self, agent: AgentPlan, spare: int) -> int:
+        """Returns the skills that the agent answers without, with so much time to spare."""
+        if not self._endpoints.turns(agent.name).reads_skill_errors:
+            return 0
+        return _union(
+            self._bit(tool.target)
+            for tool in map(self._endpoints.skill, agent.called_skills)
+            if not self._hanging or (tool.timeout and tool.timeout.value - tool.latency <= spare)
+        )

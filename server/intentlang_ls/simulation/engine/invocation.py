@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterable, Sequence
 
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.profile import Sdk
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
+from intentlang_ls.simulation.engine.sdk import RETRIED_ERRORS, sdk_wait
 from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
-from intentlang_ls.simulation.plan import AgentPlan, Location, StatementPlan
+from intentlang_ls.simulation.plan import AgentPlan, Located, Location, StatementPlan
 from intentlang_ls.simulation.steering import is_canned, unfold
+from intentlang_ls.simulation.turns import Skills, Turns
 
 # Asks another agent on the same chain, for a reason.
 Invoke = Callable[[Chain, str, Cause], Routine[Reply]]
@@ -31,6 +35,8 @@ class Invocation:
         self.turn = 1
         self._invoke = invoke
         self._deadline = 0
+        # How long the present turn takes, as a multiple of the model's latency.
+        self._pace = 1.0
 
     def emit(self, detail: events.Detail) -> None:
         self.chain.emit(self.agent, detail)
@@ -42,16 +48,61 @@ class Invocation:
         self.turn = 1
         if agent.script is not None:
             return (yield from self._follow(agent.script))
+        turns = self.run.endpoints.turns(agent.name)
+        course = turns.only or self.chain.request.draw_course(agent.name, turns)
+        # The skills that a scenario's fault has kept the answer from using.
+        missed: set[str] = set()
+        for skills in course.rounds:
+            if not (yield from self._take_turn(turns, skills, missed)):
+                return Reply(Outcome.INCOMPLETE, agent.name)
+        self._pace = 1
         answered = yield from self.ask_models()
         if answered and agent.delegates:
             routes = self.run.endpoints.routes(agent)
             route = self.run.providers.route(agent.name, routes, self.chain.request.number)
             return (yield from self._hand_over(route.value, route.location))
-        for skill in agent.skills:
+        for skill in course.trailing:
             answered = answered and (yield from self.use_skill(skill.value, skill.location))
         if answered and agent.regenerations:
             answered = yield from self._check_answer(agent.regenerations.value)
-        return Reply(Outcome.SUCCESS if answered else Outcome.INCOMPLETE, agent.name)
+        outcome = Outcome.SUCCESS if answered else Outcome.INCOMPLETE
+        return Reply(outcome, agent.name, is_degraded=bool(missed))
+
+    def _take_turn(self, turns: Turns, skills: Skills, missed: set[str]) -> Routine[bool]:
+        """Takes a turn before the last, with its skills. Returns False where the turns run out."""
+        self._pace = turns.skill_turn_time
+        if not (yield from self.ask_models()):
+            return False
+        for skill in skills:
+            if turns.reads_skill_errors:
+                yield from self._try_skill(skill, missed)
+            elif not (yield from self.use_skill(skill.value, skill.location)):
+                return False
+        if self.turn >= self.agent.max_turns.value:
+            return False
+        self.require_time()
+        self.turn += 1
+        self.emit(events.TurnFollowed(self.turn, has_results=bool(skills)))
+        return True
+
+    def _try_skill(self, skill: Located[str], missed: set[str]) -> Routine[None]:
+        """Calls a skill whose error goes back to the model.
+
+        The logs count an answer after their own errors as full. They never saw a scenario's fault.
+        """
+        request = self.chain.request
+        cause_so_far = request.first_failure
+        failure = yield from self.call_skill(skill.value, skill.location)
+        if failure is None:
+            missed.discard(skill.value)
+            return
+        if self.run.now >= self._deadline:
+            raise AttemptFailed(failure)
+        self.emit(events.SkillErrorRead(failure))
+        if _is_from_fault(failure, self.run.endpoints.skill(skill.value)):
+            missed.add(skill.value)
+        else:
+            request.first_failure = cause_so_far
 
     def ask_models(self) -> Routine[bool]:
         """Asks the models until one gets further. Returns False where the turns run out first."""
@@ -80,7 +131,27 @@ class Invocation:
 
     def ask(self, model: Endpoint) -> Routine[Failure | None]:
         """Asks one model for one turn, and returns its failure if it has one."""
+        model = model.in_turn(self.turn, self._pace)
+        if model.sdk:
+            return self._call_through_sdk(model, model.sdk)
         return self.call(model, self.agent.models.location)
+
+    def _call_through_sdk(self, model: Endpoint, sdk: Located[Sdk]) -> Routine[Failure | None]:
+        """Makes a call and the SDK's own retries of it, all under the attempt's deadline."""
+        request, most = self.chain.request, sdk.value.retries
+        failure = yield from self.call(model, self.agent.models.location)
+        for retry in range(1, most + 1):
+            if failure is None or failure.error not in RETRIED_ERRORS:
+                break
+            self.require_time()
+            number = request.calls[model.target.key]
+            jitter = self.run.providers.sdk_jitter(model, request.number, number)
+            wait = sdk_wait(sdk.value, retry, failure, jitter)
+            yield BEGIN
+            self.emit(events.SdkRetryScheduled(retry, most, wait, sdk.location))
+            yield min(wait, self._deadline - self.run.now)
+            failure = yield from self.call(model, sdk.location)
+        return failure
 
     def use_skill(self, skill: str, location: Location) -> Routine[bool]:
         """Uses a skill at the model's wish. Returns False where the turns run out meanwhile."""
@@ -103,7 +174,7 @@ class Invocation:
         yield BEGIN
         chain, agent, target = self.chain, self.agent, endpoint.target
         request = chain.request
-        if endpoint in self.models:
+        if target.kind is TargetKind.MODEL:
             request.model_calls += 1
         chain.open(agent, events.CallStarted(target, cause))
         response = request.start_call(endpoint)
@@ -194,3 +265,9 @@ class Invocation:
 
     def resume_after(self, failure: Failure) -> None:
         """Prepares for the retry that starts after this failure."""
+
+
+def _is_from_fault(failure: Failure, skill: Endpoint) -> bool:
+    """Returns whether a fault gave this error, or a delay that the tool's timeout then cut off."""
+    is_delayed = failure.error == "timeout" and any(fault.delay for _, fault in skill.faults)
+    return isinstance(failure.cause, Fault) or is_delayed

@@ -1,63 +1,77 @@
 """The outside world of one run. It answers each call, and owns the limits and the draws."""
 
 from collections.abc import Mapping
-from math import exp
 from random import Random
-from statistics import NormalDist
 
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.endpoints import Endpoint, SharedLimit, WeightedRoute
+from intentlang_ls.simulation.endpoints import Endpoint, ErrorRate, NumberedIncident, WeightedRoute
 from intentlang_ls.simulation.engine.draws import draw
+from intentlang_ls.simulation.engine.incidents import IncidentTimelines
 from intentlang_ls.simulation.engine.rate_limiter import RateLimiter
 from intentlang_ls.simulation.loops import ItemCounts
 from intentlang_ls.simulation.outcomes import Response
 from intentlang_ls.simulation.plan import Located
-
-_standard_normal = NormalDist().inv_cdf
+from intentlang_ls.simulation.turns import Course, Turns
 
 
 class Providers:
     """Decides the latency and the error of each call."""
 
-    __slots__ = ("_limiters", "_seed", "_stream", "fired")
+    __slots__ = ("_incidents", "_limiters", "_seed", "_stream", "fired")
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self._seed = seed
         self._stream: Random | None = None
         self._limiters: dict[str, RateLimiter] = {}
+        self._incidents = IncidentTimelines(seed, is_shared=scenario.traffic is not None)
         # How often each of the scenario's faults has fired.
         self.fired = [0] * len(scenario.faults)
 
-    def respond(self, endpoint: Endpoint, now: int, request: int, number: int) -> Response:
+    def respond(
+        self, endpoint: Endpoint, now: int, request: int, started: int, number: int
+    ) -> Response:
         """Answers a request's call with this number, from 0, among its calls of that target.
 
-        A call meets the limits, the scenario's faults, the outages and the error rates, in that
-        order, and the first error wins. One that is not refused must be followed by `release`.
+        A call meets the limits, the scenario's faults, the outages, the incidents and the error
+        rates, in that order, and the first error wins. One that is not refused must be followed by
+        `release`.
         """
-        if endpoint.limits and (refusal := self._admit(endpoint.limits, now)):
-            return refusal
-        response, uniform = Response(endpoint.latency), 1.0
-        if endpoint.sigma or endpoint.errors:
+        quantile, uniform = 0.5, 1.0
+        if endpoint.has_chance:
             quantile, uniform = draw(self._seed, request, endpoint.target.key, number)
-            response.latency = round(
-                endpoint.latency * exp(endpoint.sigma * _standard_normal(quantile))
-            )
+        if endpoint.limits and (refusal := self._admit(endpoint, now)):
+            if curve := endpoint.error_latency.get(refusal.error):
+                refusal.latency = round(curve.at(quantile))
+            return refusal
+        response, delay = Response(0), 0
         if endpoint.faults and (fault := self.fault_on(endpoint, now)):
-            response.latency += fault.delay
             response.error, response.cause = fault.effect.error, fault
-            response.retry_after = fault.retry_after
-            if response.error:
-                return response
+            response.retry_after, delay = fault.retry_after, fault.delay
         for table, chance, location in endpoint.outages:
-            if draw(self._seed, request, f"down {table}")[0] < chance:
-                return Response(response.latency, "unavailable", location)
-        for error, chance, location in endpoint.errors:
-            if uniform < chance:
-                return Response(response.latency, error, location)
-            uniform -= chance
+            if not response.error and draw(self._seed, request, f"down {table}")[0] < chance:
+                response = Response(0, "unavailable", location)
+        pace, error_curve = endpoint.pace, None
+        for kind, errors, curve in endpoint.incidents:
+            if not response.error and self._incidents.is_under_way(kind, now, request, started):
+                subject = f"incident {kind.number} {endpoint.target.key}"
+                if rate := _hit(errors, draw(self._seed, request, subject, number)[0]):
+                    response, error_curve = Response(0, rate.error, rate.location), curve
+                pace *= kind.incident.slowdown
+                response.is_in_incident |= rate is not None or kind.incident.slowdown > 1
+        if not response.error and (rate := _hit(endpoint.errors, uniform)):
+            response = Response(0, rate.error, rate.location)
+        if response.error and (curve := error_curve or endpoint.error_latency.get(response.error)):
+            time = curve.at(quantile)
+        else:
+            time = (endpoint.curve.at(quantile) if endpoint.curve else endpoint.latency) * pace
+        response.latency = round(time) + delay
         return response
+
+    def is_during(self, kind: NumberedIncident, request: int, started: int) -> bool:
+        """Returns whether a request that starts just now comes during this kind of incident."""
+        return self._incidents.is_under_way(kind, started, request, started)
 
     def fault_on(self, endpoint: Endpoint, now: int) -> Fault | None:
         """Returns the first fault that fires on this call, which uses up one of its `times`."""
@@ -92,6 +106,13 @@ class Providers:
             for collection, each in counts.items()
         }
 
+    def course(self, agent: str, turns: Turns, request: int, number: int) -> Course:
+        """Draws the course of a request's attempt with this number, from 0, at one agent."""
+        return turns.drawn(*draw(self._seed, request, f"turns {agent}", number))
+
+    def sdk_jitter(self, endpoint: Endpoint, request: int, number: int) -> float:
+        return draw(self._seed, request, f"sdk {endpoint.target.key}", number)[0]
+
     def jitter(self) -> float:
         """Draws how far a wait is from its middle, from -1 to 1."""
         return self._next_random() * 2 - 1
@@ -102,16 +123,25 @@ class Providers:
             self._stream = Random(self._seed)
         return self._stream.random()
 
-    def _admit(self, limits: tuple[SharedLimit, ...], now: int) -> Response | None:
+    def _admit(self, endpoint: Endpoint, now: int) -> Response | None:
         """Takes the call's share of every limit, or else of none and returns the refusal."""
         refusal = None
-        for table, limit, location in limits:
+        for table, limit, location in endpoint.limits:
             if table not in self._limiters:
                 self._limiters[table] = RateLimiter(limit)
-            wait = self._limiters[table].refusal(now)
+            wait = self._limiters[table].refusal(endpoint.size, now)
             if wait is not None and (refusal is None or wait > refusal.retry_after):
                 refusal = Response(0, "rate_limit", location, wait, is_refused=True)
         if refusal is None:
-            for shared in limits:
-                self._limiters[shared.table].acquire()
+            for shared in endpoint.limits:
+                self._limiters[shared.table].acquire(endpoint.size)
         return refusal
+
+
+def _hit(rates: tuple[ErrorRate, ...], uniform: float) -> ErrorRate | None:
+    """Returns the error that a draw between 0 and 1 falls on, if any."""
+    for rate in rates:
+        if uniform < rate.chance:
+            return rate
+        uniform -= rate.chance
+    return None

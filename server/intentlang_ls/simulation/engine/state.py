@@ -13,6 +13,7 @@ from intentlang_ls.simulation.outcomes import Failure, FirstFailure, Reply, Resp
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 from intentlang_ls.simulation.results import Charge, RequestResult
 from intentlang_ls.simulation.series import TimeSeries
+from intentlang_ls.simulation.turns import Course, Turns
 
 
 class AttemptFailed(Exception):
@@ -71,6 +72,7 @@ class Request:
         "number",
         "run",
         "started",
+        "turn_draws",
     )
 
     def __init__(self, run: Run, number: int, events: list[Event] | None) -> None:
@@ -82,14 +84,21 @@ class Request:
         self.attempts = 0
         self.model_calls = 0
         self.calls: dict[str, int] = {}
+        # How many courses have been drawn for each agent.
+        self.turn_draws: dict[str, int] = {}
         self.charges: list[Charge] = []
         self.first_failure: FirstFailure | None = None
+
+    def draw_course(self, agent: str, turns: Turns) -> Course:
+        number = self.turn_draws.get(agent, 0)
+        self.turn_draws[agent] = number + 1
+        return self.run.providers.course(agent, turns, self.number, number)
 
     def start_call(self, endpoint: Endpoint) -> Response:
         run, key = self.run, endpoint.target.key
         number = self.calls.get(key, 0)
         self.calls[key] = number + 1
-        response = run.providers.respond(endpoint, run.now, self.number, number)
+        response = run.providers.respond(endpoint, run.now, self.number, self.started, number)
         if run.series:
             present = run.series.at(run.now)
             present.calls += 1

@@ -67,7 +67,7 @@ def _schedule_retry(invocation: Invocation, retry: int, failure: Failure) -> int
     """Announces a retry, and returns how long to wait before it."""
     run = invocation.run
     run.has_retried = True
-    backoff = run.scenario.backoff_policy
+    backoff = run.endpoints.backoff
     own_wait = backoff.wait(retry, run.providers.jitter() if backoff.jitter else 0)
     wait = max(own_wait, invocation.shortest_wait(failure))
     invocation.emit(events.RetryScheduled(retry, wait, failure.error, wait > own_wait))

@@ -1,0 +1,121 @@
+"""How an attempt goes back and forth between an agent's model and its skills."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from math import ceil, floor, fsum, inf
+from typing import NamedTuple
+
+from intentlang_ls.scenario.item_counts import CountDistribution
+from intentlang_ls.scenario.profile import AgentProfile, Profile, usual_turns
+from intentlang_ls.simulation.plan import AgentPlan, Located
+
+Skills = tuple[Located[str], ...]
+
+_BISECTIONS = 60
+# An expected count is rounded to these digits, so that a whole number never comes out above itself.
+_DIGITS = 9
+
+
+class Course(NamedTuple):
+    """The skills that one attempt calls."""
+
+    # Those after each turn but the last, whose results the next turn reads.
+    rounds: tuple[Skills, ...] = ()
+    # Those after the only turn, where the model never reads a result.
+    trailing: Skills = ()
+
+    @property
+    def turns(self) -> int:
+        return len(self.rounds) + 1
+
+    @property
+    def skills(self) -> list[Located[str]]:
+        return [*(skill for each in self.rounds for skill in each), *self.trailing]
+
+
+class Turns:
+    """The courses that the attempts of one agent can take.
+
+    Without a profile there is one turn, and then each skill is called once. Under a profile without
+    `turns`, a second turn reads their results.
+    """
+
+    def __init__(self, agent: AgentPlan, profile: Profile | None) -> None:
+        table = (profile.agent.get(agent.name) if profile else None) or AgentProfile()
+        self._skills: Skills = () if agent.delegates or agent.script is not None else agent.skills
+        reads_results = profile is not None and self._skills and agent.max_turns.value > 1
+        self.counts = table.turns or CountDistribution({2 if reads_results else 1: 1})
+        self.is_given = table.turns is not None
+        self.is_assumed = bool(reads_results) and not self.is_given
+        self.skill_turn_time = table.skill_turn_time
+        self.reads_skill_errors = (
+            table.reads_skill_errors and bool(self._skills) and self.counts.most > 1
+        )
+        # The turns of a usual attempt that calls skills.
+        self.usual = usual_turns(self.counts)
+        by_skill = [self._mean_calls(table, skill.value) for skill in self._skills]
+        # For each number of turns, the mean calls of each skill.
+        self._calls = {turns: [each[turns] for each in by_skill] for turns in self.counts.counts}
+        is_fractional = any(calls % 1 for each in self._calls.values() for calls in each)
+        # The course of every attempt, or None where it is drawn.
+        self.only: Course | None = None
+        if not self.counts.varies and not is_fractional:
+            self.only = self._course(self.counts.most, 0)
+
+    def drawn(self, length: float, offset: float) -> Course:
+        """Returns the course for two numbers that are uniform between 0 and 1."""
+        return self._course(self.counts.quantile(length), offset)
+
+    def courses(self) -> Iterator[tuple[Course, float]]:
+        """Yields each course that can be drawn, with its chance."""
+        total = fsum(self.counts.weights.values())
+        for turns, calls in self._calls.items():
+            edges = {0.0, 1.0, *(round(-each % 1, _DIGITS) for each in accumulate(calls))}
+            for start, end in pairwise(sorted(edges)):
+                chance = self.counts.weights[turns] / total * (end - start)
+                yield self._course(turns, (start + end) / 2), chance
+
+    @property
+    def most_calls(self) -> Counter[str]:
+        """The most calls of each skill in one attempt."""
+        most = Counter[str]()
+        for number, skill in enumerate(self._skills):
+            most[skill.value] += max(ceil(each[number]) for each in self._calls.values())
+        return most
+
+    def _course(self, turns: int, offset: float) -> Course:
+        """Rounds each skill's mean up or down by systematic sampling, and deals the calls out.
+
+        So each skill keeps its mean, and the number of all calls is as steady as it can be.
+        """
+        reached = (floor(offset + each) for each in accumulate(self._calls[turns], initial=0.0))
+        calls: list[Located[str]] = []
+        for skill, (before, after) in zip(self._skills, pairwise(reached), strict=True):
+            calls += [skill] * (after - before)
+        if turns == 1:
+            return Course(trailing=tuple(calls))
+        ends = (ceil(len(calls) * number / (turns - 1)) for number in range(turns))
+        return Course(tuple(tuple(calls[start:end]) for start, end in pairwise(ends)))
+
+    def _mean_calls(self, table: AgentProfile, skill: str) -> dict[int, float]:
+        """Returns a skill's mean calls for each number of turns. Longer attempts make more."""
+        mean, weights = table.skills.get(skill), self.counts.weights
+        if self.counts.most == 1:
+            return {1: 1 if mean is None else mean}
+        if mean is None:
+            return {turns: min(turns - 1, 1) for turns in weights}
+        most, total = table.most_calls.get(skill, inf), fsum(weights.values())
+
+        def spread(per_round: float) -> dict[int, float]:
+            return {turns: min(per_round * (turns - 1), most) for turns in weights}
+
+        low = high = mean / (self.counts.mean - 1)
+        if high * (self.counts.most - 1) > most:
+            # What the longest attempts may not call, the shorter ones make up for.
+            high = most
+            for _ in range(_BISECTIONS):
+                middle = (low + high) / 2
+                reached = fsum(weights[turns] * each for turns, each in spread(middle).items())
+                low, high = (middle, high) if reached < mean * total else (low, middle)
+        return {turns: round(each, _DIGITS) for turns, each in spread(high).items()}
