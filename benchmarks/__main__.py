@@ -37,6 +37,7 @@ GROUPS = {
     "start": starting.start_up,
     "runs": dry_runs.many_runs,
     "logs": logs.long_logs,
+    "spans": logs.long_traces,
     "tune": tuning.free_search,
     "diff": diffing.one_file_among_many,
     "pipeline": diffing.long_pipeline,

@@ -46,6 +46,10 @@ class Diagnosis:
         self._finds_errors = Field.ERROR in fields
         self._stray_error_key: str | None = None
 
+    @property
+    def needs_entries(self) -> bool:
+        return not self.has_call or bool(self._unmatched)
+
     def note(self, entry: JsonObject, *, has_known_format: bool) -> None:
         for field in list(self._unmatched):
             value = value_at(entry, self._fields[field])
@@ -55,7 +59,7 @@ class Diagnosis:
                 self._unmatched[field] = value
         if not (self._finds_errors or self.has_call):
             self._finds_errors = has_known_format or bool(as_error(entry.get("error")))
-        if self._unmatched or not self.has_call:
+        if self.needs_entries:
             self._note_keys(entry, "", _MAX_DEPTH)
 
     def _note_keys(self, table: JsonObject, prefix: str, depth: int) -> None:

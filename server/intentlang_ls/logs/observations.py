@@ -36,6 +36,10 @@ class Observation(NamedTuple):
     # Whether it answered in a trace with an error. Tail sampling keeps every such trace.
     is_beside_error: bool = False
 
+    def of_agent(self, agent: str) -> "Observation":
+        """Returns the same call with its agent, faster than `_replace` does."""
+        return Observation(self.time, self.request, agent, *self[3:])
+
     @property
     def has_target(self) -> bool:
         return bool(self.skill or self.agent or self.model or self.provider)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.keys import holds_content, snake_case
-from intentlang_ls.logs.usage import is_token_limit
+from intentlang_ls.logs.usage import finish_of
 from intentlang_ls.logs.values import as_error, as_word, is_null, means_success, tells_a_class
 
 
@@ -142,7 +142,7 @@ def _finish_reason(value: object) -> Verdict | None:
     word = as_word(value)
     if is_null(value) or _FINISHED.fullmatch(word) or means_success(word):
         return None
-    if word in _TRUNCATED or is_token_limit(value):
+    if word in _TRUNCATED or finish_of(value).is_truncated:
         return Verdict.TRUNCATED
     has_failed = _FILTERED.fullmatch(word) or _status_word(word) is Verdict.FAILED
     return Verdict.FAILED if has_failed else Verdict.DOUBTFUL

@@ -83,8 +83,11 @@ def _read(
             yield Skip.NOT_JSON
         elif span_format := format_of(entry):
             for record in span_format.records_in(entry):
-                diagnosis.note(record.attributes, has_known_format=True)
-                if trace := traces.add(spans.read(record)):
+                span = spans.read(record)
+                if diagnosis.needs_entries:
+                    diagnosis.note(record.attributes, has_known_format=True)
+                    diagnosis.has_call |= span.is_call
+                if trace := traces.add(span):
                     yield from TraceCalls(trace)
         else:
             is_payload = litellm.is_payload(entry)

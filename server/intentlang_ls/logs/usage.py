@@ -8,7 +8,8 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
@@ -28,7 +29,18 @@ class Usage(NamedTuple):
 NO_USAGE = Usage()
 
 
-class Count(Enum):
+class Finish(NamedTuple):
+    """Why an answer ended."""
+
+    is_truncated: bool = False
+    # A message where the model says that it stopped for an error, as a stream may.
+    error: str | None = None
+
+
+_COMPLETE = Finish()
+
+
+class Count(IntEnum):
     """A number of tokens, as a log reports it."""
 
     INPUT = auto()
@@ -94,6 +106,8 @@ def billed(
     total has room for all.
     """
     sent, received = counts.get(Count.INPUT), counts.get(Count.OUTPUT)
+    if sent and received and len(counts) == 2:
+        return Usage(sent, received)
     read, written = counts.get(Count.CACHE_READ, 0), counts.get(Count.CACHE_WRITE, 0)
     cached, thinking = read + written, counts.get(Count.THINKING, 0)
     if not (sent or received or cached or thinking):
@@ -158,10 +172,11 @@ def with_usage(call: Observation, entry: JsonObject) -> Observation:
     reason = _finish_reason(entry) or _finish_reason(answer)
     if not (counts or reason):
         return call
+    finish = finish_of(reason)
     return call._replace(
         **_usage(table or entry, counts)._asdict(),
-        is_truncated=is_token_limit(reason),
-        error=call.error or finish_error(reason),
+        is_truncated=finish.is_truncated,
+        error=call.error or finish.error,
     )
 
 
@@ -171,15 +186,15 @@ def _finish_reason(answer: JsonObject) -> object:
     return reason or as_object(answer.get("incomplete_details")).get("reason")
 
 
-def is_token_limit(finish_reasons: object) -> bool:
-    """Returns whether a finish reason, or any in a list of any shape, is the token limit."""
-    return bool(finish_reasons and _TOKEN_LIMIT.search(str(finish_reasons)))
+def finish_of(finish_reasons: object) -> Finish:
+    """Reads a finish reason, or a list of them in any shape."""
+    return _finish_in(str(finish_reasons)) if finish_reasons else _COMPLETE
 
 
-def finish_error(finish_reasons: object) -> str | None:
-    """Returns a message where the model says that it stopped for an error, as a stream may."""
-    has_failed = finish_reasons and _FAILED.search(str(finish_reasons))
-    return "the answer ended with an error" if has_failed else None
+@lru_cache(maxsize=64)
+def _finish_in(reasons: str) -> Finish:
+    error = "the answer ended with an error" if _FAILED.search(reasons) else None
+    return Finish(bool(_TOKEN_LIMIT.search(reasons)), error)
 
 
 def decoded(value: object) -> JsonObject:

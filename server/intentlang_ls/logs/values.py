@@ -13,7 +13,8 @@ from intentlang_ls.logs.keys import holds_content, snake_case
 from intentlang_ls.scenario.classifier import classify
 
 # No count, duration or time is as large, and sums of such numbers stay finite.
-_LARGEST_NUMBER = 1e20
+_MOST_DIGITS = 20
+_LARGEST_NUMBER = 10.0**_MOST_DIGITS
 # As seconds since 1970 this is the year 5138, and as milliseconds 1973.
 _LATEST_SECOND = 1e11
 # How Python, Go, JavaScript, pandas, R, SQL and spreadsheets write that there is no value.
@@ -78,7 +79,7 @@ def objects_in(value: object) -> Iterator[JsonObject]:
 
 def as_number(value: object) -> float | None:
     """Reads an amount, which may be in quotes, as OTLP writes its integers."""
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
+    if not isinstance(value, (str, int, float)) or value is True or value is False:
         return None
     try:
         number = float(value)
@@ -99,8 +100,11 @@ def _as_formatted_number(text: str) -> float | None:
 
 
 def as_count(value: object) -> int | None:
-    if isinstance(value, str) and not value.isdecimal() and _GROUPED_COUNT.fullmatch(value):
-        value = re.sub(r"\D", "", value)
+    if isinstance(value, str):
+        if value.isdecimal() and len(value) < _MOST_DIGITS:
+            return int(value)
+        if _GROUPED_COUNT.fullmatch(value):
+            value = re.sub(r"\D", "", value)
     number = as_number(value)
     return None if number is None else round(number)
 

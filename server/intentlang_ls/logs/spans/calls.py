@@ -49,8 +49,9 @@ class TraceCalls:
             return [self._placed(call, span)]
         if call.time and not (span.end or call.error or call.output_tokens):
             return [Skip.UNFINISHED]
-        siblings = self._summed_up.get(span.parent, [])
-        if span.is_fallback_attempt and fallbacks.is_told_twice(span, siblings):
+        if span.is_fallback_attempt and fallbacks.is_told_twice(
+            span, self._summed_up.get(span.parent, [])
+        ):
             return [Skip.PARENT_SPAN]
         calls = fallbacks.calls_in(span, self._trace.ancestors(span))
         return [self._placed(each, span) for each in calls]
@@ -70,12 +71,12 @@ class TraceCalls:
         return self._placed(call, span)
 
     def _placed(self, call: Observation, span: TraceSpan) -> Observation | Skip:
-        call = call._replace(
-            agent=call.agent or self._trace.agent_of(span),
-            weight=call.weight or self._weight,
-            is_beside_error=self._has_error and not call.error,
-            id=call.id if call.error else None,
-        )
+        if call.agent is None and (agent := self._trace.agent_of(span)):
+            call = call.of_agent(agent)
+        if self._weight and not call.weight:
+            call = call._replace(weight=self._weight)
+        if not call.error and (self._has_error or call.id):
+            call = call._replace(is_beside_error=self._has_error, id=None)
         if call.has_target:
             return call
         return Skip.NO_TARGET if call.error else Skip.NO_CALL

@@ -23,7 +23,7 @@ def error_of(span: SpanRecord) -> str | None:
     attributes = span.attributes
     is_marked = (
         span.status is Status.ERROR
-        or as_id(attributes.get("error.type"))
+        or ("error.type" in attributes and as_id(attributes["error.type"]))
         or attributes.get(langfuse.LEVEL) == "ERROR"
     )
     return _message(span) if is_marked else None

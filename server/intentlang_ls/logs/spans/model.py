@@ -17,7 +17,8 @@ class Status(Enum):
     ERROR = auto()
 
 
-class SpanRecord(NamedTuple):
+@dataclass(slots=True)
+class SpanRecord:
     """A span as its format has it, before its attributes are understood."""
 
     trace: str | None
@@ -65,6 +66,11 @@ class TraceSpan:
     fallback_chain: tuple["ChainedModel", ...] = ()
     # Whether Pydantic AI wrote it afterwards, for a model that it fell back from.
     is_fallback_attempt: bool = False
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it is a call of a named model or skill, or wraps one."""
+        return self.role in (SpanRole.MODEL_CALL, SpanRole.TOOL_CALL) and self.call.has_target
 
 
 class ChainedModel(NamedTuple):

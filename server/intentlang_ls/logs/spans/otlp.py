@@ -1,6 +1,7 @@
 """Reads OTLP JSON, as collectors, protobuf and Grafana Tempo write it."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.spans.model import SpanRecord, Status
@@ -13,6 +14,8 @@ _STATUSES = {
     "2": Status.ERROR,
     "STATUS_CODE_ERROR": Status.ERROR,
 }
+# Each time from 2001 to 2286 has this many, and needs no search for its unit.
+_DIGITS_OF_NANOSECONDS = 19
 _SCOPE_KEYS = "scopeSpans", "instrumentationLibrarySpans"
 
 
@@ -40,21 +43,30 @@ def records_in(export: JsonObject) -> Iterator[SpanRecord]:
 
 
 def _record(span: JsonObject) -> SpanRecord:
-    status = as_object(span.get("status"))
+    status, message = Status.UNSET, None
+    if (stated := span.get("status")) and isinstance(stated, dict):
+        status = _STATUSES.get(str(stated.get("code")), Status.UNSET)
+        message = as_text(stated.get("message"))
     return SpanRecord(
         as_text(span.get("traceId")),
         as_text(span.get("spanId")),
         as_text(span.get("parentSpanId")),
         as_text(span.get("name")),
-        as_time(span.get("startTimeUnixNano")),
-        as_time(span.get("endTimeUnixNano")),
+        _time(span.get("startTimeUnixNano")),
+        _time(span.get("endTimeUnixNano")),
         _attributes(span),
-        _STATUSES.get(str(status.get("code")), Status.UNSET),
-        as_text(status.get("message")),
+        status,
+        message,
         _exception(span) if "events" in span else None,
-        as_text(span.get("traceState")),
+        as_text(span["traceState"]) if "traceState" in span else None,
         span,
     )
+
+
+def _time(value: object) -> datetime | None:
+    if type(value) is str and len(value) == _DIGITS_OF_NANOSECONDS and value.isdecimal():
+        return datetime.fromtimestamp(int(value) / 1e9, UTC)
+    return as_time(value)
 
 
 def _exception(span: JsonObject) -> JsonObject | None:
@@ -64,8 +76,10 @@ def _exception(span: JsonObject) -> JsonObject | None:
 
 def _attributes(holder: JsonObject) -> JsonObject:
     """Returns each value without the wrapper that names its type."""
-    return {
-        str(each.get("key")): value
-        for each in objects_in(holder.get("attributes"))
-        for value in as_object(each.get("value")).values()
-    }
+    attributes, pairs = {}, holder.get("attributes")
+    for pair in pairs if isinstance(pairs, list) else ():
+        try:
+            (attributes[str(pair["key"])],) = pair["value"].values()
+        except (TypeError, KeyError, AttributeError, ValueError):
+            continue  # The attribute has no value, or is damaged.
+    return attributes

@@ -19,19 +19,26 @@ class Trace:
             self._by_id = {span.id: span for span in self.spans if span.id}
         # How many spans came again, as they do where an exporter retries.
         self.copies = len(spans) - len(self.spans)
+        self._ancestors_by_parent: dict[str | None, list[TraceSpan]] = {None: []}
 
     def ancestors(self, span: TraceSpan) -> list[TraceSpan]:
         """Returns the spans around a span, from its parent outwards."""
-        found: list[TraceSpan] = []
-        while span.parent in self._by_id and len(found) < _MAX_DEPTH:
-            span = self._by_id[span.parent]
-            found.append(span)
+        found = self._ancestors_by_parent.get(span.parent)
+        if found is None:
+            found = self._ancestors_by_parent[span.parent] = []
+            while span.parent in self._by_id and len(found) < _MAX_DEPTH:
+                span = self._by_id[span.parent]
+                found.append(span)
         return found
 
     def agent_of(self, span: TraceSpan) -> str | None:
         """Returns the agent that the span names, or else the nearest span around it."""
-        agents = (each.call.agent for each in (span, *self.ancestors(span)))
-        return next(filter(None, agents), None)
+        if span.call.agent:
+            return span.call.agent
+        for outer in self.ancestors(span):
+            if outer.call.agent:
+                return outer.call.agent
+        return None
 
 
 def _without_copies(spans: list[TraceSpan]) -> list[TraceSpan]:
