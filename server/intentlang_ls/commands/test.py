@@ -43,7 +43,7 @@ class ScenarioTest:
         worst = judgement.worst
         reporter, sample = self.dry_run.reporter_for(worst.simulator), worst.sample
         assumptions = assumption_reports(judgement.assumptions)
-        statements = [each.statement for each in assumptions]
+        notes = list(dict.fromkeys([*reporter.notes, *(each.statement for each in assumptions)]))
         passed = ScenarioReport(
             name=self.entry.name,
             line=self.entry.line,
@@ -51,7 +51,7 @@ class ScenarioTest:
             warnings=list(warnings(judgement)) or None,
             degraded=any(each.sample.degraded for each in judgement.results) or None,
             forecast=reporter.sample(sample) if worst.is_forecast else None,
-            notes=[*reporter.notes, *statements] if self.dry_run.plan.profile else None,
+            notes=notes if self.dry_run.plan.profile else None,
             assumptions=assumptions,
             checks=check_reports(judgement),
             extra_runs=sum(each.extra_runs for each in judgement.results) or None,

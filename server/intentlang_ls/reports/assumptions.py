@@ -1,6 +1,7 @@
 """Assumptions as JSON and in words."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from intentlang_ls.reports.parts import Part, Sentence
 from intentlang_ls.reports.types.assumptions import AssumptionReport
@@ -22,7 +23,13 @@ def assumption_reports(assumptions: Iterable[Assumption]) -> list[AssumptionRepo
 
 def distinct(assumptions: Iterable[AssumptionReport]) -> list[AssumptionReport]:
     """Leaves out each assumption that another one repeats, or makes of more targets."""
-    unique = {each.statement: each for each in assumptions}.values()
+    by_statement: dict[str, AssumptionReport] = {}
+    for each in assumptions:
+        first = by_statement.setdefault(each.statement, each)
+        if each.targets != first.targets:
+            joined = sorted({*first.targets, *each.targets})
+            by_statement[each.statement] = replace(first, targets=joined)
+    unique = by_statement.values()
     groups = [(each, set(each.targets)) for each in unique if each.targets[1:]]
     return [
         each

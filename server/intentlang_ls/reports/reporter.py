@@ -24,7 +24,7 @@ from intentlang_ls.simulation.choices import is_route_open
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
-from intentlang_ls.simulation.gaps import assumptions_of
+from intentlang_ls.simulation.gaps import NO_LIMITS, assumptions_of
 from intentlang_ls.simulation.intervals import wilson_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestId, RunResult
@@ -35,7 +35,6 @@ _TYPICAL = (
     "These cases take the profile's median latencies, and none of its errors or limits. "
     "For a forecast, add `runs` or `traffic`."
 )
-_NO_LIMITS = "No `limit` of a profile applies, so these requests do not compete with each other."
 
 
 class Reporter:
@@ -51,7 +50,7 @@ class Reporter:
         self._has_prices = forecast.has_prices(plan, endpoints)
         self.notes = [*notes]
         if scenario.traffic and not any(each.limits for each in endpoints.dependencies()):
-            self.notes.append(_NO_LIMITS)
+            self.notes.append(NO_LIMITS)
         if caveat := RUNTIMES[scenario.runtime].caveat:
             self.notes.append(caveat)
 
@@ -165,4 +164,4 @@ class Reporter:
         """Returns the notes. Under a profile, they hold the statement of each assumption too."""
         unfired = (f"The fault {quoted(label)} never fired." for label in missed)
         statements = (each.statement for each in assumptions if self._plan.profile)
-        return [*unfired, *self.notes, *statements]
+        return list(dict.fromkeys([*unfired, *self.notes, *statements]))

@@ -7,9 +7,11 @@ from typing import Literal, NamedTuple, TypeVar
 
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.events import BranchDecided
+from intentlang_ls.simulation.events import BranchDecided, LoopEntered
+from intentlang_ls.simulation.loops import CountSource
 from intentlang_ls.simulation.plan import AgentPlan, Plan, StatementPlan
 from intentlang_ls.simulation.steering import longest_course
+from intentlang_ls.syntax.tree import Token
 
 ScenarioT = TypeVar("ScenarioT", bound=Scenario)
 
@@ -51,9 +53,25 @@ def open_conditions(agent: AgentPlan, plan: Plan, scenario: Scenario) -> Iterato
     for each in longest_course(agent, scenario, plan.profile):
         if isinstance(each, BranchDecided) and each.branch.condition and not each.is_assumed:
             text, tokens = each.branch.condition
-            reads_input = any(token.text == "input" for token in tokens)
-            if each.holds is None or (reads_input and scenario.stated_input is None):
+            if each.holds is None or (_reads_input(tokens) and scenario.stated_input is None):
                 yield text, bool(each.holds)
+
+
+def decided_by_input(agent: AgentPlan, plan: Plan, scenario: Scenario) -> Iterator[str]:
+    """Yields each condition and collection of an agent whose value the scenario's `input` gives."""
+    for each in longest_course(agent, scenario, plan.profile):
+        if isinstance(each, BranchDecided) and each.branch.condition and not each.is_assumed:
+            text, tokens = each.branch.condition
+            if each.holds is not None and _reads_input(tokens):
+                yield text
+        elif isinstance(each, LoopEntered) and each.items.source is CountSource.EVALUATED:
+            collection = each.loop.collection
+            if _reads_input(each.loop.tokens) and collection not in scenario.items:
+                yield collection
+
+
+def _reads_input(tokens: Iterable[Token]) -> bool:
+    return any(token.text == "input" for token in tokens)
 
 
 def open_choices(plan: Plan, scenario: Scenario, agents: Collection[str]) -> list[list[Choice]]:

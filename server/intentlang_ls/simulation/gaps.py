@@ -11,6 +11,7 @@ from functools import cached_property
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.durations import format_duration
+from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import code, listed, quoted, shorten
 from intentlang_ls.model.agent import is_provider_guessed, provider_of
 from intentlang_ls.scenario.faults import Fault
@@ -18,12 +19,14 @@ from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.assumptions import Assumption, Footprint, Quantity
-from intentlang_ls.simulation.choices import is_route_open, open_conditions
+from intentlang_ls.simulation.choices import decided_by_input, is_route_open, open_conditions
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
 from intentlang_ls.simulation.events import LoopEntered
 from intentlang_ls.simulation.loops import CountSource
 from intentlang_ls.simulation.plan import AgentPlan, Plan
 from intentlang_ls.simulation.steering import longest_course
+
+NO_LIMITS = "No `limit` of a profile applies, so these requests do not compete with each other."
 
 _MOST_NAMED = 12
 _LATENCY_KEYS = {TargetKind.MODEL: "model_latency", TargetKind.SKILL: "tool_latency"}
@@ -103,7 +106,7 @@ def _latencies(usage: Usage) -> Iterator[Assumption]:
             targets=names,
             statement=f"The profile has no latency for {_few(names)}, so {time} is assumed."
             if usage.plan.profile
-            else f"A call of {_few(names)} is assumed to take {time}.",
+            else f"A {targets[0].kind} call is assumed to take {time}.",
             remedy=f"Write a `latency` under {_headers(targets)} in {usage.profile_name}, "
             f"or {code(key)} in the scenario.",
             affects=Quantity.NOTHING if usage.states(key) else Quantity.TIME,
@@ -186,7 +189,10 @@ def _no_profile(usage: Usage) -> Iterator[Assumption]:
             kind="no-failures",
             statement="Nothing can fail, since there is no profile and no fault on any call.",
             remedy="Give the scenario a `profile` with `errors`, or a `fault`.",
-            affects=Quantity.ANSWERS,
+            # One healthy request says nothing of retries, and claims nothing of them.
+            affects=usage.effect_of_failures
+            if usage.scenario.expected_requests > 1
+            else Quantity.ANSWERS,
         )
 
 
@@ -207,6 +213,59 @@ def _routes(usage: Usage) -> Iterator[Assumption]:
                 f"{usage.profile_name}.",
                 affects=Quantity.EVERYTHING,
             )
+
+
+def _unweighted_routes(usage: Usage) -> Iterator[Assumption]:
+    """Finds the delegates that `routes` leaves out, such as one added since it was measured."""
+    tables = usage.plan.profile.agent if usage.plan.profile else {}
+    for agent in usage.agents:
+        weights = (tables[agent.name].routes if agent.name in tables else None) or {}
+        # A single name says, as `route` does, that every request goes there.
+        if len(weights) < 2 or not agent.is_router or agent.name in usage.scenario.route:
+            continue
+        if missing := [quoted(x) for x in dict.fromkeys(agent.hand_overs) if x not in weights]:
+            target = Target(TargetKind.AGENT, agent.name)
+            yield Assumption(
+                kind="route",
+                targets=(str(target),),
+                statement=f"The `routes` of {quoted(agent.name)} have no weight for "
+                f"{_few(missing)}, so no request is assumed to go there.",
+                remedy=f"Add the weight under {_headers([target])} in {usage.profile_name}; "
+                "0 says that none does.",
+                affects=Quantity.EVERYTHING,
+            )
+
+
+def _step_inputs(usage: Usage) -> Iterator[Assumption]:
+    """Finds the agents that read the scenario's `input`, though their step gets another."""
+    plan, scenario = usage.plan, usage.scenario
+    pipeline = plan.pipelines.get(scenario.pipeline)
+    if pipeline is None or scenario.stated_input is None:
+        return
+    starts = (step.agent for layer in pipeline.layers for step in layer if not step.gets_request)
+    reached = set(reachable(starts, lambda name: plan.agents[name].successors))
+    for agent in (each for each in usage.agents if each.name in reached):
+        for text in dict.fromkeys(decided_by_input(agent, plan, scenario)):
+            yield Assumption(
+                kind="step-input",
+                targets=(f"agent:{agent.name}",),
+                statement=f"In {quoted(agent.name)}, {code(text)} is assumed to read the "
+                "scenario's `input`, though its step gets another.",
+                remedy="Set a condition in the scenario's `assume`, and a count in its `items`.",
+                affects=Quantity.EVERYTHING,
+            )
+
+
+def _capacity(usage: Usage) -> Iterator[Assumption]:
+    """No table can say "no limit", so leaving `limit` out says it, and no verdict waits."""
+    dependencies = Endpoints(usage.plan, usage.scenario).dependencies()
+    if usage.scenario.traffic and not any(each.limits for each in dependencies):
+        yield Assumption(
+            kind="limit",
+            statement=NO_LIMITS,
+            remedy=f"Write each provider's `limit` in {usage.profile_name}.",
+            affects=Quantity.NOTHING,
+        )
 
 
 def _conditions(usage: Usage) -> Iterator[Assumption]:
@@ -430,6 +489,9 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _prices,
     _no_profile,
     _routes,
+    _unweighted_routes,
+    _step_inputs,
+    _capacity,
     _conditions,
     _loops,
     _strategies,

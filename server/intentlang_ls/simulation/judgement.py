@@ -150,7 +150,9 @@ def judge(
     require_profile_for_cost(expected, simulator.plan)
     profile = simulator.plan.profile
     plan = replace(simulator.plan, profile=profile and without_placeholders(profile))
-    steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=True))
+    # A claim is judged on each route in turn. Without one, a forecast mixes them.
+    has_claims = bool(claims(expected, simulator.scenario))
+    steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=has_claims))
     return _Judge(steady, expected, progress, cores, watcher).judgement()
 
 
@@ -293,8 +295,7 @@ class _Judge:
 def _mismatches(expected: Expectations, sample: Sample) -> list[Mismatch]:
     wanted = (key for key in FIGURES if getattr(expected, key) is not None)
     figures: dict[str, object] = {key: FIGURES[key](sample) for key in wanted}
-    breaches = sample.first_breach.mismatches if sample.first_breach else []
-    return [*breaches, *ExpectationChecks(expected).of_figures(figures)]
+    return [*sample.mismatches.values(), *ExpectationChecks(expected).of_figures(figures)]
 
 
 def _is_single_draw(result: PathResult) -> bool:

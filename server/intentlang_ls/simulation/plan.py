@@ -112,6 +112,8 @@ class StepPlan(NamedTuple):
     location: Location
     # The names of the steps that it waits for.
     depends_on: tuple[str, ...]
+    # Whether its agent gets the pipeline's request, and not its own `input` or another's output.
+    gets_request: bool
 
 
 class PipelinePlan(NamedTuple):

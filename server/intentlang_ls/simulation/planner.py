@@ -144,6 +144,7 @@ def _pipeline_plan(pipeline: Declaration) -> PipelinePlan:
                 bool(step.node.last("when")),
                 _locate(pipeline.span(step.node)),
                 tuple(needs[step.name]),
+                gets_request=not (needs[step.name] or step.node.last("input")),
             )
             for step in layer
         )

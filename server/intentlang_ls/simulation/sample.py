@@ -1,7 +1,7 @@
 """The statistics of many requests, in memory that does not grow with their number."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import ceil
 from typing import NamedTuple
@@ -58,6 +58,8 @@ class Sample:
     first_unanswered: RequestId | None = None
     first_degraded: RequestId | None = None
     first_breach: Breach | None = None
+    # The first mismatch of each key of `expect`, and for `max_calls` of each target.
+    mismatches: dict[tuple[str, Target | None], Mismatch] = field(default_factory=dict)
     # The agents that a request came to.
     agents: set[str] = field(default_factory=set)
     has_retried: bool = False
@@ -147,8 +149,17 @@ class Sample:
         self.first_unanswered = self.first_unanswered or later.first_unanswered
         self.first_degraded = self.first_degraded or later.first_degraded
         self.first_breach = self.first_breach or later.first_breach
+        self._add_mismatches(later.mismatches.values())
         if later.series:
             self._add_series(later.series)
+
+    def add_breach(self, breach: Breach) -> None:
+        self.first_breach = self.first_breach or breach
+        self._add_mismatches(breach.mismatches)
+
+    def _add_mismatches(self, later: Iterable[Mismatch]) -> None:
+        for each in later:
+            self.mismatches.setdefault((each.key, each.target), each)
 
     def add_estimates(self, later: Mapping[str, Estimate]) -> None:
         for key, estimate in later.items():

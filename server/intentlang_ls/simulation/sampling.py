@@ -81,7 +81,7 @@ def traced_run(simulator: Simulator, seed: int, only: int | None, progress: Prog
 
 
 class _Sampler:
-    """Adds runs to a sample, and notes the first that breaches the expectations."""
+    """Adds runs to a sample, and notes how they breach the expectations."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class _Sampler:
         self.sample.add_run(run)
         if self._batches:
             self._batches.close()
-        if self._checks and run.requests and not self.sample.first_breach:
+        if self._checks and run.requests:
             self._note(run.last, self._checks.of_run(run))
 
     def add_on_cores(self, seeds: range, cores: int, batch_size: int) -> None:
@@ -130,7 +130,7 @@ class _Sampler:
         self.sample.add_request(request)
         if self._batches:
             self._batches.add(request)
-        if self._checks and not self.sample.first_breach:
+        if self._checks:
             mismatches = self._checks.of_request(request)
             if self._simulator.scenario.traffic:
                 mismatches += self._checks.of_run(RunResult(request.seed, [request], [], []))
@@ -141,7 +141,7 @@ class _Sampler:
 
     def _note(self, request: RequestResult, mismatches: list[Mismatch]) -> None:
         if mismatches:
-            self.sample.first_breach = Breach(request.id, mismatches)
+            self.sample.add_breach(Breach(request.id, mismatches))
 
     def _report(self) -> None:
         total = self._simulator.scenario.expected_requests

@@ -1,5 +1,6 @@
 """The output formats of `test`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from intentlang_ls.cli.console import paint
@@ -7,7 +8,7 @@ from intentlang_ls.cli.formats.junit import JunitCase
 from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable, quoted
-from intentlang_ls.reports.assumptions import assumed, distinct
+from intentlang_ls.reports.assumptions import assumed
 from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
@@ -43,8 +44,19 @@ def render_scenarios(file: ScenarioFile, reports: list[ScenarioReport]) -> str:
 
 def render_footer(reports: list[ScenarioReport]) -> str:
     """Returns what the scenarios assumed, each thing once, and what all dry runs rest on."""
-    lines = map(assumed, distinct(x for report in reports for x in report.assumptions or ()))
+    users: dict[str, list[ScenarioReport]] = defaultdict(list)
+    for report in reports:
+        for assumption in report.assumptions or ():
+            users[assumed(assumption)].append(report)
+    lines = (line + _scope(each, len(reports)) for line, each in users.items())
     return "\n".join(paint(printable(each), "dim") for each in (*lines, BASIS))
+
+
+def _scope(users: list[ScenarioReport], total: int) -> str:
+    """Says which scenarios have used an assumption, unless all have."""
+    if len(users) == total:
+        return ""
+    return f" ({len(users):,} scenarios)" if users[1:] else f" ({quoted(users[0].name)})"
 
 
 def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
