@@ -141,6 +141,18 @@ def test_analyze_gives_the_chance_on_the_worst_route(cli, project):
     assert result["success_probability"] == 0.75
 
 
+def test_analyze_calls_a_chance_undecided_that_lacks_a_figure(cli, project):
+    project({"a.ias": PROGRAM, "p.toml": OPENAI})
+    assert "undecided" not in cli("analyze", "a.ias", "--agent=plain", "--profile=p.toml").out
+    out = cli("analyze", "a.ias", "--agent=other", "--profile=p.toml").out
+    assert "100% full ? undecided" in out and '`[model."claude-haiku-4-5"]`' in out
+
+
+def test_a_profile_of_only_other_models_says_what_to_add(report):
+    result = report('agent = "plain"', TIME, '[model.o3]\nlatency = "1s"')
+    assert result["undecided"] == ["max_p95"] and '`[model."gpt-4o"]`' in result["message"]
+
+
 def test_one_breach_does_not_show_the_other_keys_as_met(report):
     result = report('agent = "each"\ninput = "7,7,7"', f'{PAY_ONCE}\nmax_elapsed = "300ms"')
     assert [each["actual"] for each in result["mismatches"]] == ["3", "600ms"]

@@ -60,8 +60,8 @@ def test_each_scenario_has_its_own_verdict(cli, project):
     cases = ElementTree.fromstring(cli("test", "--output-format=junit").out).iter("testcase")
     assert [(case.get("name"), [each.tag for each in case]) for case in cases] == [
         ("invalid", ["error"]),
-        ("fails", ["failure"]),
-        ("passes", []),
+        ("fails", ["failure", "system-out"]),
+        ("passes", ["system-out"]),
         ("b.sim.toml", ["error"]),
     ]
     assert "! invalid\n  ✗ fails\n" in cli("test").out

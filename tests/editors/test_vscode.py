@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.vscode import eventually, running_vscode
-from tests.support.texts import HEADER, agent, falls_back, write_files
+from tests.support.texts import HEADER, agent, falls_back, retries, write_files
 
 FRONTDESK, RETRIES, STANDBY, PIPELINE = 11, 26, 32, 49
 
@@ -100,12 +100,12 @@ def test_the_panel_follows_unsaved_edits_and_saves_scenarios(vscode, workspace):
         panel.get_by_label("Chance").fill("50%")
         panel.get_by_role("button", name="Forecast").click()
         panel.get_by_label("Runs", exact=True).fill("1,500")
-        window.expect_verdict("of 1,500 runs succeed")
+        window.expect_verdict("of 1,500 runs get a full answer")
         expect(panel.locator(".histogram .bad").first).to_be_visible()
         panel.get_by_role("button", name="Show a failing run").click()
         window.expect_verdict("The request fails with")
         panel.get_by_role("button", name="Back to the forecast").click()
-        window.expect_verdict("of 1,500 runs succeed")
+        window.expect_verdict("of 1,500 runs get a full answer")
 
 
 def test_a_degraded_answer_is_never_shown_as_a_full_one(vscode, workspace):
@@ -134,7 +134,9 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         window.dry_run(RETRIES)
         panel.get_by_role("button", name="Forecast").click()
         expect(panel.get_by_label("Profile")).to_have_value("prod.profile.toml")
-        window.expect_verdict("runs succeed")  # Until then, "Stop" would stop that forecast.
+        window.expect_verdict(
+            "runs get a full answer"
+        )  # Until then, "Stop" would stop that forecast.
         panel.get_by_label("Runs", exact=True).fill("1000000")
         expect(panel.get_by_label("Progress of the run")).to_have_attribute(
             "value", re.compile("^0")
@@ -143,13 +145,11 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         window.expect_verdict("Stopped")
         panel.get_by_label("Runs", exact=True).fill("")
         panel.get_by_label("Traffic").fill("20/s,30s")
-        window.expect_verdict("requests succeed")
+        window.expect_verdict("requests get a full answer")
         expect(panel.locator("#progress")).to_be_hidden()
         expect(panel.locator(".outcomes")).to_contain_text("served by technical")
         expect(panel.locator(".load")).to_contain_text("refused by a limit")
-        expect(panel.locator(".answers tbody tr")).to_contain_text(
-            ["full", "degraded", "no answer"]
-        )
+        expect(panel.locator(".answers tbody tr")).to_contain_text(["full", "degraded", "failed"])
         expect(panel.locator(".causes")).to_contain_text("rate_limit")
         expect(panel.locator("section", has_text="Cost of a request")).to_contain_text("$0.0")
         panel.get_by_role("button", name="Compare runtimes").click()
@@ -173,6 +173,19 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         window.expect_verdict("The request fails with rate_limit")
         panel.get_by_title("prod.profile.toml:").first.click()
         expect(window.lines).to_contain_text("per_minute = 600")
+
+
+def test_an_objective_that_rests_on_a_guess_is_neither_green_nor_red(vscode, tmp_path):
+    write_files(tmp_path, {"a.ias": HEADER + retries("a", 3)})
+    with vscode.window(tmp_path / "a.ias") as window:
+        panel = window.panel
+        window.dry_run(3)
+        panel.get_by_label("Chance").fill("20%")
+        panel.get_by_role("button", name="Forecast").click()
+        panel.get_by_label("p95 ≤").fill("20s")
+        window.expect_verdict("The objective is undecided: p95.")
+        expect(panel.locator(".verdict.undecided")).to_be_visible()
+        expect(panel.locator("main")).to_contain_text("`model_latency` in the scenario")
 
 
 def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_path):

@@ -56,6 +56,21 @@ def test_the_text_in_the_editor_is_what_runs(vscode, tmp_path, settings):
         assert ("just typed" in (tmp_path / "a.sim.toml").read_text()) == (settings != NO_SAVING)
 
 
+def test_an_undecided_scenario_is_marked_until_its_gap_is_filled(vscode, tmp_path):
+    stored = scenario("quick") + 'expect.max_p95 = "5s"\n'
+    write_files(tmp_path, {"a.ias": PROGRAM, "a.sim.toml": scenario("first") + stored})
+    with vscode.window(tmp_path / "a.sim.toml") as window:
+        explorer = Explorer(window)
+        explorer.run_all("1/1")
+        row = explorer.rows.filter(has_text="? quick")
+        expect(row).to_contain_text("undecided")
+        expect(row.locator(".codicon-testing-skipped-icon")).to_be_visible()
+        window.editor.click()
+        window.overtype(10, 1, 'model_latency = "1s"')
+        explorer.run_all("2/2")
+        expect(row).to_have_count(0)
+
+
 def test_an_unsaved_profile_is_what_runs(vscode, tmp_path):
     stored = 'profile = "a.profile.toml"\n' + scenario("first") + 'expect.max_elapsed = "5s"\n'
     profile = '[provider.anthropic]\nlatency = "1s"\n'

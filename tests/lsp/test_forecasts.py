@@ -70,9 +70,10 @@ def test_an_objective_is_judged_as_its_test_would_be(rpc, desk, tmp_path):
     assert without_parts(shown) == report["forecast"] and not objective["passes"]
     assert [(each["key"], each["expected"], each["holds"]) for each in objective["checks"]] == [
         ("min_full_rate", "at least 99%", False),
-        ("max_p95", "at most 1m", True),
+        ("max_p95", "at most 1m", False),
         ("max_calls provider:openai", "at most 9", True),
     ]
+    assert [each["key"] for each in objective["checks"] if each.get("undecided")] == ["max_p95"]
     assert [each["key"] for each in report["mismatches"]] == ["min_full_rate"]
     both = rpc.command("simulate", **argument, compare=True)["result"]
     assert both["documented"]["objective"] == objective and both["guarded"]["objective"]["checks"]
@@ -141,7 +142,7 @@ def test_a_strategy_breaks_no_saved_scenario_unannounced(rpc, desk, tmp_path, ru
     saved = (
         f'[[scenario]]\nname = "gives up soon"\nagent = "a"\nruns = {runs}\n'
         '[[scenario.fault]]\non = "agent:a"\nerror = "network"\n'
-        '[scenario.expect]\nmax_p95 = "15s"\n'
+        '[scenario.expect]\nmax_elapsed = "15s"\n'
     )
     write_files(tmp_path, {"app/a.ias": HEADER + retries("a", 1), "app/a.sim.toml": saved})
     found = rpc.command(

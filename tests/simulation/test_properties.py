@@ -75,6 +75,8 @@ def test_each_of_many_runs_is_the_run_that_its_seed_gives_alone(seed):
     values = random_scenario(random, names, models)
     values["fault"].append({"on": f"model:{models[0]}", "error": "network", "rate": 0.5})
     run = dry_run(text, **values, runs=25)
+    # Many runs would mix the open routes, and one alone takes the first.
+    run = replace(run, scenario=replace(run.scenario, keeps_to_first_route=True))
     for each in map(run.simulator.run, range(values["seed"], values["seed"] + 25)):
         assert each == replace(simulate(run.plan, replace(run.scenario, seed=each.seed)), events=[])
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.config.origin import InvalidInput, Mistake, Mistakes
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute, relative
@@ -19,11 +20,13 @@ from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.runs import CasesReport, TraceReport
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
+from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.name_checks import unknown_names
 from intentlang_ls.scenario.profile import Profile, read_profile
 from intentlang_ls.scenario.profile_fit import unused_table_notes
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
+from intentlang_ls.simulation.assumptions import OBJECTIVES
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES, Runtime
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.plan import Plan
@@ -133,9 +136,17 @@ def prepare(
         profile = _load_profile(
             sources, scenario, absolute(Path(base or folder or "", scenario.profile))
         )
-        notes += unused_table_notes(program, profile, scenario.environment)
+        # An objective is undecided without its figures, and then says what to add to the profile.
+        notes += unused_table_notes(
+            program, profile, scenario.environment, must_apply=not _has_objective(scenario)
+        )
         plan = replace(plan, profile=profile)
     return DryRun(scenario, plan, folder, tuple(notes))
+
+
+def _has_objective(scenario: Scenario) -> bool:
+    expected = given_keys(scenario.expect) if isinstance(scenario, StoredScenario) else ()
+    return any(key in OBJECTIVES for key in expected)
 
 
 def _load_profile(sources: SourceStore, scenario: Scenario, path: Path) -> Profile:

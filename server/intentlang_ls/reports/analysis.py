@@ -8,9 +8,10 @@ from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.reports.forecast import has_prices, unpriced
 from intentlang_ls.reports.judgements import path_words
-from intentlang_ls.reports.parts import Part, Section
+from intentlang_ls.reports.parts import Part, Section, Sentence
 from intentlang_ls.reports.tables import table_of
 from intentlang_ls.reports.types.analysis import AnalysisReport, PerItemReport
+from intentlang_ls.reports.types.tones import MARKS, Tone
 from intentlang_ls.scenario.money import dollars, nanodollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -18,8 +19,12 @@ from intentlang_ls.simulation.analysis.bounds import Bounds, Figure
 from intentlang_ls.simulation.analysis.probability import Inexact
 from intentlang_ls.simulation.analysis.skill_calls import CallBound, SkillCalls, max_calls
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
+from intentlang_ls.simulation.assumptions import Quantity, affecting
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
+
+# Sums of chances are off by less than this.
+_ROUNDING_ERROR = 1e-14
 
 
 def analysis_reports(plan: Plan, scenario: Scenario) -> list[AnalysisReport]:
@@ -53,6 +58,8 @@ def _analysis_report(
         degrading_outages=list(map(str, analysis.degrading_outages)),
         max_cost=in_all.max_cost,
         unpriced=left_out,
+        undecided=not isinstance(chances, Inexact)
+        and bool(affecting(Quantity.ANSWERS, analysis.assumptions)),
         worst_path=path_words(analysis.path) or None,
         assumptions=assumption_reports(analysis.assumptions),
         max_calls={target: bound.in_all for target, bound in by_target.items()},
@@ -98,10 +105,14 @@ def analysis_parts(report: AnalysisReport, *, with_chance: bool) -> Iterator[Par
         rows["Skill calls"] = "; ".join(_most_calls(report))
     if with_chance:
         rows["Chance of success"] = _chances(report)
+        if report.undecided:
+            rows["Chance of success"] += f" {MARKS[Tone.UNDECIDED]} undecided"
     table = table_of(
         "analysis", ("", ""), [(title, text or "none") for title, text in rows.items()]
     )
-    yield Section(f"{report.kind} {quoted(report.name)}", [table])
+    gaps = (each for each in report.assumptions if with_chance and "answers" in each.affects)
+    remedies = [Sentence(f"{x.statement} {x.remedy}") for x in gaps if report.undecided]
+    yield Section(f"{report.kind} {quoted(report.name)}", [table, *remedies])
 
 
 def _worst_case(report: AnalysisReport) -> str:
@@ -131,8 +142,11 @@ def _most_calls(report: AnalysisReport) -> Iterator[str]:
 def _chances(report: AnalysisReport) -> str:
     if report.success_probability is None or report.full_probability is None:
         return f"not exact, because {report.success_probability_reason}"
-    success, full = (
-        f"{each * 100:.10g}%" for each in (report.success_probability, report.full_probability)
+    full, answered = report.full_probability, report.success_probability
+    shares = {"full": full, "degraded": answered - full, "failed": 1 - answered}
+    chances = ", ".join(
+        f"{share * 100:.10g}% {word}"
+        for word, share in shares.items()
+        if word == "full" or share > _ROUNDING_ERROR
     )
-    chances = success if full == success else f"{full} full, {success} full or degraded"
     return f"{chances}, at worst, on {report.worst_path}" if report.worst_path else chances

@@ -27,10 +27,12 @@ def table_names(program: Program, kind: str, environment: str) -> Collection[str
     return known_names(program, kind, environment)
 
 
-def unused_table_notes(program: Program, profile: Profile, environment: str) -> list[str]:
+def unused_table_notes(
+    program: Program, profile: Profile, environment: str, *, must_apply: bool = True
+) -> list[str]:
     """Returns a note for each table of the profile that names nothing in the program.
 
-    Raises `UserError` where no table applies, or where `routes` names no delegate.
+    Raises `UserError` where `routes` names no delegate, or with `must_apply` no table applies.
     """
     names = {kind: table_names(program, kind, environment) for kind in _KINDS}
     present = {Target(kind, name) for kind, known in names.items() for name in known}
@@ -53,7 +55,8 @@ def unused_table_notes(program: Program, profile: Profile, environment: str) -> 
         notes.append(f"{place}: this program has no {target.kind} {quoted(target.name)}.{hint}")
     if len(unused) > _MOST_NOTES:
         notes.append(f"{len(unused) - _MOST_NOTES:,} more tables of the profile name nothing here.")
-    if not any(target in present and given_keys(table) for target, table in profile.tables.items()):
+    applies = any(target in present and given_keys(x) for target, x in profile.tables.items())
+    if must_apply and not applies:
         raise UserError(
             f"{profile.origin.input.name}: nothing in this profile applies to the program", *notes
         )

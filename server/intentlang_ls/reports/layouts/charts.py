@@ -34,11 +34,11 @@ def histogram_chart(report: SampleReport) -> Chart:
     def bar(each: HistogramBin) -> str:
         return _text_bar(full(each), each.degraded, each.failures, _HISTOGRAM_WIDTH / peak)
 
-    answers = "█ full  ▒ degraded" if report.counts.degraded else "█ success"
+    answers = "█ full  ▒ degraded" if report.counts.degraded else "█ full"
     fields: list[Field[HistogramBin]] = [
         Field("Time", span),
         _count("Requests" if report.requests > report.runs else "Runs", lambda each: each.runs),
-        Field(f"{answers}  ░ other", bar, ColumnKind.TEXT_BAR),
+        Field(f"{answers}  ░ failed", bar, ColumnKind.TEXT_BAR),
     ]
     series = [
         Series("full", Tone.GOOD, list(map(full, bins))),

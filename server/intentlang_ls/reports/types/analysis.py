@@ -39,6 +39,8 @@ class AnalysisReport:
     unpriced: list[str]
     # The open routes and branches on which the chance of success is least.
     worst_path: str | None
+    # Whether the chances rest on an assumption, and so may be lower.
+    undecided: bool
     assumptions: list[AssumptionReport]
     # For each `skill:` target, the most calls in one request, or None for no bound.
     max_calls: dict[str, int | None]
