@@ -29,6 +29,12 @@ def test_a_message_has_its_class_in_any_case_and_beside_any_url(message, is_tool
         assert classify(spelling, is_tool=is_tool) == (error, False)
 
 
+def test_nine_in_ten_messages_that_it_is_not_fitted_to_have_their_class():
+    rows = list(read_rows(Path(__file__).with_name("held_out_messages.txt")))
+    right = sum(classify(message) == (error, False) for message, _, error in rows)
+    assert right >= 0.9 * len(rows)
+
+
 def test_a_model_never_meets_a_tool_class():
     found = {classify(message).error for message, _, _ in ROWS}
     assert found.isdisjoint({"tool_error", "invalid_arguments"})

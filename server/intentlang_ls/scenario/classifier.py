@@ -35,6 +35,7 @@ _STATUSES = {
     413: "payload_too_large",
     424: "unavailable",
     429: "rate_limit",
+    451: "permission_denied",
     499: "cancelled",
     504: "timeout",
     524: "timeout",

@@ -52,12 +52,14 @@ _PER_MOMENT = r"per (min|sec|hour)|\b[rt]p[ms]\b"
 CAUSES = (
     Phrases(
         "quota",
-        r"(insufficient|out of|not enough|\bno|\bmore) (\w{1,12} )?(quota|credit|balance|funds)",
+        r"(insufficient|out of|enough|lack of|\bno|\bmore) (\w{1,12} )?"
+        r"(quota|credit|balance|funds)",
         rf"{_MONEY}[^.]{{0,30}}{_SPENT}",
         rf"(exceeded|reached|\bhit|\bover|used all)[^.]{{0,30}}{_MONEY}",
         r"credit balance|payment (required|method)|(buy|purchase|add) credits|top up|recharge",
         r"billing (hard limit|not active|error|issue)|spend(ing)? (limit|cap)",
-        r"arrear|overdue|unpaid",
+        r"arrear|overdue|unpaid|billing.{0,24}(disabled|required|inactive|not (enabled|active))",
+        _near(r"allocation|allowance|free (tier|trial|plan)", r"used up|exhausted|run out"),
         r"specified api usage limit|(trial|subscription|plan) (has )?(ended|expired)",
         r"余额不足|欠费|额度",
     ),
@@ -93,6 +95,7 @@ CAUSES = (
         rf"({_NO_GOOD}|\bno|\bbad) (x |\w{{1,10}} )?((api|subscription) key|credentials)",
         rf"(api key|security token).{{0,40}}({_NO_GOOD}|must be set|required)",
         r"expired token|(locate|load|find|resolve) (the |default )?credentials|invalid grant",
+        r"re authenticat|(log|sign) in (is )?(again|required|needed)|refresh.{0,24}(token|credent)",
     ),
     Phrases(
         "permission_denied",
@@ -108,8 +111,10 @@ CAUSES = (
         r"(unsupported|not (supported|available) in (your|this)) (country|region|location)",
         _near(r"country|territory|(user|your|this) (location|region)", rf"{_NOT} (support|avail)"),
         r"operation not allowed|firewall|high risk|(reason|status)\W{1,4}refusal",
-        r"(organi[sz]ation|account|project|workspace).{0,24}"
-        r"(disabled|suspended|deactivated|banned|locked|frozen|inactive|restricted|terminated)",
+        r"(organi[sz]ation|account|project|workspace|\buser\b|\bteam\b).{0,24}"
+        r"(disabled|suspended|deactivated|banned|locked|frozen|restricted"
+        r"|(in|not )active(?!.{0,80}quota))",
+        r"(agree|accept)\w{0,2} (to )?.{0,30}(terms|licen[cs]e|agreement)",
         r"must be verified|\bgated\b|model access denied",
     ),
     Phrases("invalid_output", r"malformed (function|tool) call|tool use failed"),
@@ -117,7 +122,8 @@ CAUSES = (
     Phrases(
         "unavailable",
         r"(engine|model|server)s? (is |are )?(currently )?(overloaded|saturated|at capacity)",
-        r"\bno capacity|负载|过载|繁忙",
+        r"(\bno|out of|insufficient) capacity|no more (data cent|server|worker|instance|replica)",
+        r"high (demand|traffic|load)|负载|过载|繁忙",
     ),
 )
 
@@ -195,6 +201,8 @@ SYMPTOMS = (
         r"(failed to|not|unable to) (connect|resolve host)|no route to host|dial tcp|network",
         r"failed to (establish|fetch)|fetch failed|connect call failed|incomplete read",
         r"\b(read|write|remote protocol)error|error: terminated|error sending request|goaway",
+        r"handshake|unknown host|(connect|socket|\bio) exception|forcibly closed|nodename nor",
+        r"(cannot|can.t|n.t) (connect|be reached)|not be reached|error (in )?communicating",
         r"socket hang up|broken pipe|\beof\b|x509|\b(tls|ssl)|certificate|unreachable",
     ),
     Phrases(
@@ -237,7 +245,8 @@ MODEL_SYMPTOMS = (
         r"\binvalid|illegal|malformed|unsupported|unrecogni[sz]ed",
         r"unknown (model|param|argument|field)",
         rf"{_NOT} (be )?(support|recogni[sz]|exist|allowed|valid|found|empty)|no such model",
-        r"missing (required )?(param|argument|field)|(is|are|field) required|validation error",
+        r"\bmissing\b|(is|are|field) required|validation (error|failed)|mismatch|incompatible",
+        rf"{_NOT} (match|work with|accept|be (processed|modified|null|blank))|already exists",
         r"\bmust (be|have|not|contain|alternate)|(out of|outside)( the)? range|too complex",
         r"no endpoints? found|deprecated|decommissioned|retired",
         r"max(imum)? tokens.{0,40}(exceed|too)",
@@ -261,7 +270,8 @@ LIMITS = (
         r"(per (day|week|month)|\b[rt]pd\b)(?!.{0,120}try again in [\d.]{1,9}(m|s))",
         r"quota.{0,120}per (day|month)|(daily|weekly|monthly).{0,20}(quota|limit)",
         r"quota.{0,120}(daily|monthly)|quota.{0,160}limit: 0\b|/ month",
-        r"resets? (in|after) (\d{2,3}|[2-9]) (h|d)",
+        r"(resets?|try again|retry) (in|after) ((\d{2,3}|[2-9]) h|\d{1,3} d)",
+        r"(daily|weekly|monthly).{0,20}(allocation|allowance|cap\b|usage)",
     ),
     Phrases(
         "rate_limit",
