@@ -187,6 +187,17 @@ def test_a_tables_fractions_show_its_decimal_mark(read, rows):
     assert [each.latency_ms for each in read(f"model;latency_ms\n{rows}")[0]] == [1250, 0.5]
 
 
-@pytest.mark.parametrize("time", ["2026/5/14 6:00", "14.05.2026 06:00:00", "46156,25"])
+def test_a_date_is_not_guessed(read):
+    assert read("model;time\nm;01/05/2026 06:00")[0][0].time is None
+    assert read("model;time\nm;01/05/2026 06:00\nm;13/05/2026 06:00")[0][0].time.month == 5
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        *("2026/5/14 6:00", "14.05.2026 06:00:00", "46156,25", "14/05/2026 06:00"),
+        *("5/14/2026 6:00:00 AM", "14 May 2026 06:00:00", "May 14, 2026 6:00 AM"),
+    ],
+)
 def test_a_spreadsheets_time(read, time):
     assert read(f"model;time\nm;{time}")[0][0].time.isoformat() == "2026-05-14T06:00:00+00:00"

@@ -53,4 +53,4 @@ def _values(text: TextIO, name: str) -> Iterator[object]:
 def _table_header(head: str, name: str) -> Header | None:
     if not _TABLE_NAME.search(name) and (_JSON_KEY.search(head) or prefix_length(head)):
         return None
-    return find_header(StringIO(head))
+    return find_header(head)
