@@ -50,6 +50,7 @@ def test_a_failure_in_any_spelling(read, said, error):
     "said",
     [
         *({"error": each} for each in (float("nan"), "NaN", "<nil>", "NULL", "N/A", " ", "0", [])),
+        {"error": "%!s(<nil>)"},
         {"error": {"code": 0, "message": "OK"}},
         {"err": "undefined", "statusCode": "200 OK"},
         {"success": "TRUE", "level": "warn", "cache_status": "miss"},
@@ -60,6 +61,7 @@ def test_a_failure_in_any_spelling(read, said, error):
         {"status": None, "error": None},
         {"stop_reason": "tool_use", "country_code": "US", "grpc_status": 0, "tags": ["beta"]},
         {"response": "Errors are a part of life: learn from them.", "traceback": None},
+        {"stack": "production"},
     ],
 )
 def test_an_answer_in_any_spelling(read, said):
@@ -136,6 +138,11 @@ def test_a_message_does_not_repeat_what_a_user_wrote(cli, write_log):
     for flags in [], ["--field=latency_s=note", "--field=success=note:*"]:
         result = cli("profile", log, *flags)
         assert result.status == 2 and "note" in result.err and "PRIVATE" not in result.err
+
+
+def test_a_truncated_answer_stays_one_beside_its_tokens(read):
+    [call], _ = read([CALL | {"truncated": True, "input_tokens": 9, "output_tokens": 5}])
+    assert call.is_truncated
 
 
 def test_what_is_no_finished_call_is_skipped(read):

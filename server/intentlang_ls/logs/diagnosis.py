@@ -27,7 +27,7 @@ def described(value: object) -> str:
     if value is None:
         return "an empty value"
     is_plain = _PLAIN_VALUE.fullmatch(str(value)) and mask_secrets(str(value)) == str(value)
-    return json.dumps(value) if is_plain else "its text"
+    return json.dumps(value, ensure_ascii=False) if is_plain else "its text"
 
 
 class Diagnosis:

@@ -165,6 +165,11 @@ def _some_code(value: object) -> Verdict | None:
     return Verdict.DOUBTFUL if is_http_failure else _remark(value)
 
 
+def _stack(value: object) -> Verdict | None:
+    """Judges `stack`, which holds a stack trace, or in other logs the name of a deployment."""
+    return Verdict.UNCLEAR if isinstance(value, str) and "\n" in value else _remark(value)
+
+
 def _answer_or_error(value: object) -> Verdict | None:
     """Judges a key such as `response`, where some programs put the error in place of an answer."""
     opening = as_word(str(value)[:40])
@@ -228,7 +233,8 @@ _JUDGES: list[tuple[str, _Judge]] = [
     (r"(is_|was_)?(truncated|cut_off)", _truncation_flag),
     (r"result|state|code", _status_or_content),
     (r"response|reply|answer|output|completion", _answer_or_error),
-    (r"traceback|stack(_?trace)?|fault", _of_something(_error)),
+    (r"traceback|stack_?trace|fault", _of_something(_error)),
+    (r"stack", _stack),
     (rf"\w+_{_ERROR_KEY}|(err|error|fail|failure)_\w+", _of_something(_error)),
     (rf"\w+_({_STATUS_KEY}|result|state)|result_code", _of_something(_some_status)),
     (r"\w+_code|http_\w+|sc", _some_code),

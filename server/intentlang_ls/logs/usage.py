@@ -175,7 +175,7 @@ def with_usage(call: Observation, entry: JsonObject) -> Observation:
     finish = finish_of(reason)
     return call._replace(
         **_usage(table or entry, counts)._asdict(),
-        is_truncated=finish.is_truncated,
+        is_truncated=call.is_truncated or finish.is_truncated,
         error=call.error or finish.error,
     )
 

@@ -19,7 +19,7 @@ _LARGEST_NUMBER = 10.0**_MOST_DIGITS
 _LATEST_SECOND = 1e11
 # How Python, Go, JavaScript, pandas, R, SQL and spreadsheets write that there is no value.
 _NULL = re.compile(
-    r"\s*([<(]?(none|null|nil|na)[>)]?|undefined|nan|#?n/a|\\n|-|\[\]|\{\})?\s*", re.I
+    r"\s*([<(]?(none|null|nil|na)[>)]?|%!\w\(<nil>\)|undefined|nan|#?n/a|\\n|-|\[\]|\{\})?\s*", re.I
 )
 _SUCCESS = re.compile(
     r"(status_code_)?(ok|okay|success|successful|succeeded|completed?|done|finished|stop|passed"
