@@ -253,6 +253,9 @@ class AgentProfile(ModelProfile):
         1,
         doc="How long a turn that asks for skills takes, as a multiple of the latency.",
     )
+    parallel_skills: bool = key(
+        Boolean(), False, doc="Whether the skills of one turn are called side by side."
+    )
     reads_skill_errors: bool = key(
         Boolean(), False, doc="Whether a skill's error goes back to the model, which carries on."
     )

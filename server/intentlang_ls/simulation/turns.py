@@ -1,15 +1,16 @@
 """How an attempt goes back and forth between an agent's model and its skills."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from math import ceil, floor, fsum, inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.profile import AgentProfile, Profile, usual_turns
 from intentlang_ls.simulation.plan import AgentPlan, Located
 
+T = TypeVar("T")
 Skills = tuple[Located[str], ...]
 
 _BISECTIONS = 60
@@ -49,6 +50,7 @@ class Turns:
         self.is_given = table.turns is not None
         self.is_assumed = bool(reads_results) and not self.is_given
         self.skill_turn_time = table.skill_turn_time
+        self.parallel_skills = table.parallel_skills
         self.reads_skill_errors = (
             table.reads_skill_errors and bool(self._skills) and self.counts.most > 1
         )
@@ -84,6 +86,12 @@ class Turns:
             most[skill.value] += max(ceil(each[number]) for each in self._calls.values())
         return most
 
+    def usual_skill_time(self, latencies: Sequence[int]) -> int:
+        """Returns how long a usual attempt waits for calls of skills that take these times."""
+        if not self.parallel_skills:
+            return sum(latencies)
+        return sum(max(each, default=0) for each in _dealt(latencies, max(self.usual - 1, 1)))
+
     def _course(self, turns: int, offset: float) -> Course:
         """Rounds each skill's mean up or down by systematic sampling, and deals the calls out.
 
@@ -95,8 +103,7 @@ class Turns:
             calls += [skill] * (after - before)
         if turns == 1:
             return Course(trailing=tuple(calls))
-        ends = (ceil(len(calls) * number / (turns - 1)) for number in range(turns))
-        return Course(tuple(tuple(calls[start:end]) for start, end in pairwise(ends)))
+        return Course(_dealt(calls, turns - 1))
 
     def _mean_calls(self, table: AgentProfile, skill: str) -> dict[int, float]:
         """Returns a skill's mean calls for each number of turns. Longer attempts make more."""
@@ -119,3 +126,9 @@ class Turns:
                 reached = fsum(weights[turns] * each for turns, each in spread(middle).items())
                 low, high = (middle, high) if reached < mean * total else (low, middle)
         return {turns: round(each, _DIGITS) for turns, each in spread(high).items()}
+
+
+def _dealt(calls: Sequence[T], rounds: int) -> tuple[tuple[T, ...], ...]:
+    """Splits calls into rounds of nearly equal size, in their order."""
+    ends = (ceil(len(calls) * number / rounds) for number in range(rounds + 1))
+    return tuple(tuple(calls[start:end]) for start, end in pairwise(ends))

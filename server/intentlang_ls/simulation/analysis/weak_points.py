@@ -119,7 +119,8 @@ class WeakPoints:
         if agent.script is None:
             turns = self._endpoints.turns(agent.name)
             earlier_ms = round(models[0].latency * turns.skill_turn_time) * (turns.usual - 1)
-            calls_ms = earlier_ms + sum(each.latency for each in (models[0], *tools))
+            skills_ms = turns.usual_skill_time([each.latency for each in tools])
+            calls_ms = earlier_ms + skills_ms + models[0].latency
         else:
             counter = LoopCounter.of(self._scenario, most_items(agent.name, self._profile))
             calls_ms = SkillTime(counter, self._endpoints).of(agent.script)

@@ -1,6 +1,7 @@
 """An agent's attempts at one request, as the manual describes them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.expectations import Outcome
@@ -12,13 +13,24 @@ from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
 from intentlang_ls.simulation.engine.sdk import RETRIED_ERRORS, sdk_wait
 from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
-from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
+from intentlang_ls.simulation.outcomes import Cause, Failure, Interruption, Reply, Response
 from intentlang_ls.simulation.plan import AgentPlan, Located, Location, StatementPlan
 from intentlang_ls.simulation.steering import is_canned, unfold
 from intentlang_ls.simulation.turns import Skills, Turns
 
 # Asks another agent on the same chain, for a reason.
 Invoke = Callable[[Chain, str, Cause], Routine[Reply]]
+
+
+@dataclass(slots=True, eq=False)
+class _Call:
+    """A call that has started, and how it will end unless it is interrupted."""
+
+    endpoint: Endpoint
+    response: Response
+    duration: int
+    # The timeout that ends it early.
+    cut_by: Located[int] | None
 
 
 class Invocation:
@@ -37,6 +49,8 @@ class Invocation:
         self._deadline = 0
         # How long the present turn takes, as a multiple of the model's latency.
         self._pace = 1.0
+        # The calls that were made side by side, and whose results have not been taken yet.
+        self._finished: list[_Call] = []
 
     def emit(self, detail: events.Detail) -> None:
         self.chain.emit(self.agent, detail)
@@ -52,6 +66,7 @@ class Invocation:
         course = turns.only or self.chain.request.draw_course(agent.name, turns)
         # The skills that a scenario's fault has kept the answer from using.
         missed: set[str] = set()
+        self._finished = []
         for skills in course.rounds:
             if not (yield from self._take_turn(turns, skills, missed)):
                 return Reply(Outcome.INCOMPLETE, agent.name)
@@ -61,6 +76,8 @@ class Invocation:
             routes = self.run.endpoints.routes(agent)
             route = self.run.providers.route(agent.name, routes, self.chain.request.number)
             return (yield from self._hand_over(route.value, route.location))
+        if answered and turns.parallel_skills and len(course.trailing) > 1:
+            yield from self._call_side_by_side(course.trailing)
         for skill in course.trailing:
             answered = answered and (yield from self.use_skill(skill.value, skill.location))
         if answered and agent.regenerations:
@@ -73,6 +90,8 @@ class Invocation:
         self._pace = turns.skill_turn_time
         if not (yield from self.ask_models()):
             return False
+        if turns.parallel_skills and len(skills) > 1:
+            yield from self._call_side_by_side(skills)
         for skill in skills:
             if turns.reads_skill_errors:
                 yield from self._try_skill(skill, missed)
@@ -160,7 +179,11 @@ class Invocation:
         return True
 
     def call_skill(self, skill: str, location: Location) -> Routine[Failure | None]:
-        return self.call(self.run.endpoints.skill(skill), location)
+        endpoint = self.run.endpoints.skill(skill)
+        if ready := next((each for each in self._finished if each.endpoint is endpoint), None):
+            self._finished.remove(ready)
+            return self._failure_of(ready)
+        return (yield from self.call(endpoint, location))
 
     def require_time(self) -> None:
         """Fails the attempt if its deadline has come, since nothing begins at the deadline."""
@@ -172,27 +195,60 @@ class Invocation:
         """Makes one call under the attempt's deadline and the tool's own."""
         self.require_time()
         yield BEGIN
-        chain, agent, target = self.chain, self.agent, endpoint.target
-        request = chain.request
-        if target.kind is TargetKind.MODEL:
-            request.model_calls += 1
-        chain.open(agent, events.CallStarted(target, cause))
-        response = request.start_call(endpoint)
-        timeout, time_left = agent.timeout, self._deadline - self.run.now
+        chain, agent = self.chain, self.agent
+        if endpoint.target.kind is TargetKind.MODEL:
+            chain.request.model_calls += 1
+        chain.open(agent, events.CallStarted(endpoint.target, cause))
+        call = self._start(endpoint)
+        try:
+            yield call.duration
+        except Interrupted as stop:
+            chain.close(agent, self._end(call, stop.interruption))
+            raise
+        chain.close(agent, self._end(call))
+        return self._failure_of(call)
+
+    def _call_side_by_side(self, skills: Skills) -> Routine[None]:
+        """Makes the calls of these skills at once. `call_skill` then takes their results."""
+        self.require_time()
+        yield BEGIN
+        chain, agent, started = self.chain, self.agent, self.run.now
+        pending = []
+        for skill in skills:
+            endpoint = self.run.endpoints.skill(skill.value)
+            opening = chain.emit(agent, events.CallStarted(endpoint.target, skill.location))
+            pending.append((self._start(endpoint), opening))
+        self._finished = [call for call, _ in pending]
+        pending.sort(key=lambda each: each[0].duration)
+        for number, (call, opening) in enumerate(pending):
+            try:
+                yield started + call.duration - self.run.now
+            except Interrupted as stop:
+                for unfinished, event in pending[number:]:
+                    chain.close_beside(event, agent, self._end(unfinished, stop.interruption))
+                raise
+            chain.close_beside(opening, agent, self._end(call))
+
+    def _start(self, endpoint: Endpoint) -> _Call:
+        response = self.chain.request.start_call(endpoint)
+        timeout, time_left = self.agent.timeout, self._deadline - self.run.now
         if endpoint.timeout and endpoint.timeout.value < time_left:
             timeout, time_left = endpoint.timeout, endpoint.timeout.value
-        hangs = response.error == "timeout"
-        is_cut = hangs or response.latency > time_left
-        try:
-            yield time_left if is_cut else response.latency
-        except Interrupted as stop:
-            request.end_call(agent.name, endpoint, response, is_cut=True)
-            chain.close(agent, events.CallEnded(target, stop.interruption))
-            raise
-        request.end_call(agent.name, endpoint, response, is_cut=is_cut)
-        chain.close(agent, events.CallEnded(target, response, timeout if is_cut else None))
-        if is_cut and not hangs:
-            return self._failure("timeout", target, timeout.location)
+        if response.error == "timeout" or response.latency > time_left:
+            return _Call(endpoint, response, time_left, timeout)
+        return _Call(endpoint, response, response.latency, None)
+
+    def _end(self, call: _Call, interruption: Interruption | None = None) -> events.CallEnded:
+        is_cut = interruption is not None or call.cut_by is not None
+        self.chain.request.end_call(self.agent.name, call.endpoint, call.response, is_cut=is_cut)
+        if interruption is not None:
+            return events.CallEnded(call.endpoint.target, interruption)
+        return events.CallEnded(call.endpoint.target, call.response, call.cut_by)
+
+    def _failure_of(self, call: _Call) -> Failure | None:
+        target, response = call.endpoint.target, call.response
+        if call.cut_by is not None and response.error != "timeout":
+            return self._failure("timeout", target, call.cut_by.location)
         if response.error:
             return self._failure(response.error, target, response.cause, response.retry_after)
         return None

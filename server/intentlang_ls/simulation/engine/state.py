@@ -171,6 +171,11 @@ class Chain:
         """Emits an event that is the parent of all that follow, until it is closed."""
         self._open = self.emit(agent, detail)
 
+    def close_beside(self, opening: Event | None, agent: AgentPlan, detail: Detail) -> None:
+        """Closes one of several events that were emitted side by side, and not opened."""
+        self._open = opening
+        self.close(agent, detail)
+
     def close(self, agent: AgentPlan, detail: Detail) -> None:
         self.emit(agent, detail)
         self._open = self._open and self._open.parent
