@@ -98,6 +98,7 @@ def test_links_lead_somewhere(page):
         "README.md",
         "docs/linter.md",
         "docs/simulation.md",
+        "docs/verdicts.md",
         "docs/tuning.md",
         "docs/profiles.md",
         "docs/logs.md",
@@ -120,6 +121,11 @@ def test_the_readme_shows_a_real_finding(shell):
 def test_a_dry_run_prints_what_the_page_shows(page, shell):
     block = blocks(page, "console")[-1]
     assert_shown(block, shell(block.split("\n")[0].removeprefix("$ ")))
+
+
+def test_the_undecided_objective_is_as_shown(shell):
+    [block] = blocks("docs/verdicts.md", "console")
+    assert_shown(block, shell(block.split("\n")[0].removeprefix("$ "), status=2))
 
 
 def test_the_retry_storm_is_as_shown(shell):
