@@ -59,15 +59,18 @@ def test_pydantic_ai_without_spans_for_its_attempts(measure):
     assert not profile.skill
 
 
-def test_openinference(measure):
-    profile, text = measure("openinference-0.1.86.jsonl")
+@pytest.mark.parametrize(
+    ("name", "agents"), [("openinference-0.1.86.jsonl", ["desk"]), ("openllmetry-0.62.4.jsonl", [])]
+)
+def test_instrumentations_of_both_sdks(measure, name, agents):
+    profile, text = measure(name)
     assert errors(profile) == {
         "gpt-4o": {"rate_limit": 0.25, "unavailable": 0.25},
         "claude-haiku-4-5": {"unavailable": 0.25},
     }
     assert profile.model["gpt-4o"].tokens == OPENAI
     assert profile.model["claude-haiku-4-5"].tokens == ANTHROPIC
-    assert list(profile.agent) == ["desk"]
+    assert list(profile.agent) == agents
     assert text.count(CUT_OFF) == 2
 
 

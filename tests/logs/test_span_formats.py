@@ -60,6 +60,30 @@ def jaeger(otlp, **more_tags):
     }
 
 
+def phoenix(otlp):
+    message, kind = otlp["status"].get("message"), {"chat": "LLM"}.get(otlp["name"], "CHAIN")
+    ids = {"trace_id": "t1", "span_id": otlp["spanId"]}
+    span = console(otlp) | {"context": ids, "parent_id": otlp["parentSpanId"] or None}
+    del span["status"]
+    status = {"status_code": "ERROR" if message else "OK", "status_message": message or ""}
+    return span | status | {"span_kind": kind}
+
+
+def data_frame(spans):
+    """Phoenix's spans as rows, each of which has the columns of all."""
+    rows = [
+        {key: value for key, value in span.items() if not isinstance(value, dict)}
+        | {
+            f"{part}.{key}": x
+            for part in ("context", "attributes")
+            for key, x in span[part].items()
+        }
+        for span in spans
+    ]
+    columns = dict.fromkeys(key for row in rows for key in row)
+    return [columns | row for row in rows]
+
+
 def observation(number, kind, name, error=None, **more):
     return {
         "id": str(number),
@@ -97,7 +121,10 @@ def as_csv(entries):
     text = io.StringIO()
     writer = csv.DictWriter(text, entries[0])
     writer.writeheader()
-    writer.writerows(each | {"usageDetails": json.dumps(each["usageDetails"])} for each in entries)
+    writer.writerows(
+        {key: json.dumps(value) if isinstance(value, dict) else value for key, value in row.items()}
+        for row in entries
+    )
     return text.getvalue()
 
 
@@ -108,6 +135,8 @@ ENTRIES = {
     "old tempo": [{"batches": [{"instrumentationLibrarySpans": [{"spans": SPANS}]}]}],
     "tempo's second API": [{"trace": export(*SPANS), "metrics": {}}],
     "console": [console(each) for each in SPANS],
+    "phoenix": [{"data": [phoenix(each) for each in SPANS], "next_cursor": None}],
+    "phoenix's data frame": data_frame([phoenix(each) for each in SPANS]),
     "jaeger": [{"data": [JAEGER], "total": 0, "errors": None}],
     "one jaeger trace": [JAEGER],
     "jaeger's third API": [{"result": export(*SPANS)}],
@@ -133,8 +162,15 @@ def test_an_export_that_was_sent_again_counts_once(read, name):
     assert read(ENTRIES[name] * 3) == (CALLS, {Skip.PARENT_SPAN: 1, Skip.DUPLICATE: 8})
 
 
-def test_langfuse_as_csv(read):
-    assert read(as_csv(OBSERVATIONS))[0] == CALLS
+@pytest.mark.parametrize("name", ["langfuse", "langfuse in snake case", "phoenix's data frame"])
+def test_rows_as_csv(read, name):
+    assert read(as_csv(ENTRIES[name]))[0] == CALLS
+
+
+def test_phoenix_may_nest_its_attributes(read):
+    llm = {"model_name": "gpt-4o", "token_count": {"prompt": 400.0, "completion": 20.0}}
+    [call], _ = read([phoenix(SPANS[1]) | {"attributes": {"llm": llm}}])
+    assert (call.model, call.input_tokens, call.output_tokens) == ("gpt-4o", 400, 20)
 
 
 def test_the_copy_of_an_observation_that_knows_its_end_is_kept(read):

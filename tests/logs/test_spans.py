@@ -212,3 +212,52 @@ def test_the_weight_of_a_trace_state(read, state, weight):
 @pytest.mark.parametrize(("rate", "weight"), [("20", 20), ("0", None), ("1e19", None)])
 def test_the_weight_of_a_sample_rate(read, rate, weight):
     assert read([export(with_attributes(chat("1"), SampleRate=rate))])[0][0].weight == weight
+
+
+@pytest.mark.parametrize(
+    "status", [{"code": "ERROR"}, {"code": "Error"}, {"status_code": "ERROR"}, "error", {"code": 7}]
+)
+def test_a_status_that_is_not_known_to_be_fine_is_a_failure(read, status):
+    assert read([export(chat("1") | {"status": status})])[0][0].error == "failed"
+
+
+@pytest.mark.parametrize(
+    "status", [None, {"code": 0}, {"code": 1}, {"code": "Ok"}, {"code": "UNSET"}, "success"]
+)
+def test_a_status_that_is_fine_in_any_spelling_is_an_answer(read, status):
+    assert read([export(chat("1") | {"status": status})])[0][0].error is None
+
+
+@pytest.mark.parametrize(
+    ("attributes", "error"),
+    [
+        ({"otel__status_code": "ERROR", "otel__status_description": "429"}, "429"),
+        ({"exception__type": "APITimeoutError"}, "APITimeoutError"),
+        ({"error": "Overloaded"}, "Overloaded"),
+        ({"error": "true"}, "failed"),
+        ({"error": "false"}, None),
+    ],
+)
+def test_a_status_among_the_attributes_counts(read, attributes, error):
+    assert read([export(with_attributes(chat("1"), **attributes))])[0][0].error == error
+
+
+@pytest.mark.parametrize(
+    ("system", "provider"),
+    [
+        ("openai.chat", "openai"),
+        ("anthropic.messages", "anthropic"),
+        ("Langchain", None),
+        ("strands-agents", None),
+        ("aws.bedrock", "aws.bedrock"),
+    ],
+)
+def test_neither_an_api_nor_a_framework_is_a_provider(read, system, provider):
+    assert read([export(chat("1", system=system))])[0][0].provider == provider
+
+
+def test_a_damaged_attribute_costs_no_other(read):
+    damaged = [None, "text", {"key": "a"}, {"key": "b", "value": {}}, {"key": [], "value": 3}]
+    whole = chat("1", error="429")
+    calls, _ = read([export(whole | {"attributes": damaged + whole["attributes"]})])
+    assert places(calls) == [(None, "gpt-4o", "429")]

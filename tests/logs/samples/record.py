@@ -113,6 +113,18 @@ def openinference():
     print_otlp(exporter)
 
 
+def openllmetry():
+    os.environ["TRACELOOP_TRACE_CONTENT"] = "false"
+    from opentelemetry.instrumentation.anthropic import AnthropicInstrumentor
+    from opentelemetry.instrumentation.openai import OpenAIInstrumentor
+
+    provider, exporter = tracing()
+    OpenAIInstrumentor().instrument(tracer_provider=provider)
+    AnthropicInstrumentor().instrument(tracer_provider=provider)
+    call_both_sdks()
+    print_otlp(exporter)
+
+
 def langfuse():
     from langfuse import Langfuse
 
@@ -202,6 +214,5 @@ def litellm():
 
 
 if __name__ == "__main__":
-    {each.__name__: each for each in (console, pydantic_ai, openinference, langfuse, litellm)}[
-        sys.argv[1]
-    ]()
+    recorders = console, pydantic_ai, openinference, openllmetry, langfuse, litellm
+    {each.__name__: each for each in recorders}[sys.argv[1]]()

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, Status
+from intentlang_ls.logs.spans.model import SpanRecord, status_in
 from intentlang_ls.logs.values import as_object, as_text, as_time, objects_in
-
-_STATUSES = {"OK": Status.OK, "ERROR": Status.ERROR}
 
 
 def is_span(entry: JsonObject) -> bool:
@@ -14,7 +12,8 @@ def is_span(entry: JsonObject) -> bool:
 
 
 def records_in(span: JsonObject) -> Iterator[SpanRecord]:
-    context, status = as_object(span.get("context")), as_object(span.get("status"))
+    context = as_object(span.get("context"))
+    status, message = status_in(span.get("status"))
     exceptions = (
         as_object(each.get("attributes"))
         for each in objects_in(span.get("events"))
@@ -29,8 +28,8 @@ def records_in(span: JsonObject) -> Iterator[SpanRecord]:
         end=as_time(span.get("end_time")),
         # `--field` may name an attribute, or give its whole path in the entry.
         attributes={**span, **as_object(span.get("attributes"))},
-        status=_STATUSES.get(str(status.get("status_code")), Status.UNSET),
-        message=as_text(status.get("description")),
+        status=status,
+        message=message,
         exception=next(exceptions, None),
         trace_state=as_text(context.get("trace_state")),
         source=span,

@@ -4,7 +4,7 @@ import re
 
 from intentlang_ls.logs.spans import langfuse
 from intentlang_ls.logs.spans.model import SpanRecord, Status
-from intentlang_ls.logs.values import as_count, as_id, as_text, with_error_type
+from intentlang_ls.logs.values import as_count, as_error, as_id, as_text, with_error_type
 
 # Frameworks raise these to suspend a run: LangGraph, Pydantic AI, Strands, LlamaIndex and CrewAI.
 _PAUSES = (
@@ -35,7 +35,11 @@ def unmarked_error_of(span: SpanRecord) -> str | None:
         return None
     if span.exception is not None:
         return _message(span)
-    return _failed_http_status(span)
+    # A span that came through Jaeger or Zipkin keeps its status among its attributes.
+    attributes = span.attributes
+    if attributes.get("otel.status_code") == "ERROR" or as_error(attributes.get("error")):
+        return _message(span)
+    return _message(span) if attributes.get("exception.type") else _failed_http_status(span)
 
 
 def is_pause(span: SpanRecord, error: str | None) -> bool:
@@ -53,15 +57,24 @@ def _message(span: SpanRecord) -> str | None:
         or as_text((span.exception or {}).get("exception.message"))
         or as_text(attributes.get(langfuse.MESSAGE))
         or as_text(attributes.get("error.message"))
+        or as_text(attributes.get("otel.status_description"))
+        or as_text(attributes.get("exception.message"))
         or _failed_http_status(span)
+        or _error_tag(span)
     )
     if any(_HAND_OVER.match(text) for text in (message, _type(span)) if text):
         return None
     return with_error_type(_type(span), message) or "failed"
 
 
+def _error_tag(span: SpanRecord) -> str | None:
+    """Returns the `error` attribute where it is a message, as Zipkin's is, and no mere flag."""
+    message = as_error(span.attributes.get("error"))
+    return None if message == "true" else message
+
+
 def _type(span: SpanRecord) -> str | None:
-    recorded = as_text((span.exception or {}).get("exception.type"))
+    recorded = as_text((span.exception or span.attributes).get("exception.type"))
     return as_id(span.attributes.get("error.type")) or recorded
 
 

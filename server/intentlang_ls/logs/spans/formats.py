@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans import console, jaeger, langfuse, otlp
+from intentlang_ls.logs.spans import console, jaeger, langfuse, otlp, phoenix
 from intentlang_ls.logs.spans.model import SpanRecord
 from intentlang_ls.logs.values import objects_in
 
@@ -19,7 +19,7 @@ class SpanFormat(NamedTuple):
 
 
 def _is_page(entry: JsonObject) -> bool:
-    """Returns whether the entry is an answer of Jaeger's or Langfuse's API, with a list."""
+    """Returns whether the entry is a page from the API of Jaeger, Langfuse or Phoenix."""
     return any(map(format_of, objects_in(entry["data"])))
 
 
@@ -33,6 +33,7 @@ _FORMATS = (
     SpanFormat(
         frozenset(["resourceSpans", "batches", "trace", "result"]), otlp.is_export, otlp.records_in
     ),
+    SpanFormat(frozenset(["span_kind"]), phoenix.is_span, phoenix.records_in),
     SpanFormat(frozenset(["context"]), console.is_span, console.records_in),
     SpanFormat(frozenset(["traceID"]), jaeger.is_trace, jaeger.records_in),
     SpanFormat(frozenset(["type"]), langfuse.is_observation, langfuse.records_in_observation),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, Status
+from intentlang_ls.logs.spans.model import SpanRecord, Status, status_named
 from intentlang_ls.logs.values import as_number, as_text, as_time, objects_in
 
 
@@ -47,10 +47,9 @@ def _parent(span: JsonObject) -> str | None:
 
 
 def _status(tags: JsonObject) -> Status:
-    code = tags.get("otel.status_code")
-    if code == "ERROR" or tags.get("error") in (True, "true"):
+    if tags.get("error") in (True, "true"):
         return Status.ERROR
-    return Status.OK if code == "OK" else Status.UNSET
+    return status_named(tags.get("otel.status_code"))
 
 
 def _exception(fields: JsonObject) -> JsonObject | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.values import as_text, means_success
 
 
 class Status(Enum):
@@ -15,6 +16,27 @@ class Status(Enum):
     UNSET = auto()
     OK = auto()
     ERROR = auto()
+
+
+# OTLP writes the number, protobuf's own JSON the whole name, and other formats its end.
+_NO_FAILURE = {"": Status.UNSET, "0": Status.UNSET, "unset": Status.UNSET}
+_NO_FAILURE |= {"1": Status.OK, "ok": Status.OK}
+
+
+def status_named(code: object) -> Status:
+    """Reads a status code in any spelling. One that is not known never passes for an answer."""
+    if code is None:
+        return Status.UNSET
+    word = str(code).lower().removeprefix("status_code_")
+    return _NO_FAILURE.get(word) or (Status.OK if means_success(word) else Status.ERROR)
+
+
+def status_in(status: object) -> tuple[Status, str | None]:
+    """Returns the code and the message of a span's `status`, which may be the code alone."""
+    if not isinstance(status, dict):
+        return status_named(status), None
+    code = status_named(status.get("code") or status.get("status_code"))
+    return code, as_text(status.get("message") or status.get("description"))
 
 
 @dataclass(slots=True)

@@ -4,16 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, Status
+from intentlang_ls.logs.spans.model import SpanRecord, Status, status_in
 from intentlang_ls.logs.values import as_object, as_text, as_time, objects_in
 
-# OTLP writes the number, and protobuf's own JSON the name.
-_STATUSES = {
-    "1": Status.OK,
-    "STATUS_CODE_OK": Status.OK,
-    "2": Status.ERROR,
-    "STATUS_CODE_ERROR": Status.ERROR,
-}
 # Each time from 2001 to 2286 has this many, and needs no search for its unit.
 _DIGITS_OF_NANOSECONDS = 19
 _SCOPE_KEYS = "scopeSpans", "instrumentationLibrarySpans"
@@ -44,9 +37,8 @@ def records_in(export: JsonObject) -> Iterator[SpanRecord]:
 
 def _record(span: JsonObject) -> SpanRecord:
     status, message = Status.UNSET, None
-    if (stated := span.get("status")) and isinstance(stated, dict):
-        status = _STATUSES.get(str(stated.get("code")), Status.UNSET)
-        message = as_text(stated.get("message"))
+    if stated := span.get("status"):
+        status, message = status_in(stated)
     return SpanRecord(
         as_text(span.get("traceId")),
         as_text(span.get("spanId")),

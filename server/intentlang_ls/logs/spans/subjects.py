@@ -1,12 +1,13 @@
 """Tells what a span is about: its role, and the agent, model or skill that it names."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans import langfuse
+from intentlang_ls.logs.spans import langfuse, phoenix
 from intentlang_ls.logs.spans.model import ChainedModel, SpanRecord, SpanRole
 from intentlang_ls.logs.usage import decoded
 from intentlang_ls.logs.values import as_text
@@ -21,7 +22,7 @@ _ANY_MODEL = _ANSWERING_MODEL, "llm.model_name", "embedding.model_name", langfus
 # OpenInference keeps the request's parameters as JSON, and only there is a failed call's model.
 _PARAMETERS = "llm.invocation_parameters", "embedding.invocation_parameters"
 # The kinds of OpenInference and of Langfuse.
-_KIND = "openinference.span.kind", langfuse.TYPE
+_KIND = phoenix.KIND, langfuse.TYPE
 _TOOL_NAME = "tool.name"
 # Pydantic AI puts this on an agent's span.
 _AGENTS_MODEL = "model_name"
@@ -45,6 +46,10 @@ _ROLE_BY_KIND = {
 }
 # Pydantic AI names a `FallbackModel` by this and the models that it tries, and its provider alike.
 _CHAIN_PREFIX = "fallback:"
+# These frameworks give their own name as the provider's.
+_FRAMEWORKS = "langchain", "strands-agents", "crewai", "gcp.vertex.agent"
+# Vercel's AI SDK adds the API to the provider's name, as in `openai.chat`.
+_API_SUFFIX = re.compile(r"\.(?:chat|responses|messages|completion|embedding)$")
 
 _Names = tuple[tuple[str, str], ...]
 
@@ -82,7 +87,7 @@ def _subject(name: str | None, naming: _Names, chosen_names: _Names) -> Subject:
     if role is SpanRole.AGENT:
         agent = agent or named
     model = chosen.get("model") or _model(attributes)
-    provider = chosen.get("provider") or _first(attributes, _PROVIDER)
+    provider = chosen.get("provider") or _provider(attributes)
     role = role or _implied_role(model, skill, attributes)
     chain = _chain(model or attributes.get(_AGENTS_MODEL), provider)
     if chain and model:
@@ -121,6 +126,12 @@ def _model(attributes: JsonObject) -> str | None:
     if parameters := _first(attributes, _PARAMETERS):
         model = _first(decoded(parameters), ["model", "model_name", "model_id"])
     return model or _first(attributes, _ANY_MODEL)
+
+
+def _provider(attributes: Mapping[str, str]) -> str | None:
+    names = filter(None, map(attributes.get, _PROVIDER))
+    provider = next((each for each in names if each.lower() not in _FRAMEWORKS), None)
+    return provider and _API_SUFFIX.sub("", provider)
 
 
 def _chain(model: str | None, provider: str | None) -> tuple[ChainedModel, ...]:
