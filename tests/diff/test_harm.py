@@ -5,6 +5,7 @@ import pytest
 from tests.support.texts import HEADER, agent, falls_back, retries, skill
 
 PROFILE = """version = 2
+provider.openai.tokens = { input = 1000, output = 100 }
 [model."gpt-4o"]
 latency = { p50 = "2s", p99 = "6s" }
 errors = { unavailable = 0.07 }
@@ -21,7 +22,7 @@ SCENARIO = """profile = "p.profile.toml"
 name = "usual"
 agent = "a"
 runs = 100
-expect = { min_success_rate = 0.5, max_p95 = "25s" }
+expect = { min_success_rate = 0.5, max_p50 = "25s" }
 """
 OLD, NEW = HEADER + agent("a"), HEADER + agent("a", model="gpt-5")
 
@@ -98,7 +99,7 @@ def test_more_answers_may_cost_more(change, diff):
 
 
 def test_mending_a_scenario_may_spend_only_what_its_objectives_allow(swap):
-    failing = {"main.sim.toml": SCENARIO.replace("0.5", "0.99")}
+    failing = {"main.sim.toml": SCENARIO.replace("0.5", "0.99").replace("p50", "p95")}
     assert harms(swap(failing, errors=0, time=2, price=2)) == {"mean_cost"}
 
 
@@ -140,8 +141,8 @@ def test_a_kinder_profile_hides_nothing(swap):
 
 def test_a_model_without_a_price_is_not_free(swap):
     unpriced = profile().rpartition("price")[0]
-    (warning,) = warnings(swap({"p.profile.toml": unpriced}))
-    assert "give model:gpt-5 a price" in warning
+    (row,) = (each for each in swap({"p.profile.toml": unpriced}) if each["warning"])
+    assert [(x["kind"], x["targets"]) for x in row["assumptions"]] == [("price", ["model:gpt-5"])]
 
 
 RENAMED = SCENARIO.replace("usual", "other")
@@ -215,7 +216,7 @@ max_calls = { "model:gpt-4o" = 5 }
         ("times = 2", "times = 2, may_miss = true", "fault agent:a=network weakened"),
         ("fault =", "# ", "fault agent:a=network removed"),
         ("requests = 3", "requests = 2", "requests 3 → 2"),
-        ("requests = 3", "requests = 3\ndegraded = []", "fewer agents count as degraded"),
+        ("requests = 3", 'requests = 3\ndegraded = ["a"]', None),
         ('"20s"', '"19s"', None),
         ("times = 2", "times = 3", None),
     ],
@@ -228,9 +229,88 @@ def test_each_way_to_loosen_is_a_warning(change, diff, old, new, words):
     assert (f"is loosened ({words})" if words else "is edited") in row["message"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_loosened"),
+    [
+        ("", "degraded = []", True),
+        ("", 'degraded = ["b"]', True),
+        ('degraded = ["b", "sorry"]', "", True),
+        ('degraded = ["sorry"]', "", False),
+    ],
+)
+def test_fewer_agents_count_as_degraded(change, diff, old, new, is_loosened):
+    program = HEADER + falls_back("a", "b") + falls_back("b", "sorry")
+    program += agent("sorry", 'on input { respond "Sorry" }')
+    scenario = '[[scenario]]\nname = "s"\nagent = "a"\nexpect.attempts = 1\n'
+    change(
+        {"main.ias": program, "main.sim.toml": scenario + old}, {"main.sim.toml": scenario + new}
+    )
+    assert ["no longer degraded" in each for each in warnings(diff())] == [True] * is_loosened
+
+
+@pytest.mark.parametrize(
+    ("figures", "objective", "warning"),
+    [
+        ({"errors": 0.01}, "0.5", "is loosened by a kinder profile"),
+        ({"time": 0.5}, "0.5", "is loosened by a kinder profile"),
+        ({"errors": 0}, "0.99", "passes only with the changed profile"),
+        ({"time": 0.95, "errors": 0.069}, "0.5", None),
+    ],
+)
+def test_loosening_through_the_profile_alone(swap, figures, objective, warning):
+    scenario = SCENARIO.replace("0.5", objective).replace(', max_p50 = "25s"', "")
+    old = {"main.ias": NEW, "main.sim.toml": scenario}
+    rows = swap(old, {"p.profile.toml": profile(**figures)})
+    assert [warning in each for each in warnings(rows)] == [True] * bool(warning)
+    assert not any(each["regression"] for each in rows)
+
+
+@pytest.mark.parametrize(
+    ("errors", "found"), [(0.073, set()), (0.17, {"success_rate", "full_rate"})]
+)
+def test_a_profile_that_is_measured_again(swap, errors, found):
+    assert harms(swap({"main.ias": NEW}, {"p.profile.toml": profile(errors=errors)})) == found
+
+
+UNKNOWN = HEADER + agent("a", model="gpt-4o-mini")
+
+
+@pytest.mark.parametrize(("objective", "was"), [("0.5", "passed"), ("0.99", "failed")])
+def test_a_scenario_that_becomes_undecided_has_regressed(swap, cli, objective, was):
+    rows = swap({"main.sim.toml": SCENARIO.replace("0.5", objective)}, {"main.ias": UNKNOWN})
+    (row,) = (each for each in rows if each["kind"] == "scenario")
+    assert (row["before"], row["after"], row["regression"]) == (was, "error", True)
+    assert "min_success_rate" in row["undecided"] and "100%" not in row["message"]
+    assert "errors" in [each["kind"] for each in row["assumptions"]]
+    for form in "text", "markdown", "github":
+        out = cli("diff", "--output-format", form).out
+        assert f"{was}, and is now undecided" in out and "Assumption: The profile has no" in out
+
+
+@pytest.mark.parametrize(
+    ("new", "errors", "after", "is_regression", "is_warning"),
+    [
+        (NEW, 0.9, "failed", True, False),
+        (NEW, 0, "passed", False, False),
+        (UNKNOWN.replace("4o", "5"), 0, "error", False, True),
+    ],
+)
+def test_a_scenario_that_was_undecided(swap, new, errors, after, is_regression, is_warning):
+    rows = swap({"main.ias": UNKNOWN}, {"main.ias": new}, errors=errors, time=0.2, price=0)
+    (row,) = (each for each in rows if each["measure"] == "scenario")
+    assert (row["after"], row["regression"], row["warning"]) == (after, is_regression, is_warning)
+
+
+@pytest.mark.parametrize("objective", ["0.5", "0.99"])
+def test_an_edit_that_leaves_a_scenario_undecided_is_a_regression(swap, objective):
+    old = SCENARIO.replace("0.5", objective)
+    rows = swap({"main.sim.toml": old}, {"main.ias": OLD, "main.sim.toml": old.partition("\n")[2]})
+    assert [(x["regression"], bool(x["undecided"])) for x in rows] == [(True, True)]
+
+
 def test_dropping_the_profile_is_loosening(swap):
     rows = swap(new={"main.sim.toml": SCENARIO.partition("\n")[2]}, errors=0.17)
-    assert "success_rate" in harms(rows) and "profile removed" in warnings(rows)[0]
+    assert "success_rate" in harms(rows) and any("profile removed" in x["message"] for x in rows)
 
 
 def paying(count, mark, name="pay"):

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.scenario.scenario import Subject
 
 
@@ -102,6 +103,10 @@ class Difference:
     # How far a cost or a time was allowed to rise, as a share.
     threshold: float | None = None
     figures: tuple[FigureChange, ...] = ()
+    # The keys of a scenario's `expect` that are undecided now.
+    undecided: tuple[str, ...] = ()
+    # What leaves those undecided, or else what the figures rest on.
+    assumptions: tuple[AssumptionReport, ...] = field(default=(), compare=False)
 
 
 @dataclass
@@ -115,6 +120,10 @@ class Item:
     @property
     def first(self) -> Difference:
         return self.changes[0]
+
+    @property
+    def assumptions(self) -> list[AssumptionReport]:
+        return list({x.statement: x for each in self.changes for x in each.assumptions}.values())
 
 
 class Edge(NamedTuple):

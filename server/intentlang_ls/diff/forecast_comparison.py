@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.diff.differences import FigureChange, Measure
 from intentlang_ls.scenario.money import dollars
-from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.assumptions import Assumption, Quantity, affecting
 from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample
 from intentlang_ls.simulation.significance import (
@@ -31,12 +33,22 @@ _SUSPICIOUS_SCORE = 1
 _REQUESTS_TO_SETTLE = 20_000
 # Further runs stop at this many calls of models and skills, so a long pipeline stays quick.
 _MOST_CALLS = 100_000
+# Between two profiles, a rate may fall by less than both: a share of all requests, and of misses.
+_DRIFT = 0.01
+_DRIFT_OF_MISSES = 0.25
+_QUANTITIES = {
+    Measure.SUCCESS_RATE: Quantity.ANSWERS,
+    Measure.FULL_RATE: Quantity.ANSWERS | Quantity.FULLNESS,
+    Measure.P95_MS: Quantity.TIME,
+    Measure.MEAN_COST: Quantity.COST,
+}
 
 
 class Harm(NamedTuple):
     """A figure that has become worse. For cost and time, `threshold` is what it went past."""
 
     figure: FigureChange
+    assumptions: list[Assumption]
     threshold: float | None = None
 
 
@@ -66,7 +78,7 @@ class ForecastComparison:
                     dry_run.scenario, seed=dry_run.scenario.seed + done, runs=runs - done
                 )
                 simulator = Simulator(dry_run.plan, more)
-                sample.merge(take_sample(simulator, self._progress))
+                sample.merge(take_sample(simulator, self._progress, may_be_empty=True))
 
     def _is_in_doubt(self) -> bool:
         """Returns whether a fall is neither shown nor absent.
@@ -82,10 +94,27 @@ class ForecastComparison:
         """The figures that a forecast shows. A single request without a profile has none."""
         return tuple(self._all_figures().values()) if self._has_figures else ()
 
+    @cached_property
+    def _assumptions(self) -> list[list[Assumption]]:
+        """What the figures of each side rest on."""
+        sides = zip(self._dry_runs, (self._before, self._after), strict=True)
+        return [assumptions_of(x.plan, x.scenario, sample.footprint) for x, sample in sides]
+
+    def _assumptions_behind(self, measure: Measure) -> list[Assumption]:
+        return affecting(_QUANTITIES[measure], self._assumptions[1])
+
     @property
-    def lost_prices(self) -> set[Target]:
-        """What has no price now, where the old revision had a cost to compare with."""
-        return self._after.unpriced - self._before.unpriced if self._before.costs.total else set()
+    def new_assumptions(self) -> list[Assumption]:
+        """What only the new side assumes, so that a figure may be kinder than the truth."""
+        if not self._dry_runs[0].scenario.profile:
+            return []
+        known = {(each.kind, name) for each in self._assumptions[0] for name in each.targets}
+        behind = (x for measure in self._all_figures() for x in self._assumptions_behind(measure))
+        return [
+            each
+            for each in dict.fromkeys(behind)
+            if any((each.kind, name) not in known for name in each.targets)
+        ]
 
     def _all_figures(self) -> dict[Measure, FigureChange]:
         samples = self._before, self._after
@@ -99,15 +128,24 @@ class ForecastComparison:
         return {measure: FigureChange(measure, *pair) for measure, pair in values.items()}
 
     def harms(self, thresholds: DiffThresholds) -> Iterator[Harm]:
-        figures = self._all_figures()
+        def harm(measure: Measure, threshold: float | None = None) -> Harm:
+            return Harm(self._all_figures()[measure], self._assumptions_behind(measure), threshold)
+
         for rate in fallen_rates(self._before, self._after, has_chance=self._has_chance):
-            yield Harm(figures[Measure(rate)])
+            if not self._is_drift(rate):
+                yield harm(Measure(rate))
         # What answered nobody was quick and cheap for that reason.
         if self._has_figures and self._before.answered:
             if self._is_dearer(thresholds.max_cost_rise):
-                yield Harm(figures[Measure.MEAN_COST], thresholds.max_cost_rise)
+                yield harm(Measure.MEAN_COST, thresholds.max_cost_rise)
             if self._is_slower(thresholds.max_p95_rise):
-                yield Harm(figures[Measure.P95_MS], thresholds.max_p95_rise)
+                yield harm(Measure.P95_MS, thresholds.max_p95_rise)
+
+    def _is_drift(self, rate: Rate) -> bool:
+        """Returns whether a fall is as small as measuring the profile again is bound to give."""
+        old, new = (each.written_plan.profile for each in self._dry_runs)
+        before, after = rate.of(self._before), rate.of(self._after)
+        return old != new and before - after < min(_DRIFT, _DRIFT_OF_MISSES * (1 - before))
 
     def _is_dearer(self, threshold: float) -> bool:
         """Returns whether the mean cost is past the threshold. More answers may cost more."""

@@ -59,6 +59,8 @@ def json_rows(report: DiffReport) -> list[dict[str, object]]:
                     "figures": {
                         str(key): {"before": a, "after": b} for key, a, b in change.figures
                     },
+                    "undecided": list(change.undecided),
+                    "assumptions": to_json(list(change.assumptions)),
                     "inherited_from": None if item is lead else lead.first.subject.name,
                     "causes": [
                         {

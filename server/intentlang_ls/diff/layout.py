@@ -1,11 +1,12 @@
 """Lays the report out as parts, with what matters most at the top."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from intentlang_ls.common.text import counted
 from intentlang_ls.diff.differences import AttributeEdit, DiffReport, Edge, Item, Place
 from intentlang_ls.diff.wording import cause, sentence, summary
+from intentlang_ls.reports.assumptions import assumed
 from intentlang_ls.reports.checkout import Checkout
 from intentlang_ls.reports.parts import (
     ChangedEdges,
@@ -41,13 +42,15 @@ def page(report: DiffReport, base: str, checkout: Checkout, *, is_verbose: bool)
 def sections(report: DiffReport, checkout: Checkout, *, is_verbose: bool) -> Iterator[Part]:
     """Yields the regressions, the warnings and the other changes, which are folded."""
     shown: set[AttributeEdit] = set()
+    stated: set[str] = set()
 
     def listed(items: list[Item], tone: Tone) -> list[Part]:
-        """Lists each cause once, since one edit is often behind many scenarios."""
+        """Lists each cause and assumption once, since one is often behind many scenarios."""
         entries = []
         for item in items:
             unseen = replace(item, causes=[each for each in item.causes if each not in shown])
-            entries.append(replace(list_item(unseen, checkout), tone=tone))
+            entries.append(replace(list_item(unseen, checkout, stated), tone=tone))
+            stated.update(each.statement for each in item.assumptions)
             shown.update(unseen.causes[:_MOST_DETAILS])
         return [ItemList(entries)] if entries else []
 
@@ -63,15 +66,26 @@ def sections(report: DiffReport, checkout: Checkout, *, is_verbose: bool) -> Ite
         yield from edges
 
 
-def list_item(item: Item, checkout: Checkout) -> ListItem:
-    """Returns an item's sentence, over its causes and then those who inherit it."""
+def list_item(item: Item, checkout: Checkout, stated: Container[str] = ()) -> ListItem:
+    """Returns an item's sentence, over its causes, its assumptions and those who inherit it.
+
+    `stated` has the statements of the assumptions that the reader has seen.
+    """
 
     def link(place: Place) -> SourceLink:
         return SourceLink(path=checkout.name_of(place.path), line=place.line, column=1)
 
     causes = [ListItem(cause(each), link=link(each.place)) for each in item.causes]
     inheritors = [ListItem(f"Inherited: {sentence(each)}") for each in item.inheritors]
-    details = [*_first_few(causes, "more edit"), *_first_few(inheritors, "more inheritor")]
+    details = [
+        *_first_few(causes, "more edit"),
+        *(
+            ListItem(f"{assumed(each)} {each.remedy}")
+            for each in item.assumptions
+            if each.statement not in stated
+        ),
+        *_first_few(inheritors, "more inheritor"),
+    ]
     return ListItem(sentence(item), link=link(item.first.place), details=details or None)
 
 

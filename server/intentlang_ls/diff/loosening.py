@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from math import inf
 
 from intentlang_ls.common.config.keys import Key, given_keys, keys_of
-from intentlang_ls.common.text import shorten
+from intentlang_ls.common.text import listed, quoted, shorten
+from intentlang_ls.diff.matching import without
 from intentlang_ls.scenario.expectations import Expectations, Outcome
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.simulation.analysis.stop_gaps import stop_gaps
+from intentlang_ls.simulation.assumptions import OBJECTIVES
+from intentlang_ls.simulation.plan import Plan
 
 # Less of each of these makes a scenario easier to pass.
 _DEMANDS = "runs", "requests", "model_latency", "tool_latency"
 
 
-def loosened_conditions(old: StoredScenario, new: StoredScenario) -> Iterator[str]:
-    """Yields each in a few words. An edit that is not known to be easier is not among them."""
+def loosened_conditions(
+    old: StoredScenario, new: StoredScenario, plan: Plan | None
+) -> Iterator[str]:
+    """Yields each in a few words. An edit that is not known to be easier is not among them.
+
+    `plan` is that of the new program, if the old text can run on it.
+    """
     for fault in old.faults:
         if not any(_is_as_harsh(each, fault) for each in new.faults):
             is_kept = any(each.label == fault.label for each in new.faults)
@@ -27,10 +36,16 @@ def loosened_conditions(old: StoredScenario, new: StoredScenario) -> Iterator[st
         yield f"traffic {'lowered' if now else 'removed'}"
     if old.profile and not new.profile:
         yield "profile removed"
-    # Without the key, the agents that only respond count as degraded.
-    is_emptied = old.degraded is None and new.degraded == ()
-    if is_emptied or set(old.degraded or ()) - set(new.degraded or ()):
-        yield "fewer agents count as degraded"
+    for collection, count in old.items.items():
+        if new.items.get(collection, count) < count:
+            yield f"items of {shorten(collection)} {count} → {new.items[collection]}"
+    # An objective must hold on each path that is left open.
+    if any(key in OBJECTIVES for key in given_keys(old.expect)):
+        for name in without([*new.route, *new.assume], [*old.route, *old.assume]):
+            yield f"only one path of {shorten(name)}"
+    before, after = (stop_gaps(plan, x) if plan else x.degraded or () for x in (old, new))
+    if excused := sorted(without(before, after)):
+        yield f"{listed(map(quoted, excused), 'and')} no longer degraded"
 
 
 def loosened_expectations(old: Expectations, new: Expectations) -> Iterator[str]:

@@ -84,7 +84,7 @@ class ScenarioComparison:
         roots = map(root_of, sources.project.programs_of(file)) if file else [source]
         lead = next((self._broken[each] for each in roots if each in self._broken), None)
         if lead and item.first.is_regression and item.first.after is ScenarioStatus.ERROR:
-            lead.inheritors.append(Item([replace(item.first, detail="passed, and cannot run now")]))
+            lead.inheritors.append(Item([replace(item.first, detail="cannot run now")]))
         else:
             self._report.items.append(item)
 

@@ -10,17 +10,25 @@ from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.test import ScenarioTest
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.common.text import listed, quoted, shorten
+from intentlang_ls.common.text import quoted
 from intentlang_ls.diff.attribute_edits import declarations, edits_between
 from intentlang_ls.diff.differences import AttributeEdit, Difference, Item, Measure, Place
 from intentlang_ls.diff.forecast_comparison import ForecastComparison
 from intentlang_ls.diff.loosening import loosened_conditions, loosened_expectations
+from intentlang_ls.diff.profile_change import ProfileChange
 from intentlang_ls.diff.sides import Sides
 from intentlang_ls.diff.stored_scenarios import FiledScenario
-from intentlang_ls.reports.judgements import describe_mismatch
+from intentlang_ls.diff.verdicts import (
+    Verdict,
+    deciding_assumptions,
+    has_regressed,
+    verdict_change,
+    verdict_now,
+)
+from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
-from intentlang_ls.scenario.profile import Profile
 from intentlang_ls.scenario.scenario import Subject
+from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 
 _PASSED = ScenarioStatus.PASSED
 # The key of `expect` that sets each figure.
@@ -66,29 +74,18 @@ class ScenarioPair:
         if is_kept and self._is_untouched():
             return
         before, after = map(self._run, self._tests)
-        is_lost = before.status is _PASSED and after.status is not _PASSED
-        harms = [] if is_lost and is_kept else self._harms(before, after)
-        if not is_kept:
-            yield self._edit(before, after, is_lost)
-            if harms:
-                as_it_was = [
-                    replace(x, detail=f"in its old text {x.detail}".strip()) for x in harms
-                ]
-                yield Item(as_it_was, self._causes)
-        elif news := self._news(before, after, has_harm=bool(harms)):
-            change = self._change(Measure.SCENARIO, before.status, after.status, news)
-            is_regression = is_lost or bool(harms)
-            change = replace(
-                change,
-                is_regression=is_regression,
-                is_warning=not is_regression and self._needs_new_profile(after),
-            )
-            yield Item([change, *harms], self._causes)
-        if self._forecasts and (unpriced := self._forecasts.lost_prices):
-            names = listed(sorted(shorten(str(each)) for each in unpriced), "and")
-            text = f"has a cost that cannot be compared: give {names} a price in the profile"
+        if is_kept:
+            yield from self._kept_items(before, after)
+        else:
+            yield self._edit(before, after)
+            harms = self._harms(before, after)
+            if harms := [replace(x, detail=f"in its old text {x.detail}".strip()) for x in harms]:
+                yield Item(harms, self._causes)
+        if not after.undecided and self._forecasts and (new := self._forecasts.new_assumptions):
+            text = "has figures that cannot be compared, as they now rest on an assumption"
             change = self._change(Measure.COMPARED, True, False, text)
-            yield Item([replace(change, is_warning=True)])
+            assumptions = tuple(assumption_reports(new))
+            yield Item([replace(change, is_warning=True, assumptions=assumptions)])
 
     def _run(self, test: ScenarioTest | ScenarioReport) -> ScenarioReport:
         return test.run(self._progress) if isinstance(test, ScenarioTest) else test
@@ -104,29 +101,51 @@ class ScenarioPair:
             shown.place, shown.subject, measure, before, after, detail=text, figures=figures
         )
 
-    def _news(self, before: ScenarioReport, after: ScenarioReport, *, has_harm: bool) -> str:
-        """Says what became of the verdict of a scenario that is kept, if that is worth a line."""
-        if before.status is not after.status:
-            return f"{'passed, and ' if before.status is _PASSED else ''}{_verdict(after)}"
-        if self._needs_new_profile(after):
-            return "passes only with the changed profile"
-        figures = self._forecasts.figures if self._forecasts else ()
-        if not has_harm and all(each.before == each.after for each in figures):
-            return ""
-        return "still passes" if after.status is _PASSED else "still fails"
+    def _kept_items(self, before: ScenarioReport, after: ScenarioReport) -> Iterator[Item]:
+        """Reports on a scenario whose text is the same, if anything is worth a line."""
+        is_lost = has_regressed(before, after)
+        harms = [] if is_lost else self._harms(before, after)
+        is_regression = is_lost or bool(harms)
+        kindness = "" if is_lost else self._kindness_of_profile(after)
+        text = kindness or verdict_change(before, after)
+        change = self._change(Measure.SCENARIO, before.status, after.status, text)
+        change = replace(
+            _with_doubts(change, after),
+            is_regression=is_regression,
+            is_warning=not is_regression and bool(kindness or after.undecided),
+        )
+        has_news = Verdict.of(before) is not Verdict.of(after) or change.is_warning
+        if is_regression or has_news or any(x.before != x.after for x in change.figures):
+            yield Item([change, *harms], self._causes)
 
-    def _edit(self, before: ScenarioReport, after: ScenarioReport, is_lost: bool) -> Item:
-        """Reports a scenario that is deleted or edited. One that fails either way has regressed."""
+    def _kindness_of_profile(self, after: ScenarioReport) -> str:
+        """Says how a changed profile makes the scenario easier to pass, if it does."""
+        if not self._profile_change:
+            return ""
+        if after.status is _PASSED and self._profile_change.fails_without_it():
+            return "passes only with the changed profile"
+        if self._profile_change.is_kinder(self._thresholds):
+            return "is loosened by a kinder profile"
+        return ""
+
+    def _edit(self, before: ScenarioReport, after: ScenarioReport) -> Item:
+        """Reports a scenario that is deleted or edited. `after` is the test of its old text.
+
+        It has regressed if neither text passes any longer, or if the edit leaves it undecided.
+        """
         fate = "edited" if self._new else "deleted"
         text = f"is loosened ({'; '.join(self._loosenings)})" if self._loosenings else f"is {fate}"
-        is_regression = False
-        if is_lost:
-            text += f", and as it was it {_verdict(after)}"
-            if self._new:
-                is_regression = self._run(self._new.prepare(self._sides.new)).status is not _PASSED
-        is_weaker = is_lost or not self._new or bool(self._loosenings)
+        if is_lost := has_regressed(before, after):
+            text += f", and as it was it {verdict_now(after)}"
+        is_regression, is_weaker = False, is_lost or not self._new or bool(self._loosenings)
+        edited = self._run(self._new.prepare(self._sides.new)) if self._new else after
+        if self._new and has_regressed(before, edited):
+            is_regression, is_weaker = is_lost or bool(edited.undecided), True
+            text += "" if is_lost else f", and {verdict_now(edited)}"
+        if self._new and (kindness := self._kindness_of_profile(after)):
+            text, is_weaker = f"{text}, and {kindness}", True
         change = replace(
-            self._change(Measure.SCENARIO, before.status, fate, text),
+            _with_doubts(self._change(Measure.SCENARIO, before.status, fate, text), edited),
             is_regression=is_regression,
             is_warning=is_weaker and not is_regression,
             figures=(),
@@ -138,7 +157,9 @@ class ScenarioPair:
         old, new = self._old.scenario, self._new and self._new.scenario
         if not old or not new:
             return []
-        conditions = () if self._follows_rename else loosened_conditions(old, new)
+        test = self._tests[1]
+        plan = test.dry_run.plan if isinstance(test, ScenarioTest) else None
+        conditions = () if self._follows_rename else loosened_conditions(old, new, plan)
         return [*loosened_expectations(old.expect, new.expect), *conditions]
 
     @cached_property
@@ -186,43 +207,27 @@ class ScenarioPair:
         return None
 
     @cached_property
-    def _under_old_profile(self) -> tuple[DryRun, DryRun] | None:
-        """Both dry runs under the old profile, if the change edits it as well as the program.
-
-        A kinder profile could hide what the change does to the program. The new profile only
-        lends the tables that the old one lacks, such as that of a new model.
-        """
-        if not self._dry_runs or not self._has_new_program:
-            return None
-        old, new = self._dry_runs
-        before, after = old.written_plan.profile, new.written_plan.profile
-        if not before or not after or before == after:
-            return None
-        profile = _with_gaps_filled(before, after)
-        return _under(profile, old), _under(profile, new)
-
-    def _needs_new_profile(self, after: ScenarioReport) -> bool:
-        return after.status is _PASSED and self._fails_under_old_profile
+    def _profile_change(self) -> ProfileChange | None:
+        old, new = self._tests
+        if isinstance(old, ScenarioTest) and isinstance(new, ScenarioTest):
+            before, after = (each.dry_run.written_plan.profile for each in (old, new))
+            if before and after and before != after:
+                return ProfileChange(old.dry_run, new, self._progress)
+        return None
 
     @cached_property
-    def _fails_under_old_profile(self) -> bool:
-        test = self._tests[1]
-        if not self._under_old_profile or not isinstance(test, ScenarioTest):
-            return False
-        report = replace(test, dry_run=self._under_old_profile[1]).run(self._progress)
-        return report.status is ScenarioStatus.FAILED
+    def _thresholds(self) -> DiffThresholds:
+        """The stricter of both sides' thresholds, so that a change cannot raise its own."""
+        old = self._sides.old.settings.for_file(self._old.file.source).diff
+        return old.stricter(self._sides.new.settings.for_file(self._kept.file.source).diff)
 
     def _harms(self, before: ScenarioReport, after: ScenarioReport) -> list[Difference]:
         if not self._forecasts:
             return []
-        # A change cannot pass by raising its own threshold.
-        old = self._sides.old.settings.for_file(self._old.file.source).diff
-        thresholds = old.stricter(self._sides.new.settings.for_file(self._kept.file.source).diff)
-        harms, detail = list(self._forecasts.harms(thresholds)), ""
-        if not harms and self._under_old_profile:
-            with suppress(UserError):
-                forecasts = ForecastComparison(*self._under_old_profile, self._progress)
-                harms, detail = list(forecasts.harms(thresholds)), "under the old profile"
+        harms, detail = list(self._forecasts.harms(self._thresholds)), ""
+        if not harms and self._profile_change and self._has_new_program:
+            harms = self._profile_change.hidden_harms(self._thresholds)
+            detail = "under the old profile"
         if before.status is ScenarioStatus.FAILED and after.status is _PASSED:
             # What mends a scenario may spend all that its objectives allow.
             expected = self._old.scenario and self._old.scenario.expect
@@ -233,32 +238,17 @@ class ScenarioPair:
                 is_regression=True,
                 threshold=each.threshold,
                 detail=detail,
+                assumptions=tuple(assumption_reports(each.assumptions)),
             )
             for each in harms
         ]
 
 
-def _with_gaps_filled(profile: Profile, other: Profile) -> Profile:
-    return replace(
-        profile,
-        provider={**other.provider, **profile.provider},
-        model={**other.model, **profile.model},
-        skill={**other.skill, **profile.skill},
-        agent={**other.agent, **profile.agent},
-    )
-
-
-def _under(profile: Profile, dry_run: DryRun) -> DryRun:
-    return replace(dry_run, written_plan=replace(dry_run.written_plan, profile=profile))
+def _with_doubts(change: Difference, report: ScenarioReport) -> Difference:
+    """Adds what the report leaves undecided, and why."""
+    assumptions = tuple(deciding_assumptions(report))
+    return replace(change, undecided=tuple(report.undecided or ()), assumptions=assumptions)
 
 
 def _file_edit(kind: str, path: Path, attribute: str) -> AttributeEdit:
     return AttributeEdit(Subject(kind, path.name), attribute, None, None, Place(path))
-
-
-def _verdict(report: ScenarioReport) -> str:
-    if report.status is ScenarioStatus.ERROR:
-        return f"cannot run now: {'; '.join((report.message or '').splitlines())}"
-    if report.mismatches:
-        return f"now fails: {'; '.join(map(describe_mismatch, report.mismatches))}"
-    return "now passes"

@@ -87,7 +87,9 @@ def _scenario_news(changes: Sequence[Difference]) -> str:
         said = f"{changes[-1].detail} {said}".lstrip()
         is_after_verdict = first.measure is Measure.SCENARIO
         return f"{first.detail.rstrip('.')}, but {said}" if is_after_verdict else said
-    figures = ", ".join(_figure(each) for each in first.figures if each.before != each.after)
+    # The figures of what is undecided rest on an assumption, and could read as a gain.
+    shown = () if first.undecided else first.figures
+    figures = ", ".join(_figure(each) for each in shown if each.before != each.after)
     return first.detail.rstrip(".") + (f" ({figures})" if figures else "")
 
 
