@@ -6,8 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from intentlang_ls.common.config.keys import TableOf
+from intentlang_ls.common.config.origin import Input
 from intentlang_ls.common.progress import no_progress
+from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.profile import read_profile
+from intentlang_ls.simulation.judgement import judge
 from tests.support.programs import dry_run
 from tests.support.texts import HEADER, agent, falls_back, retries, skill
 
@@ -43,6 +47,11 @@ def under(profile, text, **values):
 
 def forecast(profile, text, **values):
     return under(profile, text, **values).result(no_progress)
+
+
+def judged(profile, text, expect, **values):
+    expected = TableOf(Expectations).read(Input(expect).top)
+    return judge(under(profile, text, **values).simulator, expected, no_progress, cores=1)
 
 
 def about(chance, count):

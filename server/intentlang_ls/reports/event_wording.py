@@ -203,7 +203,7 @@ def _response(response: Response) -> str:
         return f"fails with rate_limit: the call is refused by a `limit`{wait}"
     fault = response.cause if isinstance(response.cause, Fault) else None
     late = f", {format_duration(fault.delay)} late" if fault and fault.delay else ""
-    if response.is_in_incident:
+    if response.incident:
         late += ", during an incident"
     if not response.error:
         return f"answers{late}"

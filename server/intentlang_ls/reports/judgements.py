@@ -14,6 +14,7 @@ from intentlang_ls.scenario.expectations import Expectations, Outcome
 from intentlang_ls.simulation.assumptions import Assumption
 from intentlang_ls.simulation.choices import RequestPath
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
+from intentlang_ls.simulation.incident_intervals import incidents_seen, is_open_to_incidents
 from intentlang_ls.simulation.judgement import Judgement
 
 # The paths whose mismatches are listed. Those of many more would bury them.
@@ -70,6 +71,12 @@ def sampling_notes(judgement: Judgement) -> Iterator[str]:
     if extra := sum(each.extra_runs for each in judgement.results):
         runs = sum(each.sample.runs for each in judgement.results)
         yield f"The runs were too few to tell, so it drew {extra:,} more: {runs:,} in all."
+    sample, expected = judgement.worst.sample, judgement.expected
+    if keys := [code(x) for x in sample.estimates if is_open_to_incidents(sample, expected, x)]:
+        yield (
+            f"The logs held only {counted(incidents_seen(sample), 'incident')}, so other weeks may "
+            f"go either way on {listed(keys, 'and')}. It is judged by the estimate."
+        )
 
 
 def missed_fault_report(label: str) -> MismatchReport:

@@ -20,7 +20,7 @@ from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.estimates import SHARES_IN_TIME, statistics_of
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
-from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
+from intentlang_ls.simulation.incident_intervals import objective_interval
 from intentlang_ls.simulation.judgement import FIGURES, Decision, Judgement, PathResult
 
 # The keys that make an objective, as tables and forms name them.
@@ -97,11 +97,10 @@ def _badness(key: str, result: PathResult) -> float:
 
 def _interval(judgement: Judgement, result: PathResult, key: str) -> str | None:
     """Words the 95% interval of a figure, unless every seed gives the same figure."""
-    estimate = result.sample.estimates.get(key)
-    if estimate is None or not result.has_chance:
+    if key not in result.sample.estimates or not result.has_chance:
         return None
     statistic = statistics_of(judgement.expected)[key]
-    low, high = estimate.interval(statistic, Z_OF_95_PERCENT)
+    low, high = objective_interval(result.sample, judgement.expected, key)
     if not statistic.is_share:
         return None if isinf(high) else f"{money(dollars(low))} to {money(dollars(high))}"
     return f"{percent(low)} to {percent(high)}" + (" in time" if key in SHARES_IN_TIME else "")

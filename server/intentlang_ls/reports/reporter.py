@@ -25,7 +25,7 @@ from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.gaps import NO_LIMITS, assumptions_of
-from intentlang_ls.simulation.intervals import wilson_interval
+from intentlang_ls.simulation.incident_intervals import rate_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestId, RunResult
 from intentlang_ls.simulation.sample import Sample
@@ -95,7 +95,7 @@ class Reporter:
             runs=sample.runs,
             requests=sample.requests,
             success_rate=sample.success_rate,
-            success_interval=list(wilson_interval(sample.success_rate, sample.requests)),
+            success_interval=list(rate_interval(sample, "min_success_rate")),
             verdict=sample_verdict(sample),
             tone=sample_tone(sample),
             percentiles_ms=percentiles(sample.times()),
@@ -107,7 +107,7 @@ class Reporter:
             failing_request=failing.number if failing and sample.series else None,
             failing_route=self._route_of(failing, sample) if failing else None,
             full_rate=sample.full_rate,
-            full_interval=list(wilson_interval(sample.full_rate, sample.requests)),
+            full_interval=list(rate_interval(sample, "min_full_rate")),
             degraded_rate=sample.degraded / sample.requests,
             counts=AnswerCounts(
                 full=sample.full, degraded=sample.degraded, unanswered=sample.unanswered_times.count

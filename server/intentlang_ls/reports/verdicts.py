@@ -5,7 +5,7 @@ from intentlang_ls.common.text import counted, listed, quoted
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
-from intentlang_ls.simulation.intervals import wilson_interval
+from intentlang_ls.simulation.incident_intervals import incidents_seen, rate_interval
 from intentlang_ls.simulation.results import RequestResult, RunResult
 from intentlang_ls.simulation.sample import Sample
 
@@ -41,9 +41,11 @@ def sample_verdict(sample: Sample) -> str:
     judged = f"{sample.runs:,} runs"
     if sample.requests != sample.runs or sample.series:
         judged = counted(sample.requests, "request") + (f" in {judged}" if sample.runs > 1 else "")
-    low, high = map(percent, wilson_interval(sample.full_rate, sample.requests))
+    low, high = map(percent, rate_interval(sample, "min_full_rate"))
     full = f"{percent(sample.full_rate)} of {judged} get a full answer"
-    return f"{full} (95% interval: {low} to {high}). {_lesser_answers(sample)}".rstrip()
+    seen = incidents_seen(sample)
+    basis = f", from {counted(seen, 'incident')} in the logs" if seen else ""
+    return f"{full} (95% interval: {low} to {high}{basis}). {_lesser_answers(sample)}".rstrip()
 
 
 def _lesser_answers(sample: Sample) -> str:

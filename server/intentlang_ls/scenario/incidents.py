@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import Table, key
 from intentlang_ls.common.config.origin import Mistake
@@ -45,3 +46,21 @@ class Incident(Table):
             yield self.mistake("on", "needs the chance of an error, where there is no `slowdown`")
         if not self.length:
             yield self.mistake("length", "must be at least 1ms")
+
+
+class IncidentKind(NamedTuple):
+    """What an `Incident` says of all of its targets, as a key to count requests by."""
+
+    # Its place in the profile's list, which keeps its draws apart.
+    number: int
+    targets: tuple[Target, ...]
+    share: float
+    length: int
+    seen: int | None
+    slowdown: float
+
+    @staticmethod
+    def of(table: Incident, number: int) -> "IncidentKind":
+        return IncidentKind(
+            number, tuple(table.on), table.share, table.length, table.seen, table.slowdown
+        )

@@ -4,12 +4,13 @@
 that it measures, and nothing else in the judgement knows one kind of assumption from another.
 """
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import Flag, auto
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.scenario.expectations import Expectations
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
 
@@ -67,6 +68,11 @@ class Assumption:
     remedy: str
     # What may be worse than the dry run shows. It is nothing where the worst case was assumed.
     affects: Quantity
+    # Where it can change only a few requests: their share of all, for each of those quantities.
+    reach: Mapping[Quantity, float] = field(default_factory=dict, compare=False)
+
+    def reach_on(self, quantity: Quantity) -> float:
+        return max((share for each, share in self.reach.items() if each & quantity), default=0)
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,10 @@ class Footprint:
     # What would have been charged, if it had a price.
     unpriced: Collection[Target]
     has_retried: bool
+    # The share of the requests that waited for each target for longer than the logs ever did.
+    past_cut: Mapping[Target, float] = field(default_factory=dict)
+    # For each kind of incident that traffic met too seldom, the share of requests it would change.
+    undrawn: Mapping[IncidentKind, Mapping[Quantity, float]] = field(default_factory=dict)
 
 
 def claims(expected: Expectations, scenario: Scenario) -> dict[str, Quantity]:
@@ -91,5 +101,11 @@ def claims(expected: Expectations, scenario: Scenario) -> dict[str, Quantity]:
     return {key: measures[key] for key in given_keys(expected) if key in measures}
 
 
-def affecting(quantity: Quantity, assumptions: Iterable[Assumption]) -> list[Assumption]:
-    return [each for each in assumptions if each.affects & quantity]
+def affecting(
+    quantity: Quantity, assumptions: Iterable[Assumption], margin: float = 0
+) -> list[Assumption]:
+    """Returns the assumptions that could break a claim, which has `margin` of requests to spare."""
+    relevant = [each for each in assumptions if each.affects & quantity]
+    if sum(each.reach_on(quantity) for each in relevant) > margin:
+        return [each for each in relevant if not each.reach or each.reach_on(quantity)]
+    return [each for each in relevant if not each.reach]

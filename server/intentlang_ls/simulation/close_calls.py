@@ -7,7 +7,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.estimates import Estimate, Statistic, statistics_of
+from intentlang_ls.simulation.estimates import Statistic, statistics_of
 from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import take_sample
@@ -34,7 +34,7 @@ def draw_until_clear(
     requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
     z = Z_OF_95_PERCENT
     while not sample.first_breach:
-        answers = {key: _holds(each, sample.estimates[key], z) for key, each in statistics.items()}
+        answers = {key: _holds(key, each, sample, z) for key, each in statistics.items()}
         # What is clear is not looked at again, though its final estimate still has to hold.
         statistics = {key: each for key, each in statistics.items() if answers[key] is None}
         wanted = sample.requests * _GROWTH if statistics else 0
@@ -52,11 +52,16 @@ def draw_until_clear(
         z = _Z_OF_LATER_LOOKS
 
 
-def _holds(statistic: Statistic, estimate: Estimate, z: float) -> bool | None:
-    """Returns whether the objective holds, or None where its target lies inside the interval."""
+def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | None:
+    """Returns whether the objective holds, or None where its target lies inside the interval.
+
+    That is the interval of the runs alone, since no run tells more of the logs' incidents.
+    """
+    estimate = sample.estimates[key]
     low, high = estimate.interval(statistic, z)
     if not statistic.is_share:
         return None if low <= statistic.target < high else high <= statistic.target
     if estimate.requests - estimate.total < _FEW_MISSES:
         high = estimate.interval(statistic, _Z_OF_LATER_LOOKS).high
+    low, high = low - sample.undrawn_misses(key), high + sample.overdrawn_share()
     return None if low < statistic.target <= high else low >= statistic.target

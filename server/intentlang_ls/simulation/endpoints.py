@@ -8,7 +8,7 @@ from typing import NamedTuple
 from intentlang_ls.common.config.keys import Table, given_keys, keys_of
 from intentlang_ls.scenario.backoff import Backoff
 from intentlang_ls.scenario.faults import Fault
-from intentlang_ls.scenario.incidents import Incident
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.latency import Latency
 from intentlang_ls.scenario.money import nanodollars
@@ -52,17 +52,10 @@ class Outage(NamedTuple):
     location: Location
 
 
-class NumberedIncident(NamedTuple):
-    """A kind of incident with its place in the profile's list, which keeps its draws apart."""
-
-    number: int
-    incident: Incident
-
-
 class IncidentErrors(NamedTuple):
     """What one kind of incident does to the calls of an endpoint."""
 
-    kind: NumberedIncident
+    kind: IncidentKind
     errors: tuple[ErrorRate, ...]
     latency: LatencyCurve | None
 
@@ -172,12 +165,11 @@ class Endpoints:
         return scenario.backoff_policy
 
     @cached_property
-    def incidents(self) -> list[NumberedIncident]:
+    def incidents(self) -> list[IncidentKind]:
         """The kinds of incident that can hit a call of the plan."""
         if not (self._plan.profile and self._plan.profile.incidents):
             return []
-        kinds = {x.kind.number: x.kind for each in self.dependencies() for x in each.incidents}
-        return [kinds[number] for number in sorted(kinds)]
+        return sorted({x.kind for each in self.dependencies() for x in each.incidents})
 
     def turns(self, agent: str) -> Turns:
         if agent not in self._turns:
@@ -327,7 +319,7 @@ class Endpoints:
             hit = next((each for each in by_precedence if each in incident.on), None)
             if hit and incident.share:
                 yield IncidentErrors(
-                    NumberedIncident(number, incident),
+                    IncidentKind.of(incident, number),
                     _rates(incident.on[hit], self._locate(incident, "on")),
                     LatencyCurve(incident.error_latency) if incident.error_latency else None,
                 )

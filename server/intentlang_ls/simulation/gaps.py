@@ -361,6 +361,39 @@ def _token_limits(usage: Usage) -> Iterator[Assumption]:
         )
 
 
+def _tails(usage: Usage) -> Iterator[Assumption]:
+    """Finds the calls that a timeout has let run for longer than the logs ever waited."""
+    past_cut = usage.footprint.past_cut if usage.footprint else {}
+    if names := _names(past_cut):
+        share = sum(past_cut.values())
+        yield Assumption(
+            kind="tail",
+            targets=names,
+            statement=f"Some calls of {_few(names)} run for longer than the logs ever waited, and "
+            "are assumed to end as the slope of the known tail suggests.",
+            remedy="Measure the profile again under the longer `timeout`, or write the slowest "
+            f"percentiles in place of the latency's `cut` in {usage.profile_name}.",
+            affects=Quantity.ANSWERS | Quantity.TIME,
+            reach={Quantity.ANSWERS: share, Quantity.TIME: share},
+        )
+
+
+def _undrawn_incidents(usage: Usage) -> Iterator[Assumption]:
+    undrawn = usage.footprint.undrawn if usage.footprint else {}
+    for kind, reach in undrawn.items():
+        names = _names(kind.targets)
+        yield Assumption(
+            kind="incident",
+            targets=names,
+            statement=f"The traffic met fewer of the profile's incidents of {_few(names)} than "
+            "their `share`, and the rest are assumed to do no harm.",
+            remedy="Give the scenario more `runs` or longer traffic. To see one incident under "
+            "load, write it as a fault with `from` and `until`.",
+            affects=Quantity.ANSWERS | Quantity.FULLNESS | Quantity.REPEATS | Quantity.TIME,
+            reach=reach,
+        )
+
+
 def _answer_checks(usage: Usage) -> Iterator[Assumption]:
     if usage.plan.profile is None:
         return
@@ -497,6 +530,8 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _strategies,
     _turns,
     _token_limits,
+    _tails,
+    _undrawn_incidents,
     _answer_checks,
     _compactions,
     _stand_ins_of_stop_gaps,

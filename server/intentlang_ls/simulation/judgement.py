@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from math import inf
 
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import shorten
@@ -25,6 +26,7 @@ from intentlang_ls.simulation.choices import PathQueue, RequestPath, agents_on_t
 from intentlang_ls.simulation.close_calls import draw_until_clear
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.estimates import statistics_of
 from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch, TooFewAnswers
 from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.plan import Plan
@@ -118,8 +120,18 @@ class Judgement:
     def undecided(self) -> dict[str, list[Assumption]]:
         """The keys that hold only as far as some assumptions do, with those."""
         failing = {each.key for each in self.mismatches if each.target is None}
-        resting = {key: affecting(each, self.assumptions) for key, each in self.claims.items()}
-        return {key: each for key, each in resting.items() if each and key not in failing}
+        resting = {key: self._under(key) for key in self.claims if key not in failing}
+        return {key: each for key, each in resting.items() if each}
+
+    def _under(self, key: str) -> list[Assumption]:
+        """Returns the assumptions that could break a claim. One of few requests must reach it."""
+        quantity, statistic = self.claims[key], statistics_of(self.expected).get(key)
+        found = affecting(quantity, self.assumptions, margin=inf)
+        for result in self.results:
+            estimate = result.sample.estimates.get(key)
+            margin = estimate.mean - statistic.target if estimate and statistic else 0
+            found += affecting(quantity, result.assumptions, max(margin, 0))
+        return list(dict.fromkeys(found))
 
     @property
     def decision(self) -> Decision:
@@ -244,7 +256,7 @@ class _Judge:
             return False
         path = PathQueue(self._plan, simulator.scenario).complete((), sample.agents)
         used = assumptions_of(self._plan, along(simulator.scenario, path), sample.footprint)
-        return any(affecting(quantity, used) for quantity in self._claims.values())
+        return any(affecting(quantity, used, margin=inf) for quantity in self._claims.values())
 
     def _untried_paths(self, tried: int) -> Iterator[Assumption]:
         if self._paths:

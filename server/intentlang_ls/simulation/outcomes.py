@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.plan import Location, StepPlan
 
@@ -23,8 +24,10 @@ class Response:
     retry_after: int = 0
     # Whether a limit turned the call away.
     is_refused: bool = False
-    # Whether an incident made it fail, or slowed it down.
-    is_in_incident: bool = False
+    # The incident that made it fail, or slowed it down.
+    incident: IncidentKind | None = None
+    # Whether it takes longer than the logs ever waited, so that its time is a guess.
+    is_past_cut: bool = False
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.assumptions import Footprint
 from intentlang_ls.simulation.endpoints import Endpoint
@@ -45,6 +46,10 @@ class RequestResult:
     # It is empty without a profile.
     charges: list[Charge] = field(compare=False)
     first_failure: FirstFailure | None
+    # The kinds of incident that it came during, or ran into.
+    incidents: tuple[IncidentKind, ...] = ()
+    # What it waited for, to the end, for longer than the logs ever did.
+    past_cut: tuple[Target, ...] = ()
 
     @property
     def id(self) -> RequestId:

@@ -8,14 +8,18 @@ from typing import NamedTuple
 
 from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
-from intentlang_ls.simulation.assumptions import Footprint
-from intentlang_ls.simulation.estimates import Estimate
+from intentlang_ls.simulation.assumptions import OBJECTIVES, Footprint, Quantity
+from intentlang_ls.simulation.estimates import SHARES_IN_TIME, Estimate
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.outcomes import FirstFailure
 from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
 from intentlang_ls.simulation.series import TimeSeries
+
+# Fewer requests than this say too little of what an incident does.
+_FEWEST_DURING = 100
 
 
 class Breach(NamedTuple):
@@ -66,7 +70,20 @@ class Sample:
     # For each objective that is a share or a mean, by its key.
     estimates: dict[str, Estimate] = field(default_factory=dict)
 
+    # For each kind of incident that can hit a call, the requests that met one.
+    during: dict[IncidentKind, "Sample"] = field(default_factory=dict)
+    # The requests that waited for each target for longer than the logs ever did.
+    past_cut: Counter[Target] = field(default_factory=Counter)
+
     def add_request(self, request: RequestResult) -> None:
+        self.count(request)
+        for kind in request.incidents:
+            self.during.setdefault(kind, Sample()).count(request)
+        for target in request.past_cut:
+            self.past_cut[target] += 1
+
+    def count(self, request: RequestResult) -> None:
+        """Counts a request's outcome, time and cost."""
         self.outcomes[request.outcome] += 1
         if request.served_by:
             self.served_by[request.served_by] += 1
@@ -144,6 +161,9 @@ class Sample:
         self.agents |= later.agents
         self.has_retried |= later.has_retried
         self.add_estimates(later.estimates)
+        self.past_cut.update(later.past_cut)
+        for kind, during in later.during.items():
+            self.during.setdefault(kind, Sample()).merge(during)
         self.most_attempts = max(self.most_attempts, later.most_attempts)
         self.longest_run_ms = max(self.longest_run_ms, later.longest_run_ms)
         self.first_unanswered = self.first_unanswered or later.first_unanswered
@@ -167,7 +187,48 @@ class Sample:
 
     @property
     def footprint(self) -> Footprint:
-        return Footprint(self.agents, self.calls, self.unpriced, self.has_retried)
+        past_cut = {target: count / self.requests for target, count in self.past_cut.items()}
+        return Footprint(
+            self.agents, self.calls, self.unpriced, self.has_retried, past_cut, self._undrawn()
+        )
+
+    def _undrawn(self) -> dict[IncidentKind, dict[Quantity, float]]:
+        """Returns the shares of requests that would fare worse, had traffic met every incident.
+
+        Without traffic each request draws its own, and the runs' interval covers their luck.
+        """
+        found = {}
+        for kind, during in self.during.items() if self.series and self.requests else ():
+            if (lack := kind.share - during.requests / self.requests) > 0:
+                is_known = during.requests >= _FEWEST_DURING
+                found[kind] = {
+                    Quantity.ANSWERS: lack * (1 - during.success_rate) if is_known else lack,
+                    Quantity.FULLNESS: lack * (1 - during.full_rate) if is_known else lack,
+                    Quantity.REPEATS: 0 if is_known else lack,
+                    Quantity.TIME: lack,
+                }
+        return found
+
+    def undrawn_misses(self, key: str) -> float:
+        """Returns by how much an objective's share may be too high, for want of incidents."""
+        return sum(
+            max((share for each, share in reach.items() if each & OBJECTIVES[key]), default=0)
+            for reach in self._undrawn().values()
+        )
+
+    def overdrawn_share(self) -> float:
+        """Returns the share of requests that traffic sent into incidents beyond the profile's."""
+        shares = (each.requests / self.requests - kind.share for kind, each in self.during.items())
+        return sum(max(each, 0) for each in shares) if self.series else 0
+
+    def mean_for(self, key: str, limit: float = 0) -> float:
+        """Returns the share or the mean that an objective bounds. One on time has a `limit`."""
+        if key in SHARES_IN_TIME:
+            in_time = (count for ms, count in self.answered_times().items() if ms <= limit)
+            return sum(in_time) / self.requests
+        if key == "max_mean_cost":
+            return self.costs.mean
+        return self.full_rate if key == "min_full_rate" else self.success_rate
 
     @property
     def requests(self) -> int:

@@ -90,7 +90,7 @@ class _Sampler:
         progress: Progress,
         watch: Callable[[Sample], None] | None = None,
     ) -> None:
-        self.sample = Sample()
+        self.sample = Sample(during={kind: Sample() for kind in simulator.endpoints.incidents})
         self._simulator = simulator
         self._expected = expected
         self._checks = ExpectationChecks(expected) if expected else None

@@ -10,7 +10,7 @@ from itertools import count, islice
 from math import isqrt
 from typing import NamedTuple
 
-from intentlang_ls.simulation.endpoints import NumberedIncident
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.simulation.engine.draws import draw
 
 # The points are whole numbers of this many bits, which a float holds exactly.
@@ -36,7 +36,7 @@ class IncidentTimelines:
         self._is_shared = is_shared
         self._latest: dict[int, _Stretch] = {}
 
-    def is_under_way(self, kind: NumberedIncident, now: int, request: int, started: int) -> bool:
+    def is_under_way(self, kind: IncidentKind, now: int, request: int, started: int) -> bool:
         """Returns whether a request that `started` then meets this kind of incident now."""
         timeline, origin = (1, 0) if self._is_shared else (request, started)
         latest = self._latest.get(kind.number)
@@ -44,8 +44,8 @@ class IncidentTimelines:
             latest = self._latest[kind.number] = self._stretch(kind, timeline, origin, now)
         return latest.is_incident
 
-    def _stretch(self, kind: NumberedIncident, timeline: int, origin: int, now: int) -> _Stretch:
-        subject, length = f"incident {kind.number}", kind.incident.length
+    def _stretch(self, kind: IncidentKind, timeline: int, origin: int, now: int) -> _Stretch:
+        subject, length = f"incident {kind.number}", kind.length
         uniform, phase = draw(self._seed, timeline, subject)
         start = origin - int(phase * length)
         number = (now - start) // length
@@ -53,7 +53,7 @@ class IncidentTimelines:
             uniform = draw(self._seed, timeline, subject, number)[0]
         elif timeline == 1:
             uniform = _evenly_spread(self._seed, kind.number)
-        return _Stretch(timeline, start + (number + 1) * length, uniform < kind.incident.share)
+        return _Stretch(timeline, start + (number + 1) * length, uniform < kind.share)
 
 
 def _evenly_spread(seed: int, dimension: int) -> float:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from random import Random
 
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.endpoints import Endpoint, ErrorRate, NumberedIncident, WeightedRoute
+from intentlang_ls.simulation.endpoints import Endpoint, ErrorRate, WeightedRoute
 from intentlang_ls.simulation.engine.draws import draw
 from intentlang_ls.simulation.engine.incidents import IncidentTimelines
 from intentlang_ls.simulation.engine.rate_limiter import RateLimiter
@@ -52,24 +53,29 @@ class Providers:
         for table, chance, location in endpoint.outages:
             if not response.error and draw(self._seed, request, f"down {table}")[0] < chance:
                 response = Response(0, "unavailable", location)
-        pace, error_curve = endpoint.pace, None
+        pace, error_curve, incident = endpoint.pace, None, None
         for kind, errors, curve in endpoint.incidents:
             if not response.error and self._incidents.is_under_way(kind, now, request, started):
                 subject = f"incident {kind.number} {endpoint.target.key}"
                 if rate := _hit(errors, draw(self._seed, request, subject, number)[0]):
                     response, error_curve = Response(0, rate.error, rate.location), curve
-                pace *= kind.incident.slowdown
-                response.is_in_incident |= rate is not None or kind.incident.slowdown > 1
+                pace *= kind.slowdown
+                if rate or kind.slowdown > 1:
+                    incident = kind
         if not response.error and (rate := _hit(endpoint.errors, uniform)):
             response = Response(0, rate.error, rate.location)
         if response.error and (curve := error_curve or endpoint.error_latency.get(response.error)):
             time = curve.at(quantile)
+        elif curve := endpoint.curve:
+            time = curve.at(quantile) * pace
+            if cut := curve.cut:
+                response.is_past_cut = quantile > 1 - cut.share and time > cut.at
         else:
-            time = (endpoint.curve.at(quantile) if endpoint.curve else endpoint.latency) * pace
-        response.latency = round(time) + delay
+            time = endpoint.latency * pace
+        response.latency, response.incident = round(time) + delay, incident
         return response
 
-    def is_during(self, kind: NumberedIncident, request: int, started: int) -> bool:
+    def is_during(self, kind: IncidentKind, request: int, started: int) -> bool:
         """Returns whether a request that starts just now comes during this kind of incident."""
         return self._incidents.is_under_way(kind, started, request, started)
 

@@ -3,6 +3,7 @@
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.scenario.errors import ERRORS
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
@@ -68,8 +69,10 @@ class Request:
         "event_count",
         "events",
         "first_failure",
+        "incidents",
         "model_calls",
         "number",
+        "past_cut",
         "run",
         "started",
         "turn_draws",
@@ -88,6 +91,11 @@ class Request:
         self.turn_draws: dict[str, int] = {}
         self.charges: list[Charge] = []
         self.first_failure: FirstFailure | None = None
+        self.incidents: tuple[IncidentKind, ...] = ()
+        self.past_cut: tuple[Target, ...] = ()
+        for kind in run.endpoints.incidents:
+            if run.providers.is_during(kind, number, self.started):
+                self.incidents += (kind,)
 
     def draw_course(self, agent: str, turns: Turns) -> Course:
         number = self.turn_draws.get(agent, 0)
@@ -99,6 +107,8 @@ class Request:
         number = self.calls.get(key, 0)
         self.calls[key] = number + 1
         response = run.providers.respond(endpoint, run.now, self.number, self.started, number)
+        if response.incident and response.incident not in self.incidents:
+            self.incidents += (response.incident,)
         if run.series:
             present = run.series.at(run.now)
             present.calls += 1
@@ -113,6 +123,8 @@ class Request:
         if self.run.plan.profile is None or response.is_refused:
             return
         self.run.providers.release(endpoint)
+        if response.is_past_cut and not is_cut and endpoint.target not in self.past_cut:
+            self.past_cut += (endpoint.target,)
         if is_cut or response.error not in ERRORS:
             self.charges.append((agent, endpoint))
 
@@ -134,6 +146,8 @@ class Request:
             self.calls,
             self.charges,
             self.first_failure,
+            self.incidents,
+            self.past_cut,
         )
 
 
