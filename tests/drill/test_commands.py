@@ -74,6 +74,42 @@ agent "listing" {
   models ["gpt-a", "gpt-b"]
   timeout "2500ms"
 }
+agent "desk" {
+  uses prompt "p"
+  model "gpt-a"
+  on input {
+    if input == "look" {
+      delegate to tooled
+    } else {
+      delegate to a
+    }
+  }
+}
+agent "unsure" {
+  uses prompt "p"
+  model "gpt-a"
+  on input {
+    if session.tier == "gold" {
+      delegate to tooled
+    } else {
+      delegate to a
+    }
+  }
+}
+agent "backed" {
+  uses prompt "p"
+  model "gpt-a"
+  on_error "fallback"
+  fallback "tooled"
+}
+agent "gemini" {
+  uses prompt "p"
+  model "gemini-2.5-flash"
+}
+agent "bedrock" {
+  uses prompt "p"
+  model "us.anthropic.claude-haiku-4-5-20251001-v1:0"
+}
 pipeline "racing" {
   step "left" { agent "b" }
   step "right" { agent "searching" }
@@ -160,8 +196,8 @@ def test_a_command_that_never_calls(drill):
 
 
 def test_a_command_that_calls_another_api(drill):
-    outcome = drill("call(path='/responses')")
-    assert outcome.status == 2 and "/openai/v1/responses" in outcome.out
+    outcome = drill("call(path='/assistants')")
+    assert outcome.status == 2 and "/openai/v1/assistants" in outcome.out
 
 
 def test_a_command_that_dies(drill):
@@ -202,6 +238,21 @@ def test_an_interrupt_leaves_no_process(write, ending):
         process.send_signal(ending)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode != 0 and not survivors()
+
+
+@pytest.mark.slow
+def test_a_drill_that_is_killed_leaves_no_process(write):
+    write(WITH_A_CHILD + "time.sleep(600)")
+    command = [sys.executable, "-m", "intentlang_ls", "drill", "--", sys.executable, "runtime.py"]
+    with subprocess.Popen(command, start_new_session=True) as process:
+        while not Path("pids").exists() and process.poll() is None:
+            time.sleep(0.02)
+        assert survivors()
+        os.killpg(process.pid, signal.SIGKILL)
+    until = time.monotonic() + 30
+    while survivors() and time.monotonic() < until:
+        time.sleep(0.05)
+    assert not survivors()
 
 
 def test_a_flood_of_output_is_cut_and_stays_text(drill):
@@ -250,6 +301,11 @@ def test_only_the_steps_of_one_layer_may_come_in_any_order(drill, order, status)
         ('agent = "a"\n[[scenario.fault]]\non = "agent:a"\nerror = "auth"\nfrom = "1s"', "`from`"),
         ('agent = "a"\nabort_at = "1s"', "interrupts"),
         ('agent = "tooled"', "--allow-skills"),
+        ('agent = "desk"\ninput = "look"', "--allow-skills"),
+        ('agent = "unsure"', "only the runtime can decide"),
+        ('agent = "backed"\nfault = [{ on = "agent:backed", error = "auth" }]', "--allow-skills"),
+        ('agent = "gemini"', "the place of Gemini"),
+        ('agent = "bedrock"', "the place of Bedrock"),
         ('agent = "a"\n[[scenario.fault]]\non = "agent:b"\nerror = "auth"', "never fires"),
     ],
 )
@@ -257,6 +313,62 @@ def test_a_drill_that_can_play_nothing_does_not_pass(drill, scenario, reason):
     outcome = drill("open('started', 'w')", "--output-format", "json", scenario=scenario)
     assert outcome.status == 2 and not Path("started").exists()
     assert outcome.json[0]["status"] == "skipped" and reason in outcome.json[0]["reason"]
+
+
+@pytest.mark.parametrize("scenario", ['agent = "desk"\ninput = "hello"', 'agent = "backed"'])
+def test_a_skill_off_the_scenarios_route_skips_nothing(drill, scenario):
+    assert drill("call()", scenario=scenario).err == "1 agreed.\n"
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "status"),
+    [("rate = 0.5", "call()", 2), ("rate = 0.5", "call(); call()", 1), ("times = 1", "call()", 0)],
+)
+def test_a_healthy_scenario_alone_is_no_pass(drill, fault, code, status):
+    scenarios = (
+        'agent = "a"\nexpect = { outcome = "success" }\n[[scenario]]\nname = "down"\nagent = "a"\n'
+        f'fault = [{{ on = "agent:a", error = "auth", {fault} }}]'
+    )
+    outcome = drill(code, "--output-format", "junit", scenario=scenarios)
+    assert outcome.status == status
+    error = ElementTree.fromstring(outcome.out).findtext(".//error", "")
+    assert ("no fault could be played" in error) == (status == 2)
+
+
+def test_a_call_to_another_host_is_turned_down_and_differs(drill):
+    code = """call()
+try:
+    urllib.request.urlopen(os.environ["GOOGLE_GEMINI_BASE_URL"] + "/v1beta/models/x", b"{}")
+except OSError:
+    pass"""
+    outcome = drill(code)
+    assert outcome.status == 1 and "the runtime called Gemini" in outcome.out
+
+
+def test_a_schema_that_the_stand_in_cannot_meet_is_not_the_runtimes_fault(drill):
+    code = """form = {"type": "json_schema", "json_schema": {"schema": {"not": {}}}}
+body = json.dumps({"model": "gpt-a", "messages": [], "response_format": form}).encode()
+urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
+sys.exit(1)"""
+    outcome = drill(code)
+    assert outcome.status == 2 and "Skipped: the stand-in found no answer" in outcome.out
+
+
+@pytest.mark.parametrize("output_format", ["text", "json", "junit"])
+def test_the_runtimes_secrets_are_masked(drill, output_format):
+    # The first address stands where the kept end of the output begins.
+    code = """call()
+print("postgres://app:" + "hunter2" * 20 + "@db/app", "." * 8100, flush=True)
+sys.exit("cannot reach postgres://app:hunter2@db/app")"""
+    outcome = drill(code, "--output-format", output_format)
+    assert "postgres://[masked]@db/app" in outcome.out and "hunter2" not in outcome.out
+
+
+def test_the_secrets_of_a_server_that_does_not_start_are_masked(drill):
+    outcome = drill(
+        "sys.exit('redis://:hunter2@cache')", "--url", f"http://127.0.0.1:{free_port()}"
+    )
+    assert "redis://[masked]@cache" in outcome.err
 
 
 def guarded(fault):

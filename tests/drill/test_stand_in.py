@@ -6,10 +6,12 @@ from http.client import HTTPConnection
 
 import anthropic
 import openai
+import pydantic
 import pytest
 
 from intentlang_ls.drill.callers import Callers
 from intentlang_ls.drill.playback import Playback
+from intentlang_ls.drill.program_facts import ProgramFacts
 from intentlang_ls.drill.stand_in import StandIn
 from intentlang_ls.scenario.classifier import classify
 from tests.support.programs import dry_run
@@ -44,6 +46,17 @@ class OpenAi:
         return text, choices[-1].finish_reason == "length"
 
 
+class OpenAiResponses(OpenAi):
+    def ask(self):
+        reply = self.client.responses.create(model="gpt-4o", input=MESSAGES)
+        return reply.output_text, reply.status == "incomplete"
+
+    def stream(self):
+        events = list(self.client.responses.create(model="gpt-4o", input="Hello", stream=True))
+        text = "".join(each.delta for each in events if each.type == "response.output_text.delta")
+        return text, events[-1].type == "response.incomplete"
+
+
 class Anthropic:
     sdk = anthropic
 
@@ -63,18 +76,23 @@ class Anthropic:
 
 @pytest.fixture(scope="module")
 def stand_in():
-    with StandIn() as server:
+    with StandIn(WRITTEN) as server:
         yield server
 
 
-@pytest.fixture(params=[OpenAi, Anthropic])
+@pytest.fixture(params=[OpenAi, OpenAiResponses, Anthropic])
 def provider(request):
     return request.param
 
 
 def play(stand_in, **fault):
     run = dry_run(PROGRAM, agent="a", fault=[{"on": "agent:a", **fault}] if fault else [])
-    stand_in.playback = Playback(run.plan, run.scenario, Callers(run.plan, {"a": ""}), WRITTEN)
+    stand_in.playback = Playback(
+        run.plan,
+        run.scenario,
+        Callers(run.plan, {"a": ""}),
+        ProgramFacts(WRITTEN, ["web-search"], []),
+    )
     return stand_in.playback
 
 
@@ -104,7 +122,7 @@ def test_each_error_raises_what_the_provider_would(
     with pytest.raises(provider.sdk.APIError) as raised:
         getattr(client, how)()
     seen = type(raised.value).__name__, getattr(raised.value, "status_code", None)
-    assert seen == (at_openai if provider is OpenAi else at_anthropic)
+    assert seen == (at_openai if provider.sdk is openai else at_anthropic)
     assert classify(str(raised.value)).error == error
 
 
@@ -175,3 +193,100 @@ def test_a_model_that_the_provider_lacks_is_an_invalid_request(stand_in, at, mod
         response = connection.getresponse()
         assert response.status == status
     assert [each.error for each in played.calls] == ["" if status == 200 else "invalid_request"]
+
+
+class Verdict(pydantic.BaseModel):
+    stars: int = pydantic.Field(ge=3, le=5)
+    reason: str
+
+
+def test_structured_output_parses_in_each_sdk(stand_in):
+    play(stand_in)
+    gpt, claude = OpenAi(stand_in).client, Anthropic(stand_in).client
+    chat = gpt.chat.completions.parse(model="gpt-4o", messages=MESSAGES, response_format=Verdict)
+    with gpt.responses.stream(model="gpt-4o", input="Hello", text_format=Verdict) as stream:
+        response = stream.get_final_response()
+    message = claude.messages.parse(
+        model="gpt-4o", messages=MESSAGES, max_tokens=9, output_format=Verdict
+    )
+    parsed = chat.choices[0].message.parsed, response.output_parsed, message.parsed_output
+    assert [type(each) for each in parsed] == [Verdict] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "is_forced", "is_called"),
+    [
+        ("Verdict", True, True),
+        ("final_result", False, True),
+        ("Verdict", False, False),
+        ("web_search", True, False),
+    ],
+)
+def test_a_tool_is_called_for_output_and_never_for_a_skill(stand_in, name, is_forced, is_called):
+    play(stand_in)
+    gpt, claude = OpenAi(stand_in).client, Anthropic(stand_in).client
+    schema, choice = Verdict.model_json_schema(), "required" if is_forced else "auto"
+    function = {"name": name, "parameters": schema, "strict": True}
+    with gpt.responses.stream(
+        model="gpt-4o", input="Hello", tools=[{"type": "function", **function}], tool_choice=choice
+    ) as stream:
+        items = stream.get_final_response().output
+    with gpt.chat.completions.stream(
+        model="gpt-4o",
+        messages=MESSAGES,
+        tools=[{"type": "function", "function": function}],
+        tool_choice=choice,
+    ) as stream:
+        calls = stream.get_final_completion().choices[0].message.tool_calls or []
+    with claude.messages.stream(
+        model="gpt-4o",
+        messages=MESSAGES,
+        max_tokens=9,
+        tools=[{"name": name, "input_schema": schema}],
+        tool_choice={"type": "any" if is_forced else "auto"},
+    ) as stream:
+        blocks = stream.get_final_message().content
+    arguments = [
+        *(json.loads(each.arguments) for each in items if each.type == "function_call"),
+        *(json.loads(each.function.arguments) for each in calls),
+        *(each.input for each in blocks if each.type == "tool_use"),
+    ]
+    assert arguments == [{"stars": 3, "reason": "ok"}] * (3 if is_called else 0)
+
+
+def test_lookups_are_no_calls_and_meet_no_fault(stand_in):
+    played = play(stand_in, error="unavailable")
+    gpt, claude = OpenAi(stand_in).client, Anthropic(stand_in).client
+    assert [each.id for each in gpt.models.list()] == ["gpt-4o", "claude-proxied", "mistral"]
+    assert "llama3.2" not in [each.id for each in claude.models.list()]
+    assert gpt.models.retrieve("gpt-4o").id == "gpt-4o"
+    assert claude.messages.count_tokens(model="gpt-4o", messages=MESSAGES).input_tokens > 0
+    assert gpt.responses.input_tokens.count(model="gpt-4o", input="Hello").input_tokens > 0
+    vectors = gpt.embeddings.create(model="any", input=["a", "b"], dimensions=2).data
+    assert [each.embedding for each in vectors] == [[1, 0], [1, 0]]
+    assert (played.calls, played.rejections) == ([], [])
+
+
+def test_azure_is_played_as_openai(stand_in):
+    played = play(stand_in)
+    client = openai.AzureOpenAI(
+        azure_endpoint=stand_in.url_of("openai"), api_key="x", api_version="1"
+    )
+    client.chat.completions.create(model="gpt-4o", messages=MESSAGES)
+    assert [(each.provider, each.model) for each in played.calls] == [("openai", "gpt-4o")]
+
+
+def test_ollama_streams_lines_and_takes_a_chunked_body(stand_in):
+    play(stand_in, error="unavailable", times=1)
+    body = json.dumps({"model": "gpt-4o", "messages": MESSAGES}).encode()
+
+    def chat():
+        with closing(HTTPConnection(*stand_in.server_address)) as connection:
+            connection.request("POST", "/openai/api/chat", iter([body[:9], body[9:]]))
+            return [json.loads(line) for line in connection.getresponse()]
+
+    assert chat() == [{"error": "The engine is currently overloaded."}]
+    assert [(each["message"]["content"], each["done"]) for each in chat()] == [
+        ("ok", False),
+        ("", True),
+    ]

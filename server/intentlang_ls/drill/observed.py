@@ -27,6 +27,10 @@ class Observed:
     # The hang that it did not give up, if the drill stopped for that.
     overdue: ObservedCall | None
     rejections: list[str]
+    # The host of models, other than the three providers, that it called.
+    stray_call: str | None
+    # Why the stand-in could not play the scenario after all.
+    obstacle: str | None
     # The exit status or HTTP status of the last request, in words.
     status: str
     output: str

@@ -1,13 +1,15 @@
 """One scenario as the stand-in plays it: the faults to act out, and the calls that it has seen."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 
+from intentlang_ls.drill.answers import USUAL_TEXT, answer_to
+from intentlang_ls.drill.apis.dialect import Answer, ChatRequest
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.provider_apis import ChatRequest
+from intentlang_ls.drill.program_facts import ProgramFacts
+from intentlang_ls.drill.schema_instances import NoInstance
 from intentlang_ls.model.provider_models import provider_lacks
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario
@@ -41,7 +43,7 @@ class ObservedCall:
     ruled_out: set[str]
     at_ms: int
     fault: Fault | None
-    answer: str
+    answer: Answer
     # Whether the provider is known not to have the model.
     is_refused: bool
     # An error class, "timeout" where the caller gave it up, or empty for an answer.
@@ -60,10 +62,9 @@ class Playback:
     """The faults and the calls of one scenario. The stand-in's threads share it under a lock."""
 
     def __init__(
-        self, plan: Plan, scenario: Scenario, callers: Callers, written: Sequence[str] = ()
+        self, plan: Plan, scenario: Scenario, callers: Callers, facts: ProgramFacts
     ) -> None:
-        """`written` are the models as the program names them, before any runtime changes them."""
-        self._written = written
+        self._facts = facts
         self._scenario = scenario
         self._callers = callers
         self._endpoints = Endpoints(plan, scenario)
@@ -73,6 +74,10 @@ class Playback:
         self.calls: list[ObservedCall] = []
         # Why some requests were not taken as calls.
         self.rejections: list[str] = []
+        # The host of models, other than the three providers, that the runtime has called.
+        self.stray_call: str | None = None
+        # Why the scenario has turned out to be unplayable.
+        self.obstacle: str | None = None
 
     @property
     def now_ms(self) -> int:
@@ -89,11 +94,16 @@ class Playback:
             Target(TargetKind.MODEL, f"{provider}/{request.model}"),
             Target(TargetKind.PROVIDER, provider),
         ]
-        answer = "ok"
+        route = None
         if len(callers) == 1:
             targets.append(Target(TargetKind.AGENT, callers[0].name))
             if callers[0].is_router:  # A runtime that asks the model for the route gets this one.
-                answer = route_of(callers[0], self._scenario).value
+                route = route_of(callers[0], self._scenario).value
+        try:
+            answer = answer_to(request, route, callers, self._facts.skills)
+        except NoInstance:
+            answer = Answer(USUAL_TEXT)
+            self.obstacle = "the stand-in found no answer that fits the runtime's JSON Schema"
         with self._lock:
             # A runtime may give a call up without hanging up. Only a pipeline has two at once.
             for earlier in self._open_calls() if not self._scenario.pipeline else ():
@@ -109,7 +119,7 @@ class Playback:
                 self.now_ms,
                 fault,
                 answer,
-                provider_lacks(provider, request.model, self._written),
+                provider_lacks(provider, request.model, self._facts.models),
             )
             if not self.is_flooded:
                 self.calls.append(call)

@@ -1,13 +1,9 @@
-"""What the stand-in should see of a scenario, and why it cannot play some at all."""
+"""What the stand-in should see of a scenario."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from intentlang_ls.common.text import code, quoted
-from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.provider_apis import is_sendable
 from intentlang_ls.model.agent import bare_model, provider_of
-from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.scenario import Scenario, Subject
@@ -36,6 +32,8 @@ class PredictedCall:
     agent: AgentPlan
     provider: str
     model: str
+    # The model with the prefix that the program gives it.
+    written_model: str
     at_ms: int
     request: int
     # The step of a pipeline and its layer, from 0. An agent's calls are all one step.
@@ -65,6 +63,8 @@ class Prediction:
     most_calls: dict[str, int]
     # The collections whose count does not follow from the input that the runtime is sent.
     guessed_loops: list[str]
+    fired_faults: list[Fault]
+    events: Sequence[Event]
 
 
 def predict(plan: Plan, scenario: Scenario) -> Prediction:
@@ -86,6 +86,7 @@ def predict(plan: Plan, scenario: Scenario) -> Prediction:
                     event.agent,
                     provider_of(name),
                     bare_model(name),
+                    name,
                     event.at_ms,
                     event.request,
                     event.step,
@@ -124,6 +125,8 @@ def predict(plan: Plan, scenario: Scenario) -> Prediction:
             if isinstance(event.detail, events.LoopEntered)
             and event.detail.items.source is not CountSource.EVALUATED
         ],
+        [fault for fault, count in zip(scenario.faults, run.fired, strict=True) if count],
+        run.events,
     )
 
 
@@ -146,69 +149,3 @@ def _most_calls(plan: Plan, scenario: Scenario, agent: str) -> int:
         return run.model_calls
     lasting = tuple(each for each in scenario.faults if each.times is None)
     return run.model_calls + simulate(plan, replace(alone, faults=lasting)).model_calls
-
-
-def why_unplayable(
-    plan: Plan, scenario: Scenario, callers: Callers, *, allows_skills: bool
-) -> str | None:
-    """Returns why the stand-in cannot play this scenario, or None if it can."""
-    return next(_obstacles(plan, scenario, callers, allows_skills), None)
-
-
-def _obstacles(
-    plan: Plan, scenario: Scenario, callers: Callers, allows_skills: bool
-) -> Iterator[str]:
-    if scenario.profile:
-        yield "it has a profile"
-    if scenario.traffic:
-        yield "it has traffic"
-    if scenario.abort_at is not None:
-        yield "the user interrupts it"
-    if scenario.assume:
-        yield "it assumes a condition, which only the runtime can decide"
-    for fault in scenario.faults:
-        yield from (
-            f"the fault {quoted(fault.label)} {each}" for each in _fault_obstacles(fault, callers)
-        )
-    for agent in plan.agents.values():
-        if agent.script is not None and agent.called_skills and not allows_skills:
-            skill = quoted(agent.called_skills[0])
-            user = quoted(agent.name)
-            yield f"`use skill` in {user} would run the real {skill}; pass --allow-skills"
-    prediction = predict(plan, scenario)
-    for collection in prediction.guessed_loops:
-        yield f"its `input` does not tell how many items {code(collection)} has for the runtime"
-    for fault in prediction.missed_faults:
-        yield f"the fault {quoted(fault.label)} never fires, so agreeing would prove nothing of it"
-    if prediction.compacts:
-        yield "it compacts, and the stand-in cannot tell that call from another"
-    if _call_sequence(prediction) != _call_sequence(predict_without_latency(plan, scenario)):
-        yield "its course depends on latency, and the stand-in answers at once; use a `delay`"
-
-
-def _fault_obstacles(fault: Fault, callers: Callers) -> Iterator[str]:
-    error = fault.effect.error
-    if fault.rate not in (None, 0, 1):
-        yield "fires by chance"
-    if fault.start or fault.until is not None:
-        yield "has `from` or `until`"
-    if fault.on.kind not in (TargetKind.AGENT, TargetKind.MODEL, TargetKind.PROVIDER):
-        yield f"is on {'a skill' if fault.on.kind is TargetKind.SKILL else 'no model call'}"
-    if error in STALLS:
-        yield "is a stall"
-    if error and not is_sendable(error):
-        yield "has an error that no provider sends"
-    if fault.on.kind is TargetKind.AGENT and (other := callers.lookalike(fault.on.name)):
-        yield f"is on an agent that cannot be told from {quoted(other)}, with its model and prompt"
-
-
-def _call_sequence(prediction: Prediction) -> object:
-    """Returns the outcomes and the calls, without their times.
-
-    A cancelled step's calls race with the failure anyway, so they are left out.
-    """
-    calls = (each for each in prediction.calls if not each.is_in_cancelled_step)
-    by_step = sorted(calls, key=lambda each: (each.request, each.step))
-    return prediction.outcomes, [
-        (each.step, each.agent.name, each.model, each.error) for each in by_step
-    ]

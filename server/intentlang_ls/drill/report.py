@@ -26,14 +26,21 @@ from intentlang_ls.simulation.plan import AgentPlan, Location, Plan
 _CALLS_SHOWN_AROUND = 6
 
 
-def skipped_report(path: Path, entry: ScenarioEntry, reason: str) -> DrillReport:
+def skipped_report(
+    path: Path, entry: ScenarioEntry, scenario: Scenario, reason: str
+) -> DrillReport:
     return DrillReport(
         path=relative(path),
         name=entry.name,
         line=entry.line,
         status=DrillStatus.SKIPPED,
         reason=reason,
+        has_faults=_has_faults(scenario),
     )
+
+
+def _has_faults(scenario: Scenario) -> bool:
+    return bool(scenario.faults or scenario.profile) or scenario.abort_at is not None
 
 
 def drill_report(
@@ -57,6 +64,8 @@ def drill_report(
         line=entry.line,
         status=DrillStatus.DIFFERS if reason else DrillStatus.AGREES,
         reason=reason,
+        has_faults=_has_faults(scenario),
+        faults_played=sum(each.fault is not None for each in observed.calls),
         predicted=_call_sequence(prediction.outcomes[-1], prediction.calls, prediction.elapsed_ms),
         observed=_call_sequence(observed.endings[-1], observed.calls, observed.elapsed_ms),
         parts_at=parts_at,
@@ -109,6 +118,8 @@ def _difference(
     A wrong call explains most. Where the runtime was stopped, a missing one explains nothing.
     """
     ending = observed.endings[-1]
+    if observed.stray_call:
+        return f"the runtime called {observed.stray_call}, which the stand-in turned down"
     if divergence and divergence.observed and not _was_cut_off(divergence, observed):
         return _wrong_call(prediction, observed, divergence)
     if hang := observed.overdue:

@@ -40,6 +40,10 @@ class DrillReport:
     line: int
     status: DrillStatus
     reason: str | None
+    # Whether anything goes wrong in it: by a fault, a profile or an interrupt.
+    has_faults: bool
+    # How many of the runtime's calls met a fault.
+    faults_played: int = 0
     predicted: CallSequence | None = None
     observed: CallSequence | None = None
     # The index of the first observed call that differs, or of the one that is missing.

@@ -11,17 +11,17 @@ from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.drill.callers import Callers
-from intentlang_ls.drill.environment import drill_environment
+from intentlang_ls.drill.credentials import Masker
+from intentlang_ls.drill.environment import drill_environment, names_in_dotenv
 from intentlang_ls.drill.observed import Ending, Observed
+from intentlang_ls.drill.obstacles import why_unplayable
 from intentlang_ls.drill.playback import Playback
-from intentlang_ls.drill.prediction import Prediction, predict, why_unplayable
+from intentlang_ls.drill.prediction import Prediction, predict
+from intentlang_ls.drill.program_facts import ProgramFacts, facts_of, prompt_of
 from intentlang_ls.drill.report import drill_report, skipped_report
 from intentlang_ls.drill.report_types import DrillReport
 from intentlang_ls.drill.stand_in import StandIn
 from intentlang_ls.drill.user_runtime import OneShotRuntime, ServerRuntime, UserRuntime
-from intentlang_ls.model.attribute import text_of
-from intentlang_ls.model.known_models import model_tokens
-from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.subjects import program_for
@@ -49,10 +49,7 @@ class _Prepared:
     entry: ScenarioEntry
     dry_run: DryRun
     callers: Callers
-    # The models as its program names them.
-    models: list[str]
-    # The variables that its program reads secrets from.
-    secrets: list[str]
+    facts: ProgramFacts
     # The reason why it is skipped, if it is.
     obstacle: str | None
 
@@ -62,15 +59,19 @@ def run_drill(
 ) -> Generator[DrillReport, None, None]:
     """Yields a report as each scenario ends. Nothing starts unless all of them are valid."""
     scenarios = _prepare(files, options)
-    secrets = {name for each in scenarios for name in each.secrets}
-    with StandIn() as stand_in, closing(_runtime(options, stand_in, secrets)) as runtime:
+    secrets = {name for each in scenarios for name in each.facts.secrets}
+    models = [model for each in scenarios for model in each.facts.models]
+    with StandIn(models) as stand_in, closing(_runtime(options, stand_in, secrets)) as runtime:
         for each in scenarios:
+            plan, scenario = each.dry_run.plan, each.dry_run.scenario
             if each.obstacle:
-                yield skipped_report(each.path, each.entry, each.obstacle)
+                yield skipped_report(each.path, each.entry, scenario, each.obstacle)
+                continue
+            prediction = predict(plan, scenario)
+            observed = _observe(each, prediction, stand_in, runtime, options)
+            if observed.obstacle:
+                yield skipped_report(each.path, each.entry, scenario, observed.obstacle)
             else:
-                plan, scenario = each.dry_run.plan, each.dry_run.scenario
-                prediction = predict(plan, scenario)
-                observed = _observe(each, prediction, stand_in, runtime, options)
                 yield drill_report(each.path, each.entry, plan, scenario, prediction, observed)
 
 
@@ -82,17 +83,13 @@ def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prep
                 dry_run = prepare_test(sources, file, entry).dry_run
                 plan, scenario = dry_run.plan, dry_run.scenario
                 program = program_for(sources, sources.add(file.source), scenario.subject)
-                prompts = {x: _prompt_of(program, x, scenario.environment) for x in plan.agents}
+                prompts = {x: prompt_of(program, x, scenario.environment) for x in plan.agents}
                 callers = Callers(plan, prompts)
                 obstacle = why_unplayable(
                     plan, scenario, callers, allows_skills=options.allows_skills
                 )
-                secrets = [text_of(each.node.last("env")) for each in program.all("secret")]
-                prepared.append(
-                    _Prepared(
-                        file.path, entry, dry_run, callers, _models_of(program), secrets, obstacle
-                    )
-                )
+                facts = facts_of(program)
+                prepared.append(_Prepared(file.path, entry, dry_run, callers, facts, obstacle))
             except UserError as error:
                 problems += error.messages
     if problems:
@@ -100,26 +97,12 @@ def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prep
     return prepared
 
 
-def _models_of(program: Program) -> list[str]:
-    users = (*program.all("agent"), *program.all("environment"))
-    return [token.value for user in users for x in user.attributes for token in model_tokens(x)]
-
-
-def _prompt_of(program: Program, agent: str, environment: str) -> str:
-    declaration = program.resolve("agent", agent)
-    attribute = declaration.node.last("prompt") if declaration else None
-    if overlay := program.resolve("environment", environment):
-        overrides = reversed(program.overlays(overlay).get(agent, []))
-        attribute = next((x for x in overrides if x.values[0].text == "prompt"), attribute)
-    prompt = program.resolve("prompt", text_of(attribute))
-    return text_of(prompt.node.last("content")) if prompt else ""
-
-
 def _runtime(options: DrillOptions, stand_in: StandIn, secrets: set[str]) -> UserRuntime:
-    environment = drill_environment(os.environ, stand_in, secrets)
+    environment = drill_environment(os.environ, stand_in, secrets, names_in_dotenv(Path()))
+    mask = Masker(os.environ, secrets)
     if options.url is None:
-        return OneShotRuntime(options.command, environment)
-    return ServerRuntime(options.command, environment, options.url)
+        return OneShotRuntime(options.command, environment, mask)
+    return ServerRuntime(options.command, environment, mask, options.url)
 
 
 def _observe(
@@ -132,7 +115,7 @@ def _observe(
     scenario = prepared.dry_run.scenario
     runtime.get_ready(scenario, max(options.timeout_s or _SPARE_S, _LEAST_START_S))
     playback = stand_in.playback = Playback(
-        prepared.dry_run.plan, scenario, prepared.callers, prepared.models
+        prepared.dry_run.plan, scenario, prepared.callers, prepared.facts
     )
     until = monotonic() + (options.timeout_s or 2 * prediction.elapsed_ms / 1000 + _SPARE_S)
     overdue, endings, status = None, [], ""
@@ -157,6 +140,8 @@ def _observe(
         playback.now_ms,
         overdue,
         playback.rejections,
+        playback.stray_call,
+        playback.obstacle,
         status,
         runtime.take_output(),
     )

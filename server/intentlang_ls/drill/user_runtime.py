@@ -14,6 +14,7 @@ from urllib.parse import quote, urlsplit
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import quoted, shorten
+from intentlang_ls.drill.credentials import Masker
 from intentlang_ls.drill.observed import Ending
 from intentlang_ls.drill.process import CommandProcess
 from intentlang_ls.drill.stand_in import LOOPBACK
@@ -23,6 +24,7 @@ _PLACEHOLDER = re.compile(r"\{(agent|pipeline|input|environment)\}")
 _POLL_S = 0.02
 _HEALTH_CHECK_S = 1
 _LARGEST_RESPONSE = 16 * 2**20
+_MASKED_CHARACTERS = 2**16
 _OUTPUT_LINES_IN_AN_ERROR = 10
 _LONGEST_LINE = 200
 
@@ -37,11 +39,12 @@ class RequestEnd(NamedTuple):
 class UserRuntime(ABC):
     """The user's runtime. `close` ends whatever is still running."""
 
-    def __init__(self, words: Sequence[str], environment: Mapping[str, str]) -> None:
+    def __init__(self, words: Sequence[str], environment: Mapping[str, str], mask: Masker) -> None:
         if _PLACEHOLDER.search(words[0]):
             raise UserError("the program to run cannot come from a scenario, only its arguments")
         self._words = words
         self._environment = environment
+        self._mask = mask
         self._process: CommandProcess | None = None
         self._output = ""
 
@@ -76,7 +79,9 @@ class OneShotRuntime(UserRuntime):
     """A command that answers one request, and exits with 0 for a success."""
 
     def ask(self, scenario: Scenario, is_time_up: Callable[[], bool]) -> RequestEnd:
-        process = self._process = CommandProcess(self._filled_in(scenario), self._environment)
+        process = self._process = CommandProcess(
+            self._filled_in(scenario), self._environment, self._mask
+        )
         while (status := process.status) is None and not is_time_up():
             sleep(_POLL_S)
         self.close()
@@ -89,8 +94,10 @@ class OneShotRuntime(UserRuntime):
 class ServerRuntime(UserRuntime):
     """A server with AgentSpec's API. One that was stopped, or has died, is started again."""
 
-    def __init__(self, words: Sequence[str], environment: Mapping[str, str], url: str) -> None:
-        super().__init__(words, environment)
+    def __init__(
+        self, words: Sequence[str], environment: Mapping[str, str], mask: Masker, url: str
+    ) -> None:
+        super().__init__(words, environment, mask)
         self._url = url
         self._started_as: list[str] = []
         try:
@@ -138,7 +145,11 @@ class ServerRuntime(UserRuntime):
             return RequestEnd(Ending.CRASHED, "the server dropped the connection")
         status, text = response
         has_failed = status != 200 or (bool(scenario.pipeline) and _pipeline_has_failed(text))
-        detail = f": {shorten(text.strip())}" if has_failed and text.strip() else ""
+        detail = (
+            f": {shorten(self._mask(text[:_MASKED_CHARACTERS]).strip())}"
+            if has_failed and text.strip()
+            else ""
+        )
         return RequestEnd(
             Ending.FAILURE if has_failed else Ending.SUCCESS, f"HTTP {status}{detail}"
         )
@@ -149,7 +160,7 @@ class ServerRuntime(UserRuntime):
                 f"something answers at {self._url} already, "
                 "and it would call the real providers; stop it first"
             )
-        process = self._process = CommandProcess(words, self._environment)
+        process = self._process = CommandProcess(words, self._environment, self._mask)
         self._started_as, until = words, monotonic() + timeout_s
         while self._health() != 200:
             if (status := process.status) is not None:

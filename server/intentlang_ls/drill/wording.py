@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import printable
 from intentlang_ls.drill.report import side_by_side
 from intentlang_ls.drill.report_types import DrillReport, DrillStatus
@@ -34,13 +33,17 @@ def summary(reports: Sequence[DrillReport]) -> str:
     return f"{', '.join(parts)}."
 
 
-def require_evidence(reports: Sequence[DrillReport]) -> None:
-    """Raises `UserError` if the drill has shown nothing of the runtime, which is no pass."""
+def missing_evidence(reports: Sequence[DrillReport]) -> str | None:
+    """Returns why the drill has shown too little of the runtime for a verdict, if it has."""
     played = [each for each in reports if each.observed]
     if not played:
-        raise UserError("no scenario could be played, so nothing is known of the runtime")
+        return "no scenario could be played, so nothing is known of the runtime"
     if not any(each.observed and each.observed.calls for each in played):
-        raise UserError(
-            f"no call reached the stand-in ({played[0].runtime_status}). The runtime must take its "
-            "addresses from OPENAI_BASE_URL, ANTHROPIC_BASE_URL and OLLAMA_HOST."
+        return (
+            f"no call reached the stand-in ({played[0].runtime_status}). The runtime must call "
+            "OpenAI, Anthropic or Ollama, at OPENAI_BASE_URL, ANTHROPIC_BASE_URL or OLLAMA_HOST."
         )
+    is_evidence = (each.faults_played or each.status is DrillStatus.DIFFERS for each in played)
+    if any(each.has_faults for each in reports) and not any(is_evidence):
+        return "no fault could be played, so nothing is known of how the runtime fails"
+    return None

@@ -18,7 +18,7 @@ from intentlang_ls.common.signals import ending_signals_raised
 from intentlang_ls.common.text import printable
 from intentlang_ls.drill.report_types import DrillReport, DrillStatus
 from intentlang_ls.drill.runner import DrillOptions, run_drill
-from intentlang_ls.drill.wording import difference_lines, require_evidence, summary
+from intentlang_ls.drill.wording import difference_lines, missing_evidence, summary
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.terminal import Painter, plain
 
@@ -81,15 +81,20 @@ def run(arguments: Namespace) -> Status:
                 output("\n".join(_text(report)))
                 sys.stdout.flush()
             reports.append(report)
+    lack = missing_evidence(reports)
     if arguments.output_format == "json":
         output_json(to_json(reports))
     elif arguments.output_format == "junit":
         suites = defaultdict(list)
         for report in reports:
             suites[Path(report.path)].append(_junit_case(report))
+        if lack and reports:  # A CI page shows skipped cases as a pass.
+            verdict = JunitCase("the drill has a verdict", "error", (lack,), "no-evidence")
+            suites[Path(reports[0].path)].append(verdict)
         output(junit_document(suites))
     note(summary(reports))
-    require_evidence(reports)
+    if lack:
+        raise UserError(lack)
     differs = any(each.status is DrillStatus.DIFFERS for each in reports)
     return Status.FOUND if differs else Status.FINE
 
