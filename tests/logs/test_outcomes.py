@@ -150,7 +150,7 @@ def test_what_is_no_finished_call_is_skipped(read):
     calls, skipped = read([CALL | {"status": "started"}, audit, CALL | {"status": "truncated"}])
     assert ([each.is_truncated for each in calls], skipped) == (
         [True],
-        {Skip.NO_CALL: 1, Skip.UNFINISHED: 1},
+        {Skip.TURNED_AWAY: 1, Skip.UNFINISHED: 1},
     )
 
 

@@ -104,6 +104,9 @@ class LineReader:
         )
 
     def read(self, line: JsonObject) -> Observation | Skip:
+        # AgentSpec's audit log says `denied` of a caller whom it turned away before any call.
+        if "action" in line and line.get("status") == "denied":
+            return Skip.TURNED_AWAY
         layout = self._layout(tuple(line))
         found = layout.reader.read(line)
         outcome = self._outcome(line, layout)
@@ -160,9 +163,6 @@ def _error(own: str | None, outcome: Outcome | None, message: str | None) -> str
 
 
 def _is_call(line: JsonObject, found: dict[str, Any], verdict: Verdict | None) -> bool:
-    # AgentSpec's audit log says `denied` of a caller whom it turned away before any call.
-    if "action" in line and line.get("status") == "denied":
-        return False
     if "error" in found:
         return True
     has_outcome = "error" in line or verdict not in (None, Verdict.DOUBTFUL)

@@ -1,5 +1,6 @@
 """Reads LiteLLM's standard logging payload."""
 
+from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
@@ -39,6 +40,7 @@ class PayloadReader:
     def __init__(self, fields: FieldMap) -> None:
         self._fields = FieldReader(_KEYS, fields)
         self._has_own_provider = Field.PROVIDER not in fields
+        self._recent = RecentCalls()
 
     def read(self, payload: JsonObject) -> Observation | Skip:
         if payload.get("cache_hit") is True:
@@ -52,6 +54,12 @@ class PayloadReader:
         if call.model and call.model == payload.get("model_group") and self._has_own_provider:
             # A group is one name to its clients, whichever providers serve it.
             call = call._replace(provider=None)
+        if start and (call_id := as_text(payload.get("id"))):
+            # The tries of one request may share an id, but not their times as well.
+            identity = hash((call_id, call))
+            if identity in self._recent:
+                return Skip.DUPLICATE
+            self._recent.add(identity)
         if call.has_target:
             return call
         return Skip.NO_TARGET if call.error else Skip.NO_CALL

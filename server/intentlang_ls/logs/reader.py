@@ -20,7 +20,7 @@ from intentlang_ls.logs.spans.formats import format_of
 from intentlang_ls.logs.usage import with_usage
 
 # These show that the log was understood, though they are not counted.
-_UNCOUNTED_CALLS = Skip.CACHED, Skip.PAUSED, Skip.UNFINISHED
+_UNCOUNTED_CALLS = Skip.CACHED, Skip.DUPLICATE, Skip.PAUSED, Skip.TURNED_AWAY, Skip.UNFINISHED
 
 
 def read_log(

@@ -15,6 +15,7 @@ class Skip(Enum):
     PARENT_SPAN = "around calls that are counted themselves"
     CACHED = "answered from a cache"
     DUPLICATE = "that came twice"
+    TURNED_AWAY = "denied to the caller before any call"
     PAUSED = "waiting for an approval"
     UNFINISHED = "that never ended"
 
