@@ -5,7 +5,7 @@ import os
 import pytest
 
 from intentlang_ls.drill.credentials import Masker
-from intentlang_ls.drill.environment import DUMMY, drill_environment, names_in_dotenv
+from intentlang_ls.drill.environment import DUMMY, dotenv_in, drill_environment
 from intentlang_ls.drill.stand_in import StandIn
 
 REAL = "the-real-one"
@@ -86,9 +86,14 @@ def test_no_credential_gets_through(stand_in, name):
 
 
 def test_a_key_is_known_by_its_shape_too(stand_in):
-    inherited = {"LLM": "sk-" + "A1" * 20, "DB_PASSWORD": "123456"}
+    inherited = {
+        "LLM": "sk-" + "A1" * 20,
+        "DB_PASSWORD": "123456",
+        "GCP_LOGIN": '{"private_key": "-----BEGIN PRIVATE KEY-----"}',
+        "STORAGE": "AccountName=ours;AccountKey=abc",
+    }
     environment = drill_environment(inherited, stand_in, ())
-    assert (environment["LLM"], environment["DB_PASSWORD"]) == (DUMMY, DUMMY)
+    assert {environment[name] for name in inherited} == {DUMMY}
 
 
 def test_the_clouds_find_no_login_and_no_traces_leave(stand_in):
@@ -124,17 +129,26 @@ def test_each_address_is_the_stand_ins(stand_in, name, path, is_always_set):
 
 
 def test_a_dotenv_file_finds_the_providers_variables_set(stand_in, tmp_path):
-    text = "\ufeffGEMINI_API_KEY=a\r\nexport AZURE_OPENAI_ENDPOINT = b\r\nDB_PASSWORD=c\r\n"
+    text = "\ufeffGEMINI_API_KEY=a\r\nexport AZURE_OPENAI_ENDPOINT = b\r\nDB_PASSWORD='c d' # local\r\n"
     (tmp_path / ".env").write_bytes(text.encode())
-    environment = drill_environment({}, stand_in, (), names_in_dotenv(tmp_path))
+    environment = drill_environment({}, stand_in, (), dotenv_in(tmp_path))
+    assert dotenv_in(tmp_path)["DB_PASSWORD"] == "c d"
     assert environment["GEMINI_API_KEY"] == DUMMY and "DB_PASSWORD" not in environment
     assert environment["AZURE_OPENAI_ENDPOINT"] == stand_in.url_of("openai")
 
 
 @pytest.mark.parametrize(
     "line",
-    ["login failed for p@ss-word", "as opensesame", "token:\x1b[33m a1b2c3d4e5\x1b[0m"],
+    [
+        "login failed for p@ss-word",
+        "as opensesame",
+        "passphrase: three secret words",
+        "password: unknown1",
+        "token:\x1b[33m a1b2c3d4e5\x1b[0m",
+    ],
 )
 def test_a_secret_is_masked_without_its_label_or_in_colour(line):
-    mask = Masker({"DB": "mysql://app:p%40ss-word@db/x", "LOGIN": "opensesame"}, {"LOGIN"})
+    variables = {"DB": "mysql://app:p%40ss-word@db/x", "LOGIN": "opensesame"}
+    variables |= {"PASSPHRASE": "three secret words", "PGPASSWORD": "password"}
+    mask = Masker(variables.items(), {"LOGIN"})
     assert mask(line).endswith(" [masked]")

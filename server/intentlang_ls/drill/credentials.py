@@ -1,7 +1,7 @@
 """Tells a secret from a setting among the variables, and hides secrets in a runtime's output."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable
 from urllib.parse import unquote
 
 from intentlang_ls.common.masking import MASK, mask_secrets
@@ -23,6 +23,9 @@ _SETTING = re.compile(
 )
 _PLAIN_VALUE = re.compile(r"|true|false|yes|no|on|off|[\d._,]{1,9}[a-z]{0,2}", re.I)
 _PASSWORD_IN_A_URL = re.compile(r"://[^\s/:@]*:(\S+)@")
+# A service account's JSON holds a private key, and Azure's connection strings an account's key.
+_CLOUD_LOGIN = re.compile(r"PRIVATE KEY-----|\b(Account|SharedAccess)(Key|Signature)=")
+_SERVICE_ACCOUNT = re.compile(r"SERVICE_ACCOUNT_(FILE|PATH|JSON|B64|BASE64)$", re.I)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # A shorter value would be found in ordinary words.
 _SHORTEST_HIDDEN = 4
@@ -30,7 +33,8 @@ _SHORTEST_HIDDEN = 4
 
 def is_secret(name: str, value: str) -> bool:
     """Tells whether a variable holds a credential, or the place of one."""
-    if "@" not in value and mask_secrets(value) == MASK:
+    is_key = "@" not in value and mask_secrets(value) == MASK
+    if is_key or _CLOUD_LOGIN.search(value) or _SERVICE_ACCOUNT.search(name):
         return True
     words = [each.lower() for each in _WORD.findall(name)]
     secret_words = [
@@ -46,12 +50,12 @@ def is_secret(name: str, value: str) -> bool:
 
 
 class Masker:
-    """Hides what looks like a secret, and the secrets of an environment wherever they stand."""
+    """Hides what looks like a secret, and the secrets among some variables wherever they stand."""
 
-    def __init__(self, environment: Mapping[str, str], secrets: Container[str]) -> None:
+    def __init__(self, variables: Iterable[tuple[str, str]], secrets: Container[str]) -> None:
         """`secrets` are the variables that the programs read their secrets from."""
         values = set()
-        for name, value in environment.items():
+        for name, value in variables:
             if name in secrets or is_secret(name, value):
                 values.add(value)
             for password in _PASSWORD_IN_A_URL.findall(value):
@@ -61,7 +65,12 @@ class Masker:
 
     def __call__(self, text: str) -> str:
         # A logger's colours can stand between a secret and its label.
-        text = mask_secrets(_COLOUR.sub("", text))
+        text = _COLOUR.sub("", text)
+        # A pattern might mask only a part of a known value, so those go first. A plain word goes
+        # last, because it may be the label of another secret, as "password" is.
         for value in self._values:
-            text = text.replace(value, MASK)
+            text = text if value.isalpha() else text.replace(value, MASK)
+        text = mask_secrets(text)
+        for word in filter(str.isalpha, self._values):
+            text = text.replace(word, MASK)
         return text

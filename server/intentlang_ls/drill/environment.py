@@ -60,7 +60,7 @@ _NO_CLOUD_LOGIN = {
     "AZURE_CONFIG_DIR": os.devnull,
     "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
 }
-_ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=", re.MULTILINE)
+_ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=(.*)", re.MULTILINE)
 
 
 def drill_environment(
@@ -98,12 +98,13 @@ def drill_environment(
     return environment | _NO_CLOUD_LOGIN | _own_variables(inherited, stand_in)
 
 
-def names_in_dotenv(folder: Path) -> list[str]:
+def dotenv_in(folder: Path) -> dict[str, str]:
     """Returns the variables that a folder's `.env` file sets."""
     with suppress(OSError):
         if (file := folder / ".env").is_file():
-            return _ASSIGNMENT.findall(file.read_text("utf-8-sig", errors="replace"))
-    return []
+            lines = _ASSIGNMENT.findall(file.read_text("utf-8-sig", errors="replace"))
+            return {name: value.partition(" #")[0].strip(" \t\"'") for name, value in lines}
+    return {}
 
 
 def _own_variables(inherited: Mapping[str, str], stand_in: StandIn) -> dict[str, str]:

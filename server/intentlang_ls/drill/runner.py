@@ -12,7 +12,7 @@ from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.drill.callers import Callers
 from intentlang_ls.drill.credentials import Masker
-from intentlang_ls.drill.environment import drill_environment, names_in_dotenv
+from intentlang_ls.drill.environment import dotenv_in, drill_environment
 from intentlang_ls.drill.observed import Ending, Observed
 from intentlang_ls.drill.obstacles import why_unplayable
 from intentlang_ls.drill.playback import Playback
@@ -98,8 +98,9 @@ def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prep
 
 
 def _runtime(options: DrillOptions, stand_in: StandIn, secrets: set[str]) -> UserRuntime:
-    environment = drill_environment(os.environ, stand_in, secrets, names_in_dotenv(Path()))
-    mask = Masker(os.environ, secrets)
+    dotenv = dotenv_in(Path())
+    environment = drill_environment(os.environ, stand_in, secrets, dotenv)
+    mask = Masker([*os.environ.items(), *dotenv.items()], secrets)
     if options.url is None:
         return OneShotRuntime(options.command, environment, mask)
     return ServerRuntime(options.command, environment, mask, options.url)
