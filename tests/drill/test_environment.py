@@ -129,7 +129,8 @@ def test_each_address_is_the_stand_ins(stand_in, name, path, is_always_set):
 
 
 def test_a_dotenv_file_finds_the_providers_variables_set(stand_in, tmp_path):
-    text = "\ufeffGEMINI_API_KEY=a\r\nexport AZURE_OPENAI_ENDPOINT = b\r\nDB_PASSWORD='c d' # local\r\n"
+    text = "\ufeffGEMINI_API_KEY=a\r\nexport AZURE_OPENAI_ENDPOINT = b\r\n"
+    text += "DB_PASSWORD='c d' # local\r\n"
     (tmp_path / ".env").write_bytes(text.encode())
     environment = drill_environment({}, stand_in, (), dotenv_in(tmp_path))
     assert dotenv_in(tmp_path)["DB_PASSWORD"] == "c d"

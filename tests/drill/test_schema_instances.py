@@ -83,8 +83,14 @@ def test_the_constraints_that_anthropics_sdk_puts_into_words_are_met():
     assert Review.model_validate(instance_of(anthropic.transform_schema(Review), "ok")).stars == 3
 
 
-def test_the_constraints_that_litellm_puts_into_words_are_met():
-    note = "Note: exclusive minimum value: 2, maximum value: 5."
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Note: exclusive minimum value: 2, maximum value: 5.",
+        "Stars.\nmaximum: 5; exclusive minimum: 2.",
+    ],
+)
+def test_the_constraints_that_litellm_and_vercel_put_into_words_are_met(note):
     assert instance_of({"type": "integer", "description": note}, "ok") == 3
 
 
