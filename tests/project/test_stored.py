@@ -1,6 +1,7 @@
 """Files that users have stored open whole in every later release. Never edit those in `stored`."""
 
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,9 @@ def test_profile_1():
             "triage": {"routes": {"technical": 0.7, "billing": 0.3}},
         },
     }
+
+
+def test_profile_2():
+    path = Path("version-2.profile.toml")
+    text = read_text(path)
+    assert {"version": 2} | PROFILE.write(read_profile(path, text)) == tomllib.loads(text)
