@@ -51,6 +51,14 @@ def test_each_key_finds_its_own_table_and_the_rest_is_assumed(simulate):
     assert "no latency for model:gpt-4o, so 3s" in notes and "leaves out skill:pay" in notes
 
 
+def test_a_name_that_has_no_effect_is_noted(simulate):
+    profile = '[[incident]]\nshare = 1\nlength = "1h"\n'
+    profile += 'on = { "provider:openai" = { auth = 1 }, "skill:pey" = { auth = 1 } }\n'
+    assert simulate(profile, "--agent payer")["error"] == "auth"
+    notes = " ".join(simulate(profile + "[agent.payer]\nskills.pai = 1", "--agent payer")["notes"])
+    assert 'no skill "pey" for this incident' in notes and '"payer" has no skill "pai"' in notes
+
+
 def test_a_call_meets_limits_then_faults_then_outages_then_errors(simulate):
     def error(keys, flags=""):
         return simulate(GPT + "errors = { auth = 1 }\n" + keys, f"--agent plain {flags}")["error"]

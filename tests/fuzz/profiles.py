@@ -30,6 +30,9 @@ _target_keys = {
     "tokens": tables({"input": _amounts}, {"output": _amounts}),
     "price": tables({}, dict.fromkeys(["input", "output", "call"], _amounts)),
     "routes": st.dictionaries(_names, _amounts, max_size=2),
+    "skills": st.dictionaries(_names, _amounts, max_size=2),
+    "turns": _amounts | st.dictionaries(pick(["0", "1", "3", "x"]), _amounts, max_size=2),
+    "sdk": tables({"retries": _amounts}, {"backoff": _durations}),
 }
 _targets = st.dictionaries(_names, tables({}, _target_keys), max_size=2)
 _profiles = tables(

@@ -151,6 +151,23 @@ def test_a_profile_is_held_against_the_programs():
     ]
 
 
+def test_a_name_inside_a_profiles_table_that_has_no_effect_is_a_warning_with_a_fix():
+    text = (
+        "[agent.billing]\nskills = { find-invoce = 1 }\nmost_calls = { search-docs = 1 }\n"
+        '[agent.triage.latency_on]\nclaude-haiku-45 = "1s"\n"anthropic/claude-haiku-4-5" = "1s"\n'
+        '[[incident]]\nshare = 0.1\nlength = "1m"\n'
+        'on = { "provider:opnai" = { network = 1 }, "skill:search-docs" = { network = 1 } }'
+    )
+    found = found_in(text, PROFILE)
+    assert {each.kind.level.value for each in found} == {"warning"}
+    assert [(text[slice(*each.extent)], each.fix and each.fix.text) for each in found] == [
+        ("find-invoce", "find-invoice"),
+        ("search-docs", None),
+        ("claude-haiku-45", "claude-haiku-4-5"),
+        ('"provider:opnai"', '"provider:openai"'),
+    ]
+
+
 @pytest.mark.parametrize(
     "path", [SCENARIOS, EXAMPLE / "forecast.sim.toml", PROFILE], ids=lambda path: path.name
 )

@@ -85,6 +85,26 @@ def test_a_profile_is_offered_the_tables_that_it_lacks():
     assert "network" in labels("[provider.openai]\nerrors = { | }", PROFILE)
 
 
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("[agent.billing]\nskills = { | }", {"find-invoice"}),
+        ("[agent.technical]\nmost_calls = { | }", {"search-docs"}),
+        ("[agent.triage]\nparallel_skills = |", {"true", "false"}),
+        ("[provider.openai]\nsdk = { | }", {"retries", "backoff"}),
+        ("[skill.x]\nlatency = { cut = { | } }", {"at", "share"}),
+    ],
+)
+def test_a_profiles_key_is_offered_only_what_fits(text, offered):
+    assert set(labels(text, PROFILE)) == offered
+
+
+def test_an_incident_is_offered_its_targets_and_their_errors():
+    assert "[[incident]]" in labels("[|]", PROFILE)
+    assert '"provider:openai"' in labels("[[incident]]\non = { | }", PROFILE)
+    assert "unavailable" in labels('[[incident]]\non = { "provider:openai" = { | } }', PROFILE)
+
+
 @pytest.mark.parametrize("suggestion", whole_scenarios(), ids=lambda each: each.label)
 def test_a_filled_in_snippet_has_no_mistakes(suggestion):
     values = {"agent": "triage", "on": "agent:triage", "error": "auth", "profile": PROFILE.name}

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
+from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.config.origin import Mistake, Mistakes, Origin
@@ -10,9 +11,8 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.spelling import did_you_mean, nearest
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import provider_of
-from intentlang_ls.model.behaviour import normal_expression
 from intentlang_ls.model.program import Program
-from intentlang_ls.scenario.name_checks import known_names
+from intentlang_ls.scenario.name_checks import is_among, known_names
 from intentlang_ls.scenario.profile import Profile
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target, TargetKind
 
@@ -55,26 +55,66 @@ def unused_table_notes(
         notes.append(f"{place}: this program has no {target.kind} {quoted(target.name)}.{hint}")
     if len(unused) > _MOST_NOTES:
         notes.append(f"{len(unused) - _MOST_NOTES:,} more tables of the profile name nothing here.")
-    applies = any(target in present and given_keys(x) for target, x in profile.tables.items())
-    if must_apply and not applies:
+    notes += (
+        f"{profile.origin.input.place(each.origin.path)}: {each.message}"
+        for each in islice(unused_names(program, profile.origin, environment), _MOST_NOTES)
+    )
+    described = (target for target, table in profile.tables.items() if given_keys(table))
+    if must_apply and present.isdisjoint(chain(described, *(x.on for x in profile.incidents))):
         raise UserError(
             f"{profile.origin.input.name}: nothing in this profile applies to the program", *notes
         )
     routes = (wrong_weights(program, name, table.origin) for name, table in profile.agent.items())
     Mistakes(chain.from_iterable(routes)).refuse()
-    for name, table in profile.agent.items():
-        notes += _unused_counts(program, name, table.origin.child("items"))
     return notes
 
 
-def _unused_counts(program: Program, name: str, items: Origin) -> Iterator[str]:
-    """Yields a note for each count of a loop that the agent does not have, or no longer."""
-    if agent := program.agent(name):
-        known = [loop.collection for loop in agent.loops]
-        for collection, count in items.entries():
-            if normal_expression(collection) not in known:
-                place, hint = items.input.place(count.path), did_you_mean(collection, known)
-                yield f"{place}: {quoted(name)} has no loop over {code(collection)}. {hint}".strip()
+def unused_names(program: Program, top: Origin, environment: str) -> Iterator[Mistake]:
+    """Finds the names inside a profile's tables that have no effect on this program."""
+    names = {kind: table_names(program, kind, environment) for kind in DEPENDENCIES}
+    for incident in top.child("incident").items():
+        for text, entry in incident.child("on").entries():
+            target = Target.parse(text)
+            if target and target.kind in names:
+                kind, known = target.kind, names[target.kind]
+                if not is_among(kind, target.name, known):
+                    problem = f"The program has no {kind} {quoted(target.name)} for this incident."
+                    hint = did_you_mean(target.name, known)
+                    yield Mistake(replace(entry, value=text), f"{problem} {hint}".strip())
+    for name, table in top.child("agent").entries():
+        for key, names_of_key in agent_names(program, name, environment).items():
+            yield from _not_among(names_of_key, name, table.child(key))
+
+
+class Names(NamedTuple):
+    """The names of one kind that an agent has."""
+
+    kind: str
+    known: Collection[str]
+
+
+def agent_names(program: Program, name: str, environment: str) -> dict[str, Names]:
+    """Returns the names that may stand under each key of an agent's table."""
+    declaration = program.resolve("agent", name)
+    if declaration is None:
+        return {}
+    agent = program.agent_of(declaration, program.resolve("environment", environment))
+    skills = Names("skill", agent.called_skills)
+    return {
+        "items": Names("collection", [loop.collection for loop in agent.loops]),
+        "latency_on": Names("model", agent.models.value),
+        "skills": skills,
+        "most_calls": skills,
+    }
+
+
+def _not_among(names: Names, agent: str, table: Origin) -> Iterator[Mistake]:
+    kind, known = names
+    for text, entry in table.entries():
+        if not is_among(kind, text, known):
+            lacks = f"loop over {code(text)}" if kind == "collection" else f"{kind} {quoted(text)}"
+            message = f"{quoted(agent)} has no {lacks}. {did_you_mean(text, known)}"
+            yield Mistake(replace(entry, value=text), message.strip())
 
 
 def wrong_weights(program: Program, name: str, table: Origin) -> Iterator[Mistake]:

@@ -16,7 +16,7 @@ from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environm
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.faults import errors_for
 from intentlang_ls.scenario.name_checks import known_names
-from intentlang_ls.scenario.profile_fit import table_names
+from intentlang_ls.scenario.profile_fit import agent_names, table_names
 from intentlang_ls.scenario.targets import Target, TargetKind, TargetType
 
 # A profile may serve any program, and the names of so many of the nearest are offered.
@@ -91,6 +91,9 @@ def _names(document: ScenarioDocument, program: Program, kind: str, path: KeyPat
         case ["scenario", int(), "route", str(router)] | ["agent", str(router), "routes"]:
             agent = program.agent(router)
             return set(agent.hand_overs if agent else ())
+        case ["agent", str(name), str(key)] if document.is_profile:
+            by_key = (agent_names(program, name, x) for x in environments(document, path, program))
+            return {known for each in by_key if key in each for known in each[key].known}
     known = table_names if kind == "provider" else known_names
     return {n for each in environments(document, path, program) for n in known(program, kind, each)}
 

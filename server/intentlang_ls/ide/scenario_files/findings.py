@@ -14,7 +14,11 @@ from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import code
 from intentlang_ls.ide.scenario_files.choices import key_choices, value_choices
 from intentlang_ls.ide.scenario_files.document import Replacement, ScenarioDocument, text_of
-from intentlang_ls.ide.scenario_files.profile_checks import profile_mistakes, unused_tables
+from intentlang_ls.ide.scenario_files.profile_checks import (
+    profile_mistakes,
+    unused_entries,
+    unused_tables,
+)
 from intentlang_ls.ide.scenario_files.scenario_checks import scenario_mistakes
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.rules.rule import Level
@@ -51,7 +55,10 @@ def findings(document: ScenarioDocument, around: Surroundings) -> list[ScenarioF
         programs = around.programs(document)
         groups = {
             FindingKind.PROFILE: profile_mistakes(document, programs),
-            FindingKind.UNUSED_TABLE: list(unused_tables(document, programs)),
+            FindingKind.UNUSED_TABLE: [
+                *unused_tables(document, programs),
+                *unused_entries(document, programs),
+            ],
         }
     else:
         groups = {FindingKind.SCENARIO: scenario_mistakes(document, around)}

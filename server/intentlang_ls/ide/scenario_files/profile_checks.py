@@ -10,7 +10,7 @@ from intentlang_ls.ide.scenario_files.surroundings import environments
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.name_checks import is_among
 from intentlang_ls.scenario.profile import profile_at
-from intentlang_ls.scenario.profile_fit import table_names, wrong_weights
+from intentlang_ls.scenario.profile_fit import table_names, unused_names, wrong_weights
 
 
 def profile_mistakes(document: ScenarioDocument, programs: list[Program]) -> list[Mistake]:
@@ -29,10 +29,26 @@ def profile_mistakes(document: ScenarioDocument, programs: list[Program]) -> lis
     return mistakes
 
 
+def unused_entries(document: ScenarioDocument, programs: list[Program]) -> Iterator[Mistake]:
+    """Yields the names inside tables that no program uses, of those that the table applies to."""
+    findings = [
+        (program, {each.origin.path: each for each in unused_names(program, document.top, name)})
+        for program in programs
+        for name in environments(document, (), program)
+    ]
+    for path, mistake in {path: x for _, found in findings for path, x in found.items()}.items():
+        if all(
+            path in found
+            for program, found in findings
+            if path[0] != "agent" or program.declares("agent", str(path[1]))
+        ):
+            yield mistake
+
+
 def unused_tables(document: ScenarioDocument, programs: list[Program]) -> Iterator[Mistake]:
     for kind, name, origin, *_ in document.mentions() if programs else ():
         if len(origin.path) != 2:
-            continue  # It is a delegate in `routes`, or a collection in `items`.
+            continue  # It is a name inside a table.
         known: set[str] = set()
         for program in programs:
             for environment in environments(document, origin.path, program):
