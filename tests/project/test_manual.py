@@ -149,7 +149,8 @@ def test_the_way_from_logs_to_an_objective(shell):
 
 
 def test_the_scenario_and_the_profile_fit_the_example(shell, cli):
-    [scenario], [profile] = blocks("docs/scenarios.md", "toml"), blocks("docs/profiles.md", "toml")
+    [scenario] = blocks("docs/scenarios.md", "toml")
+    profile = "".join(blocks("docs/profiles.md", "toml"))
     Path("main.sim.toml").write_text(scenario)
     Path("page.profile.toml").write_text(profile)
     assert cli("test", "main.sim.toml").status == 0

@@ -65,3 +65,19 @@ def test_profile_2():
     path = Path("version-2.profile.toml")
     text = read_text(path)
     assert {"version": 2} | PROFILE.write(read_profile(path, text)) == tomllib.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("flags", "unanswered", "p95_ms", "mean_cost"),
+    [
+        ("--agent r --runs 300 --requests 3 --jitter 0.5 --seed 7", 11, 7949, 0.008819222222),
+        ("--pipeline p --runs 1000", 20, 7212, 0.0159357),
+        ("--agent r --traffic 5/s,3m", 157, 10754, 0.006141428571),
+    ],
+)
+def test_profile_1_forecasts_what_it_did_in_0_2(cli, flags, unanswered, p95_ms, mean_cost):
+    """These figures are that release's. The program has no skills and no loops."""
+    command = f"simulate forecast-1.ias --profile forecast-1.profile.toml {flags}"
+    result = cli(*command.split(), "--output-format", "json").json
+    assert (result["counts"]["unanswered"], result["percentiles_ms"]["p95"]) == (unanswered, p95_ms)
+    assert result["cost"]["mean"] == pytest.approx(mean_cost, rel=1e-9)
