@@ -14,40 +14,7 @@ import pytest
 from tests.support.rpc import Rpc
 from tests.support.signals import heed_ctrl_c
 from tests.support.texts import EXAMPLE, HEADER, agent, falls_back, retries
-
-JSON = "--output-format", "json"
-PROFILE = """
-[model.gpt-4o]
-latency = { p50 = "1s", p99 = "6s" }
-errors = { unavailable = 0.2 }
-tokens = { input = 1000, output = 0 }
-price = { input = 10, output = 0 }
-
-[model.claude-cheap]
-latency = "3s"
-tokens = { input = 1000, output = 0 }
-price = { input = 1, output = 0 }
-"""
-
-
-def scenario(expect, *keys, name="s"):
-    return "\n".join(
-        ["[[scenario]]", f'name = "{name}"', 'agent = "a"', *keys, f"expect = {{ {expect} }}\n"]
-    )
-
-
-def outage(on, more=""):
-    return f'fault = [{{ on = "{on}", error = "unavailable"{more} }}]'
-
-
-def forecast(expect, runs=400):
-    return scenario(expect, 'profile = "p.toml"', f"runs = {runs}")
-
-
-def retrying(count, timeout="30s", model="gpt-4o"):
-    return agent(
-        "a", 'on_error "retry"', f"max_retries {count}", f'timeout "{timeout}"', model=model
-    )
+from tests.tune.texts import JSON, PROFILE, forecast, outage, retrying, scenario
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -313,7 +280,7 @@ def test_an_apology_does_not_pass_for_a_full_answer(cli, project):
     project({"a.ias": HEADER + agent("a") + backups, "a.sim.toml": text})
     vary = "tune", "a.sim.toml", "--vary", "a.on_error=fallback", "--vary"
     out = cli(*vary, "a.fallback=sorry").out
-    assert "◐ all pass, degraded" in out and 'more degraded answers in "outage"' in out
+    assert "◐ all pass, degraded" in out and '100% from "sorry" in "outage"' in out
     assert "degraded" not in cli(*vary, "a.fallback=b").out
     report = cli(*vary, "a.fallback=sorry,b", "--output-format", "json").json
     tones = {each["changes"]["a.fallback"]: each["tone"] for each in report["candidates"]}

@@ -297,6 +297,13 @@ export interface FieldMistake {
   problem: string;
 }
 
+/** A rate, `success_rate` or `full_rate`, that is lower than today's beyond chance. */
+export interface LossReport {
+  rate: string;
+  before: number;
+  after: number;
+}
+
 /** A candidate in one scenario. `passes` is null where it was not run, as another had failed. */
 export interface ScoreReport {
   name: string;
@@ -311,6 +318,8 @@ export interface ScoreReport {
   mean_cost?: number;
   mismatches?: MismatchReport[];
   assumptions?: AssumptionReport[];
+  losses?: LossReport[];
+  stop_gaps?: string[];
 }
 
 /** Some changes by `AGENT.ATTRIBUTE`, where null removes one, and how the program then fares. */
@@ -324,6 +333,7 @@ export interface CandidateReport {
   p95_ms: number | null;
   worst_case_ms: number | null;
   scenarios: ScoreReport[];
+  outdates?: string[];
 }
 
 /** What `tune` found. The candidates are ranked, and `left_out` counts others by the reason. */
@@ -334,6 +344,7 @@ export interface TuningReport {
   yardstick: string;
   left_out: Record<string, number>;
   untried: number;
+  conflicts: string[];
   verdict: string;
   notes: string[];
 }

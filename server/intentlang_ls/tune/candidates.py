@@ -42,10 +42,19 @@ class Candidate:
     yardstick: int
     # Whether it passes again on seeds that the search did not use. None until that is tried.
     is_confirmed: bool | None = None
+    # The saved scenarios that expect the failure which it cures.
+    outdated: list[str] = field(default_factory=list)
 
     @property
     def passes(self) -> bool:
-        return all(each and each.passes for each in self.scores)
+        """Whether all scenarios pass, and it loses no answers."""
+        return all(each and each.qualifies for each in self.scores)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether nothing fails, and some scenario rests on an assumption."""
+        missed = [each for each in self.scores if each and not each.qualifies]
+        return bool(missed) and all(each.undecided for each in missed)
 
     @property
     def distance(self) -> float:
@@ -61,6 +70,19 @@ class Candidate:
         score = self.scores[self.yardstick]
         return score.p95_ms if score and score.requests else None
 
+    def leans_on_stop_gaps(self, current: "Candidate") -> dict[int, Score]:
+        """Returns its scores with more degraded answers than today, or that pass thanks to them.
+
+        They are keyed by the scenario's number.
+        """
+        return {
+            number: own
+            for number, (own, todays) in enumerate(zip(self.scores, current.scores, strict=True))
+            if own and todays
+            if own.degraded_rate > todays.degraded_rate
+            or (own.relies_on_stop_gaps and not todays.passes)
+        }
+
     def rank(self, criterion: Criterion) -> tuple[float, ...]:
         """Returns a sort key: the best first, and of those that fail the nearest to passing."""
         if not self.passes or self.is_confirmed is False:
@@ -70,7 +92,7 @@ class Candidate:
             Criterion.COST: inf if self.mean_cost is None else self.mean_cost,
             Criterion.P95: self.p95_ms or 0,
         }
-        return 0, figures[criterion], *figures.values(), self.worst_case_ms
+        return 0, len(self.outdated), figures[criterion], *figures.values(), self.worst_case_ms
 
 
 @dataclass
@@ -93,7 +115,7 @@ class SearchResult:
     def best(self) -> Candidate | None:
         """The best that passes, unless today's program passes and it gains nothing on that."""
         for each in self.ranked[:1]:
-            own, todays = each.rank(self.criterion)[:2], self.current.rank(self.criterion)[:2]
+            own, todays = each.rank(self.criterion)[:3], self.current.rank(self.criterion)[:3]
             if each.passes and each.is_confirmed is not False and own < todays:
                 return each
         return None

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from math import ceil
 
 from intentlang_ls.commands.dry_run import DryRun
@@ -10,6 +11,7 @@ from intentlang_ls.model.agent import Agent, is_backup_name, model_id, provider_
 from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import leads_to
+from intentlang_ls.rules.stand_ins import shortfall
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.tune.changes import AttributeChange, Knob
 from intentlang_ls.tune.trials import Score
@@ -36,11 +38,16 @@ def suspects(dry_run: DryRun, score: Score) -> list[str]:
 
 
 def moves_for(
-    program: Program, name: str, dry_run: DryRun, subjects: Collection[str]
+    program: Program,
+    name: str,
+    dry_run: DryRun,
+    subjects: Collection[str],
+    stop_gaps: Collection[str],
 ) -> Iterator[Move]:
     """Yields the moves for one agent. A move is changes that only make sense together.
 
     `subjects` are the agents that scenarios ask, which no gateway can be put in front of.
+    `stop_gaps` are those that the user has called degraded.
     """
     agent = program.agent(name, program.resolve("environment", dry_run.scenario.environment))
     assert agent
@@ -54,7 +61,7 @@ def moves_for(
     yield from ((AttributeChange(name, Knob.TIMEOUT, ms),) for ms in _timeouts(agent, dry_run))
     for model in _further_models(program, agent, dry_run):
         yield (AttributeChange(name, Knob.MODELS, (*agent.models.value, model)),)
-    for backup in _fallbacks(program, agent):
+    for backup in _fallbacks(program, agent, stop_gaps):
         removal = [AttributeChange(name, Knob.MAX_RETRIES, None)] if agent.max_retries.value else []
         yield (
             AttributeChange(name, Knob.ON_ERROR, "fallback"),
@@ -102,8 +109,11 @@ def _further_models(program: Program, agent: Agent, dry_run: DryRun) -> Sequence
     return further[:_MOST_FURTHER_MODELS]
 
 
-def _fallbacks(program: Program, agent: Agent) -> list[str]:
-    """Returns the agents that look most like backups for this one."""
+def _fallbacks(program: Program, agent: Agent, stop_gaps: Collection[str]) -> list[str]:
+    """Returns the agents that look most like backups for this one, of those that may be one.
+
+    Without any it returns the likeliest other, so that the report says what that one lacks.
+    """
     others = [program.agent_of(each) for each in program.all("agent") if each.name != agent.name]
     backups = {each.fallback.value for each in (agent, *others)}
     prompt = text_of(agent.declaration.node.last("prompt"))
@@ -127,4 +137,6 @@ def _fallbacks(program: Program, agent: Agent) -> list[str]:
         for each in others
         if each.name != agent.falls_back_to and not leads_to(program, each.name, agent.name)
     )
-    return [each.name for each in sorted(usable, key=rank)[:_MOST_FALLBACKS]]
+    names = [each.name for each in sorted(usable, key=rank)]
+    able = (x for x in names if x in stop_gaps or not shortfall(program, agent.name, x))
+    return list(islice(able, _MOST_FALLBACKS)) or names[:1]

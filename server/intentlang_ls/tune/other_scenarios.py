@@ -1,74 +1,67 @@
-"""The program's other scenarios, which a change must not break."""
+"""The program's other scenarios, which a change must not harm."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import fields
 
-from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.common.text import quoted
-from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
-from intentlang_ls.scenario.paths import SCENARIO_SUFFIX
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.tune.changes import ChangeSet
-from intentlang_ls.tune.trials import Trial, score
-from intentlang_ls.workspace.discovery import Discovery
-from intentlang_ls.workspace.settings import SettingsFinder
-from intentlang_ls.workspace.sources import SourceStore
+from intentlang_ls.tune.suite import ScenarioId, Suite
+from intentlang_ls.tune.trials import Score, Today, Trial, measure, score
 
-
-class _OtherScenario(NamedTuple):
-    file: ScenarioFile
-    entry: ScenarioEntry
-    today: Trial
+# These choose which requests of a situation are run, and how they are counted.
+_SAMPLING_KEYS = "seed", "runs", "trace", "route", "degraded"
 
 
 class OtherScenarios:
-    """The scenarios that `test` would run on the tuned files, besides those that are tuned."""
+    """Runs the scenarios of other files. Today's program is run only once a change reaches it."""
 
-    def __init__(self, sources: SourceStore, tuned: ScenarioFile) -> None:
-        self._sources = sources
-        self._all: list[_OtherScenario] = []
-        self._passes_today: dict[int, bool] = {}
-        own = {(tuned.path, each.name) for each in tuned.entries}
-        for file in _scenario_files(sources, tuned):
-            for entry in (each for each in file.entries if (file.path, each.name) not in own):
-                with suppress(UserError):  # What cannot run today cannot be broken.
-                    self._all.append(_OtherScenario(file, entry, self._trial(file, entry)))
+    def __init__(self, suite: Suite, progress: Progress) -> None:
+        self._suite = suite
+        self._progress = progress
+        self._today: dict[ScenarioId, Today] = {}
 
-    @property
-    def has_large(self) -> bool:
-        return any(each.today.is_large for each in self._all)
+    def check(self, changes: ChangeSet, *, large: bool) -> list[str]:
+        """Runs the small scenarios or the large ones on `changes`, which are in effect.
 
-    def require_passing(self, changes: ChangeSet, progress: Progress, *, large: bool) -> None:
-        """Raises `UserError` if `changes`, now in effect, break a small scenario or a large one."""
-        for number, (file, entry, today) in enumerate(self._all):
+        Raises `UserError` if they break one, or lose answers in one. A saved copy of the unsaved
+        scenario that is tuned expects the very failure that the user wants gone. It may break, and
+        is returned.
+        """
+        outdated = []
+        for each in self._suite.others:
+            today = Trial.of(self._suite.today[each])
             if today.is_large != large or changes.agents.isdisjoint(today.plan.agents):
                 continue
+            may_break = not self._suite.is_saved and _is_same_situation(today, self._tuned)
+            if each not in self._today:
+                self._today[each] = measure(today, self._progress, may_fail=True)
+            before, baseline = self._today[each]
+            may_fail = may_break or not before.passes
+            after = Score(passes=False)
             with suppress(UserError):
-                if score(self._trial(file, entry), progress).passes:
-                    continue
-            if number not in self._passes_today:
-                self._passes_today[number] = score(today, progress).passes
-            if self._passes_today[number]:
-                raise UserError(f"it would fail {quoted(entry.name)} in {relative(file.path)}")
+                trial = Trial.of(self._suite.dry_run(each))._replace(baseline=baseline)
+                after = score(trial, self._progress, cores=1, may_fail=may_fail)
+            if (before.passes and not after.passes) or (before.undecided and after.mismatches):
+                if not may_break:
+                    verb = "leave undecided" if after.undecided else "fail"
+                    raise UserError(f"it would {verb} {each}")
+                outdated.append(str(each))
+            for loss in after.losses:
+                raise UserError(f"it would give fewer {loss.noun} in {each}")
+        return outdated
 
-    def _trial(self, file: ScenarioFile, entry: ScenarioEntry) -> Trial:
-        return Trial(prepare_test(self._sources, file, entry).dry_run.plan, entry.read())
+    @property
+    def _tuned(self) -> Trial:
+        return Trial.of(self._suite.today[self._suite.tuned[0]])
 
 
-def _scenario_files(sources: SourceStore, tuned: ScenarioFile) -> Iterator[ScenarioFile]:
-    """Yields the project's readable scenario files whose program is among `sources`."""
-    settings = SettingsFinder(sources.file_system, lenient=True)
-    folders = {tuned.path.parent, tuned.source.parent}
-    tops = {settings.import_scope(each) or each for each in folders}
-    found: set[Path] = {x for top in tops for x in Discovery(settings, SCENARIO_SUFFIX).files(top)}
-    for path in sorted(found):
-        try:
-            file = ScenarioFile(path, sources.file_system.read_text(path))
-        except UserError:
-            continue
-        if sources.known(file.source):
-            yield file
+def _is_same_situation(first: Trial, second: Trial) -> bool:
+    """Returns whether two scenarios send the same requests into the same faults and profile."""
+    # Two files may spell the path of one profile differently.
+    keys = {each.name for each in fields(Scenario) if each.compare} - {*_SAMPLING_KEYS, "profile"}
+    ours, theirs = (each.plan.profile and each.plan.profile.path for each in (first, second))
+    return ours == theirs and all(
+        getattr(first.scenario, key) == getattr(second.scenario, key) for key in keys
+    )

@@ -11,6 +11,15 @@ from intentlang_ls.reports.types.tones import Tone
 
 
 @dataclass(frozen=True, kw_only=True)
+class LossReport:
+    """A rate, `success_rate` or `full_rate`, that is lower than today's beyond chance."""
+
+    rate: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class ScoreReport:
     """A candidate in one scenario. `passes` is null where it was not run, as another had failed."""
 
@@ -28,6 +37,9 @@ class ScoreReport:
     mean_cost: float | None = optional()
     mismatches: list[MismatchReport] | None = optional()
     assumptions: list[AssumptionReport] | None = optional()
+    losses: list[LossReport] | None = optional()
+    # The agents that gave the degraded answers.
+    stop_gaps: list[str] | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,15 +48,18 @@ class CandidateReport:
 
     changes: dict[str, str | int | list[str] | None]
     summary: str
+    # Whether all scenarios pass, and it loses no answers.
     passes: bool
     # Whether it passes again on fresh seeds, or None where that was not tried.
     confirmed: bool | None
-    # This is "degraded" where it passes with more degraded answers than today's program.
+    # This is "degraded" where it passes with more degraded answers than today, or thanks to them.
     tone: Tone
     mean_cost: float | None
     p95_ms: int | None
     worst_case_ms: int | None
     scenarios: list[ScoreReport]
+    # The saved scenarios that expect the failure which it cures, and so would fail.
+    outdates: list[str] | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,5 +73,7 @@ class TuningReport:
     yardstick: str
     left_out: dict[str, int]
     untried: int
+    # Where nothing passes, a sentence on each demand that is met only at the price of another.
+    conflicts: list[str]
     verdict: str
     notes: list[str]

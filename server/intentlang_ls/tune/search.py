@@ -27,7 +27,8 @@ from intentlang_ls.simulation.judgement import FIGURES
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
-from intentlang_ls.tune.trials import Trial, run_trials, score
+from intentlang_ls.tune.other_scenarios import OtherScenarios
+from intentlang_ls.tune.trials import Trial, measure, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
 _ROUND_SIZE = 16
@@ -42,6 +43,7 @@ class _Planned(NamedTuple):
     changes: ChangeSet
     trials: dict[int, Trial]
     worst_case_ms: float
+    outdated: list[str]
 
 
 class _QueueEntry(NamedTuple):
@@ -67,7 +69,9 @@ class Search:
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
-        scores = [score(_trial(each), self._report_progress) for each in bench.today]
+        self._others = OtherScenarios(bench.suite, self._report_progress)
+        self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
+        scores = [each.score for each in self._today]
         if problems := [each.problem for each in scores if each.problem]:
             raise UserError(*problems)
         self._failing = [number for number, each in enumerate(scores) if not each.passes]
@@ -91,6 +95,8 @@ class Search:
         result, numbers = self.result, count()
         if result.current.passes and result.criterion is Criterion.CHANGES:
             return
+        if result.current.is_undecided:
+            return  # What it lacks is a figure, which no change to the program supplies.
         queue: list[_QueueEntry] = []
         self._enqueue_moves(queue, result.current, numbers)
         with self._worker_pool():
@@ -117,10 +123,11 @@ class Search:
         self, queue: list[_QueueEntry], origin: Candidate, numbers: Iterator[int]
     ) -> None:
         bench, judged = self._bench, [(n, each) for n, each in enumerate(origin.scores) if each]
-        guides = [(n, each) for n, each in judged if not each.passes] or judged
+        guides = [(n, each) for n, each in judged if not each.qualifies] or judged
         subjects = {each.scenario.agent for each in bench.today}
         moves: list[tuple[int, Move]] = []
         existing = set(bench.program.names("agent"))
+        stop_gaps = bench.suite.stop_gaps(bench.program)
         with bench.changed(origin.changes):
             for number, result in guides:
                 dry_run = bench.dry_run(number)
@@ -129,7 +136,7 @@ class Search:
                 for suspicion, name in enumerate(islice(names, self._limit)):
                     moves += (
                         (suspicion, each)
-                        for each in moves_for(bench.program, name, dry_run, subjects)
+                        for each in moves_for(bench.program, name, dry_run, subjects, stop_gaps)
                     )
         for suspicion, move in sorted(moves, key=lambda each: each[0]):
             if self._is_new(changes := bench.effective(origin.changes.plus(move))):
@@ -177,11 +184,9 @@ class Search:
             scores = [
                 own.get(number, today) for number, today in enumerate(self.result.current.scores)
             ]
-            self._candidates.append(
-                Candidate(
-                    planned.changes, scores, planned.worst_case_ms, self.result.current.yardstick
-                )
-            )
+            yardstick = self.result.current.yardstick
+            candidate = Candidate(planned.changes, scores, planned.worst_case_ms, yardstick)
+            self._candidates.append(replace(candidate, outdated=planned.outdated))
         return self._candidates[start:]
 
     def _plan(self, changes: ChangeSet) -> _Planned:
@@ -192,19 +197,20 @@ class Search:
         dry_runs, trials = list(self._bench.today), {}
         reached = [n for n, each in enumerate(dry_runs) if changes.agents & each.plan.agents.keys()]
         with self._bench.changed(changes):
-            self._bench.other_scenarios.require_passing(changes, self._report_progress, large=False)
+            outdated = self._others.check(changes, large=False)
             for number in reached:
                 dry_runs[number] = self._bench.dry_run(number)
-                trial = _trial(dry_runs[number])
+                trial = Trial.of(dry_runs[number])
                 trials[number] = trial._replace(
-                    is_always_run=not trial.is_large or number in self._failing
+                    is_always_run=not trial.is_large or number in self._failing,
+                    baseline=self._today[number].baseline,
                 )
         order = sorted(
             trials,
             key=lambda n: (not trials[n].is_always_run, trials[n].scenario.expected_requests),
         )
         return _Planned(
-            changes, {number: trials[number] for number in order}, _worst_case(dry_runs)
+            changes, {number: trials[number] for number in order}, _worst_case(dry_runs), outdated
         )
 
     def _confirm(self) -> None:
@@ -217,22 +223,20 @@ class Search:
                 continue
             trials = self._plan(best.changes).trials.values()
             again = (
-                each._replace(scenario=replace(each.scenario, seed=_fresh_seed(each.scenario)))
+                Trial(each.plan, replace(each.scenario, seed=_fresh_seed(each.scenario)))
                 for each in trials
                 if each.scenario.has_chance and not _is_replay(each.scenario)
             )
             best.is_confirmed = all(score(each, self._report_progress).passes for each in again)
 
     def _is_left_out(self, best: Candidate) -> bool:
-        """Drops the best candidate if it breaks a large scenario of another file, and says so.
+        """Drops the best candidate if it harms a large scenario of another file, and says so.
 
         Those scenarios cost too much to run for every candidate.
         """
         try:
             with self._bench.changed(best.changes):
-                self._bench.other_scenarios.require_passing(
-                    best.changes, self._report_progress, large=True
-                )
+                best.outdated += self._others.check(best.changes, large=True)
         except UserError as error:
             self._candidates.remove(best)
             self.result.left_out[error.messages[0]] += 1
@@ -241,11 +245,6 @@ class Search:
 
     def _report_progress(self, done: int = 0, total: int = 1) -> None:
         self._progress(min(len(self._candidates), self._limit), self._limit)
-
-
-def _trial(dry_run: DryRun) -> Trial:
-    assert isinstance(dry_run.scenario, StoredScenario)
-    return Trial(dry_run.plan, dry_run.scenario)
 
 
 def _fresh_seed(scenario: StoredScenario) -> int:

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, log
 from typing import NamedTuple
 
+from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.reports.judgements import mismatch_reports, undecided_reasons
 from intentlang_ls.reports.types.scenarios import MismatchReport
+from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.assumptions import Assumption
@@ -17,10 +19,15 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
 from intentlang_ls.simulation.judgement import Decision, Judgement, judge
 from intentlang_ls.simulation.plan import Plan
+from intentlang_ls.simulation.significance import Rate
 from intentlang_ls.tune.early_stopping import ALWAYS_RUN_REQUESTS, EarlyStopping
+from intentlang_ls.tune.losses import Baseline, Loss, rates_set_by
+from intentlang_ls.tune.stop_gaps import stop_gaps_in
 
 # A percentile among the failed requests is further off than any likely one that is only slow.
 _UNANSWERED_DISTANCE = 3
+# Equal shares of up to a million requests differ only past these digits.
+_DIGITS_OF_A_SHARE = 9
 
 
 class Trial(NamedTuple):
@@ -30,6 +37,13 @@ class Trial(NamedTuple):
     scenario: StoredScenario
     # Whether its figures are wanted even after an earlier scenario has failed.
     is_always_run: bool = True
+    # Today's answers, which it must keep.
+    baseline: Baseline | None = None
+
+    @staticmethod
+    def of(dry_run: DryRun) -> "Trial":
+        assert isinstance(dry_run.scenario, StoredScenario)
+        return Trial(dry_run.plan, dry_run.scenario)
 
     @property
     def is_large(self) -> bool:
@@ -60,6 +74,19 @@ class Score:
     mean_cost: float | None = None
     # The agents in whose work the requests without a full answer first went wrong.
     blame: Sequence[tuple[str, int]] = ()
+    losses: Sequence[Loss] = ()
+    # The agents that gave its degraded answers.
+    stop_gaps: Sequence[str] = ()
+    # Whether its full answers alone would be too few for the scenario.
+    relies_on_stop_gaps: bool = False
+
+    @property
+    def qualifies(self) -> bool:
+        return self.passes and not self.losses
+
+    @property
+    def degraded_rate(self) -> float:
+        return round(self.success_rate - self.full_rate, _DIGITS_OF_A_SHARE)
 
     @property
     def distance(self) -> float:
@@ -69,43 +96,69 @@ class Score:
         return (
             bool(self.undecided)
             + len(self.missed_faults)
+            + len(self.losses)
             + sum(_distance(each, self.requests) for each in self.mismatches)
         )
+
+
+class Today(NamedTuple):
+    """How today's program fares in one scenario."""
+
+    score: Score
+    # This is None where the scenario's own expectations guard every rate.
+    baseline: Baseline | None
+
+
+def measure(trial: Trial, progress: Progress, *, may_fail: bool = False) -> Today:
+    """Runs a scenario on today's program. With `may_fail`, a candidate need not pass it."""
+    try:
+        judgement = judge(Simulator(trial.plan, trial.scenario), trial.scenario.expect, progress)
+        is_guarded = not may_fail and rates_set_by(trial.scenario) == set(Rate)
+        return Today(_score_of(judgement), None if is_guarded else Baseline(judgement, progress))
+    except UserError as error:
+        return Today(Score(passes=False, problem=str(error)), None)
 
 
 def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Score | None]:
     """Scores each trial in turn, with None for one that an earlier failure made needless."""
     scores: list[Score | None] = []
     for trial in trials:
-        is_lost = any(each and not each.passes for each in scores)
-        scores.append(
-            score(trial, progress, cores=1, may_drop=True)
-            if trial.is_always_run or not is_lost
-            else None
-        )
+        is_lost = any(each and not each.qualifies for each in scores)
+        is_wanted = trial.is_always_run or not is_lost
+        scores.append(score(trial, progress, cores=1) if is_wanted else None)
     return scores
 
 
 def score(
-    trial: Trial, progress: Progress, cores: int | None = None, *, may_drop: bool = False
+    trial: Trial, progress: Progress, cores: int | None = None, *, may_fail: bool = False
 ) -> Score:
-    """Runs one trial. With `may_drop`, it stops as soon as it can no longer pass."""
-    plan, scenario, _ = trial
-    watcher = (lambda: EarlyStopping(scenario).check) if may_drop else None
+    """Runs one trial on a candidate, and looks for the answers that it loses.
+
+    Unless it `may_fail`, that ends as soon as it can no longer pass.
+    """
+    plan, scenario = trial.plan, trial.scenario
+    watcher = None if may_fail else lambda: EarlyStopping(scenario).check
     try:
         judgement = judge(Simulator(plan, scenario), scenario.expect, progress, cores, watcher)
+        result = _score_of(judgement)
+        if trial.baseline and (result.passes or may_fail):
+            losses = trial.baseline.losses(scenario, judgement, progress, cores)
+            return replace(result, losses=losses)
     except UserError as error:
         return Score(passes=False, problem=str(error))
-    return _score_of(judgement, has_prices=plan.profile is not None)
+    return result
 
 
-def _score_of(judgement: Judgement, *, has_prices: bool) -> Score:
+def _score_of(judgement: Judgement) -> Score:
     """Scores a judgement. Each figure is that of the path on which it is worst."""
     samples, blame = [each.sample for each in judgement.results], Counter[str]()
     for sample in samples:
         for setback, count in sample.causes.items():
             blame[setback.agent] += count
-    is_priced = has_prices and not any(each.unpriced for each in samples)
+    expected, simulator = judgement.expected, judgement.worst.simulator
+    stop_gaps = dict.fromkeys(stop_gaps_in(simulator.plan, simulator.scenario))
+    needed = 1 if expected.outcome is Outcome.SUCCESS else expected.min_success_rate or 0
+    is_priced = simulator.plan.profile is not None and not any(each.unpriced for each in samples)
     is_undecided = judgement.decision is Decision.UNDECIDED
     return Score(
         passes=judgement.decision is Decision.HOLDS,
@@ -121,6 +174,8 @@ def _score_of(judgement: Judgement, *, has_prices: bool) -> Score:
         p95_ms=max(each.times().percentile(95) for each in samples),
         mean_cost=max(dollars(each.costs.mean) for each in samples) if is_priced else None,
         blame=blame.most_common(),
+        stop_gaps=[x for x in stop_gaps if any(each.served_by[x] for each in samples)],
+        relies_on_stop_gaps=any(x.degraded and x.full_rate < needed for x in samples),
     )
 
 

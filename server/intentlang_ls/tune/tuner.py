@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
+from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.reports.assumptions import assumed, assumption_reports
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
@@ -14,6 +16,7 @@ from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.report import tuning_report
 from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.search import Search
+from intentlang_ls.tune.trials import Trial
 from intentlang_ls.tune.variations import KnownNames, combinations
 from intentlang_ls.tune.workbench import Workbench
 from intentlang_ls.workspace.file_system import FileSystem
@@ -46,10 +49,20 @@ class Suggestions(NamedTuple):
 
 
 class Tuner:
-    """Tunes the program of one scenario file. It writes nothing itself."""
+    """Tunes the program of one scenario file. It writes nothing itself.
 
-    def __init__(self, file: ScenarioFile, file_system: FileSystem) -> None:
-        self._bench = Workbench(file, file_system)
+    `freeze` holds the values of `--freeze`. A file that is not `is_saved` stands for a dry run.
+    """
+
+    def __init__(
+        self,
+        file: ScenarioFile,
+        file_system: FileSystem,
+        freeze: Sequence[str],
+        *,
+        is_saved: bool = True,
+    ) -> None:
+        self._bench = Workbench(file, file_system, freeze, is_saved=is_saved)
         # It is None until today's program has been judged.
         self.result: SearchResult | None = None
 
@@ -79,12 +92,13 @@ class Tuner:
             if each.passes and each.is_confirmed is not False
         ]
         report = self.report(result)
-        if len(leading) > 1 and self._bench.other_scenarios.has_large:
+        if len(leading) > 1 and self._bench.suite.has_large_others:
             report = replace(report, notes=[*report.notes, _ONLY_THE_BEST])
         return Suggestions(report, [self.rewrites(each.changes) for each in leading])
 
     def rewrites(self, changes: ChangeSet) -> list[Rewrite]:
-        return self._bench.rewrites(changes)
+        with self._bench.changed(changes) as rewrites:
+            return rewrites
 
     def report(self, result: SearchResult) -> TuningReport:
         bench = self._bench
@@ -97,7 +111,14 @@ class Tuner:
         notes |= dict.fromkeys(
             assumed(x) for each in scores for x in assumption_reports(each.assumptions)
         )
-        return tuning_report(result, [each.name for each in bench.file.entries], list(notes))
+        if borrowed := [x for x in bench.suite.borrowed_stop_gaps if x in dry_runs[0].plan.agents]:
+            names = listed(map(quoted, borrowed), "and")
+            notes[f"The answers of {names} count as degraded, as in the saved scenarios."] = None
+        scenarios = [each.name for each in bench.suite.file.entries]
+        objective = (
+            [] if bench.suite.is_saved else given_keys(Trial.of(dry_runs[0]).scenario.expect)
+        )
+        return tuning_report(result, scenarios, list(notes), list(objective))
 
     def _names(self) -> KnownNames:
         program = self._bench.program

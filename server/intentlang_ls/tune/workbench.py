@@ -5,62 +5,69 @@ too. So what was simulated is what gets written.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.fix import apply_edits
-from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile
+from intentlang_ls.rules.engine import diagnose
+from intentlang_ls.rules.gateway import gateway_name
+from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.tune.attribute_edits import change_edits, is_in_effect
 from intentlang_ls.tune.changes import AttributeChange, ChangeSet, Knob
-from intentlang_ls.tune.other_scenarios import OtherScenarios
+from intentlang_ls.tune.freezes import read_freezes, require_unfrozen
+from intentlang_ls.tune.safeguards import Safeguards
+from intentlang_ls.tune.suite import ScratchFiles, Suite
 from intentlang_ls.workspace.file_set import load_programs
 from intentlang_ls.workspace.file_system import FileSystem
 from intentlang_ls.workspace.files import Content
 from intentlang_ls.workspace.subjects import program_for
 from intentlang_ls.workspace.writer import Rewrite
 
+# These count whatever level the settings give them, since the result must still deploy.
+_DEPLOYMENT_LEVELS = {name: Level.ERROR for name, rule in RULES.items() if rule.stops_deployment}
+
 
 class Workbench:
-    """The program of one scenario file. Raises `UserError` where a scenario cannot run on it."""
+    """The program of one scenario file. Raises `UserError` where a scenario cannot run on it.
 
-    def __init__(self, file: ScenarioFile, file_system: FileSystem) -> None:
-        self.file = file
-        self._sources = load_programs([file.source], file_system)
-        problems = []
-        self.today: list[DryRun] = []
-        for number in range(len(file.entries)):
-            try:
-                self.today.append(self.dry_run(number))
-            except UserError as error:
-                problems += error.messages
-        if problems or not self.today:
-            raise UserError(*problems or [f"{relative(file.path)}: holds no [[scenario]]"])
+    `freeze` holds the values of `--freeze`. A file that is not `is_saved` is never rewritten.
+    """
+
+    def __init__(
+        self, file: ScenarioFile, file_system: FileSystem, freeze: Sequence[str], *, is_saved: bool
+    ) -> None:
+        scratch = ScratchFiles(file_system)
         # An imported file may serve other programs too, which a change must not break.
-        paths = [each.path for each in self._sources.project.files if each.path]
-        self._sources = load_programs(paths, file_system)
+        own = load_programs([file.source], scratch).project.files
+        self._sources = load_programs([each.path for each in own if each.path], scratch)
+        self.suite = Suite(file, self._sources, scratch, is_saved=is_saved)
+        self.suite.borrow_stop_gaps(self.program)
+        self.today = [self.suite.today[each] for each in self.suite.tuned]
+        self._freezes = read_freezes(freeze, self.program, self._sources)
         self._texts = {each: each.document.text for each in self._sources.project.files}
         self._findings = self._lint()
-        self.other_scenarios = OtherScenarios(self._sources, file)
         # The numbers of the scenarios whose environments decide where a change is written.
         self.guiding: Collection[int] = range(len(self.today))
 
     @property
     def program(self) -> Program:
-        source = self._sources.add(self.file.source)
-        return program_for(self._sources, source, self.today[0].scenario.subject)
+        source = self._sources.add(self.suite.file.source)
+        return program_for(
+            self._sources, source, self.suite.today[self.suite.tuned[0]].scenario.subject
+        )
 
     def dry_run(self, number: int) -> DryRun:
-        """Plans a scenario on the program as it is now."""
-        return prepare_test(self._sources, self.file, self.file.entries[number]).dry_run
+        """Plans one of the tuned scenarios on the program as it is now."""
+        return self.suite.dry_run(self.suite.tuned[number])
 
     def variants(self, name: str) -> list[Agent]:
         """Returns an agent as it is in each environment in which a guiding scenario meets it."""
@@ -86,30 +93,35 @@ class Workbench:
         )
 
     @contextmanager
-    def changed(self, changes: ChangeSet) -> Iterator[None]:
-        """Applies the changes for the `with` block, and takes them back after it.
+    def changed(self, changes: ChangeSet) -> Iterator[list[Rewrite]]:
+        """Applies the changes for the `with` block, gives their rewrites, and takes them back.
 
-        Raises `UserError` for changes that cannot be written, or add an error or a warning.
+        Raises `UserError` for changes that cannot be written, or must not be.
         """
+        require_unfrozen(self._freezes, self.program, changes)
+        safeguards = [Safeguards(each, changes.agents) for each in self._programs_with(changes)]
+        gateways: dict[str, str] = {}
         try:
             for change in changes:
+                if change.knob is Knob.GATEWAY:
+                    gateways[change.agent] = gateway_name(self.program, change.agent)
                 self._write(change)
-            self._require_acceptable()
-            yield
+            named = self.suite.stop_gaps(self.program)
+            picked = {name for each in safeguards for name in each.check(gateways, named)}
+            with self.suite.following(gateways, picked) as route_rewrites:
+                rewrites = [*map(self._rewrite, self._edited()), *route_rewrites]
+                self._require_acceptable(rewrites)
+                yield rewrites
         finally:
             for file in self._edited():
                 self._sources.set_text(file, self._texts[file])
 
-    def rewrites(self, changes: ChangeSet) -> list[Rewrite]:
-        with self.changed(changes):
-            return [
-                Rewrite(
-                    file.path or Path(),
-                    Content(self._texts[file], file.has_bom),
-                    Content(file.document.text, file.has_bom),
-                )
-                for file in self._edited()
-            ]
+    def _programs_with(self, changes: ChangeSet) -> list[Program]:
+        agents = filter(None, map(self.program.agent, sorted(changes.agents)))
+        files = (each.declaration.file for each in agents)
+        return list(
+            dict.fromkeys(x for file in files for x in self._sources.project.programs_of(file))
+        )
 
     def _write(self, change: AttributeChange) -> None:
         # Each edit makes the agents anew, and may settle the next environment too.
@@ -121,10 +133,14 @@ class Workbench:
     def _edited(self) -> list[SourceFile]:
         return [file for file, text in self._texts.items() if file.document.text != text]
 
-    def _require_acceptable(self) -> None:
-        for file in self._edited():
-            if file.path and self._sources.settings.is_read_only(file.path):
-                raise UserError(f"it would rewrite {relative(file.path)}, which is excluded")
+    def _rewrite(self, file: SourceFile) -> Rewrite:
+        before = Content(self._texts[file], file.has_bom)
+        return Rewrite(file.path or Path(), before, before._replace(text=file.document.text))
+
+    def _require_acceptable(self, rewrites: list[Rewrite]) -> None:
+        for each in rewrites:
+            if self._sources.settings.is_read_only(each.path):
+                raise UserError(f"it would rewrite {relative(each.path)}, which is excluded")
         for rule, _ in self._lint() - self._findings:
             raise UserError(f"it would add the finding {rule}")
 
@@ -132,8 +148,9 @@ class Workbench:
         """Counts the errors and warnings by their rule and declaration."""
         found: Counter[tuple[str, str]] = Counter()
         for file in self._texts:
-            for each in self._sources.diagnostics(file):
-                if each.level is not Level.INFO or each.rule.level is Level.ERROR:
+            levels = {**self._sources.settings.for_file(file.path).levels, **_DEPLOYMENT_LEVELS}
+            for each in diagnose(file, self._sources.project.programs_of(file), levels):
+                if each.level is not Level.INFO:
                     span = each.finding.span
                     owner = file.declaration_at(span.chunk, span.start)
                     found[each.rule.name, owner.label if owner else ""] += 1

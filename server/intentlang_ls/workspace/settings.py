@@ -23,6 +23,8 @@ class Settings:
     levels: Levels = field(default_factory=lambda: DEFAULT_LEVELS)
     breakers: BreakerLimits = field(default_factory=BreakerLimits)
     diff: DiffThresholds = field(default_factory=DiffThresholds)
+    # The agents and attributes that `tune` leaves alone.
+    freeze: tuple[str, ...] = ()
 
 
 def _parse(path: Path, text: str) -> Settings | None:
@@ -33,7 +35,8 @@ def _parse(path: Path, text: str) -> Settings | None:
     if table is None:
         return None
     exclude = Patterns(path.parent, table.exclude) if table.exclude else None
-    return Settings(path, exclude, {**DEFAULT_LEVELS, **table.rules}, table.breakers, table.diff)
+    levels = {**DEFAULT_LEVELS, **table.rules}
+    return Settings(path, exclude, levels, table.breakers, table.diff, table.tune.freeze)
 
 
 def _is_present(file_system: FileSystem, path: Path) -> bool:
@@ -85,6 +88,10 @@ class SettingsFinder:
     def exclusions(self, folder: Path) -> list[Patterns]:
         """Returns the `exclude` of every settings file at or above `folder`."""
         return [each.exclude for each in self._all_above(folder) if each.exclude]
+
+    def freezes(self, folder: Path) -> dict[Path, tuple[str, ...]]:
+        """Returns the `tune.freeze` of every settings file at or above `folder`."""
+        return {each.path: each.freeze for each in self._all_above(folder) if each.path}
 
     def is_excluded(self, path: Path, is_folder: bool = False) -> bool:
         """Returns whether any `exclude` above matches. A nested file cannot take one back."""

@@ -50,6 +50,13 @@ class _RuleLevel(OneOf[Level]):
 
 
 @dataclass(frozen=True, kw_only=True)
+class _TuneTable(Table):
+    freeze: tuple[str, ...] = key(
+        ListOf(Text()), (), doc="What is never changed: AGENT, AGENT.ATTRIBUTE or *.ATTRIBUTE."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class SettingsTable(Table):
     """The settings as one file writes them."""
 
@@ -63,6 +70,7 @@ class SettingsTable(Table):
     diff: DiffThresholds = key(
         TableOf(DiffThresholds), DiffThresholds(), doc="What `diff` calls a regression."
     )
+    tune: _TuneTable = key(TableOf(_TuneTable), _TuneTable(), doc="What `tune` may do.")
 
 
 def read_settings_table(path: Path, text: str) -> SettingsTable | None:

@@ -31,6 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="try every combination, as of triage.max_retries=0..5 and triage.timeout=5s,10s; "
         "repeats",
     )
+    parser.add_argument(
+        "--freeze",
+        action="append",
+        default=[],
+        metavar="AGENT[.ATTRIBUTE]",
+        help="never change this agent or attribute, or with *.ATTRIBUTE that of any agent; repeats",
+    )
     criteria = [Criterion.COST.value, Criterion.P95.value]
     parser.add_argument(
         "--minimize",
@@ -58,7 +65,7 @@ def run(arguments: Namespace) -> Status:
     path = absolute(arguments.file)
     if path.suffix == ".ias":
         path = scenario_path(path)
-    tuner = Tuner(ScenarioFile(path, DISK.read_text(path)), DISK)
+    tuner = Tuner(ScenarioFile(path, DISK.read_text(path)), DISK, arguments.freeze)
     criterion = Criterion(arguments.minimize or Criterion.CHANGES)
     options = SearchOptions(arguments.vary, criterion, arguments.max_candidates)
     try:
@@ -76,7 +83,9 @@ def run(arguments: Namespace) -> Status:
         note(f"Wrote {listed([relative(each.path) for each in rewrites], 'and')}.")
     elif rewrites:
         note("--apply writes this.")
-    return Status.FINE if result.is_solved else Status.FOUND
+    if result.is_solved:
+        return Status.FINE
+    return Status.TROUBLE if result.current.is_undecided else Status.FOUND
 
 
 def _show(tuner: Tuner, result: SearchResult, output_format: str) -> list[Rewrite]:

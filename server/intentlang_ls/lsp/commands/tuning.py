@@ -1,7 +1,5 @@
 """The commands that tune a program for some scenarios, and return workspace edits."""
 
-from pathlib import Path
-
 from lsprotocol import types
 
 from intentlang_ls.commands.dry_run import DryRun
@@ -9,6 +7,7 @@ from intentlang_ls.common.config.value_types import Integer, ListOf, OneOf, Text
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import identity
 from intentlang_ls.lsp.commands.call import CommandCall
+from intentlang_ls.lsp.documents import path_of
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.lsp.text_edits import replacing_edits
 from intentlang_ls.reports.json_data import to_json
@@ -19,19 +18,21 @@ from intentlang_ls.tune.report import tuning_parts
 from intentlang_ls.tune.report_types import TuningReport
 from intentlang_ls.tune.tuner import SearchOptions, Suggestions, Tuner
 from intentlang_ls.tune.unsaved_scenario import UnsavedScenario
-from intentlang_ls.workspace.file_system import DISK
+from intentlang_ls.workspace.file_system import FileSystem
 from intentlang_ls.workspace.files import Content
 from intentlang_ls.workspace.overlay import Overlay
 from intentlang_ls.workspace.writer import Rewrite
 
+_SEARCH_KEYS = "vary", "freeze", "minimize", "max_candidates"
+
 
 async def tune(call: CommandCall) -> object:
-    return _with_edits(call.session, *await _search(call, call.scenario_file()))
+    return _with_edits(call.session, *await _search(call, call.scenario_file(), is_saved=True))
 
 
 async def find_strategy(call: CommandCall) -> object:
     """Tunes for the one scenario that the argument's keys describe, which need not be saved."""
-    dry_run = call.prepare(call.scenario("expect", "vary", "minimize", "max_candidates"))
+    dry_run = call.prepare(call.scenario("expect", *_SEARCH_KEYS))
     return _with_edits(call.session, *await _search_for(call, dry_run))
 
 
@@ -43,19 +44,19 @@ async def strategy_report(call: CommandCall, dry_run: DryRun) -> TuningReport:
 async def _search_for(call: CommandCall, dry_run: DryRun) -> Suggestions:
     source = call.saved_path("the search reads it by its path")
     scenario = UnsavedScenario(dry_run, source, call.expectations)
-    report, rewrites = await _search(call, scenario.file)
+    report, rewrites = await _search(call, scenario.file, is_saved=False)
     return Suggestions(scenario.annotate(report), rewrites)
 
 
-async def _search(call: CommandCall, file: ScenarioFile) -> Suggestions:
+async def _search(call: CommandCall, file: ScenarioFile, *, is_saved: bool) -> Suggestions:
     options = SearchOptions(
         call.option("vary", ListOf(Text()), ()),
         call.option("minimize", OneOf(list(Criterion)), Criterion.CHANGES),
         call.option("max_candidates", Integer(1), 0) or None,
     )
-    buffers = _buffers(call.session)
+    freeze, files = call.option("freeze", ListOf(Text()), ()), _as_in_the_editor(call.session)
     return await call.run(
-        lambda progress: Tuner(file, Overlay(DISK, buffers)).suggest(options, progress)
+        lambda progress: Tuner(file, files, freeze, is_saved=is_saved).suggest(options, progress)
     )
 
 
@@ -69,23 +70,25 @@ def _with_edits(session: Session, report: TuningReport, rewrites: list[list[Rewr
     return {**values, "edit": edits[0] if report.best else None, "parts": parts}
 
 
-def _buffers(session: Session) -> dict[Path, Content]:
-    return {
+def _as_in_the_editor(session: Session) -> FileSystem:
+    """Returns the files with the unsaved text of programs, scenario files and profiles."""
+    programs = {
         file.path: Content(file.document.text, file.has_bom)
         for file in session.documents.buffers
         if file.path
     }
+    return Overlay(session.workspace.sources.file_system, programs)
 
 
 def _workspace_edit(session: Session, rewrites: list[Rewrite]) -> types.WorkspaceEdit:
     """Turns the rewrites into an edit, and refuses where the user has typed since the search."""
-    open_files = {identity(file.path): file for file in session.documents.buffers if file.path}
-    changes = {}
+    open_uris = (uri for kind in session.kinds.in_use() for uri in kind.versions())
+    uris = {identity(path): uri for uri in open_uris if (path := path_of(uri))}
+    files, changes = _as_in_the_editor(session), {}
     for path, before, after in rewrites:
-        file = open_files.get(identity(path))
-        present = file.document.text if file else DISK.read_text(path)
+        present = files.read_text(path)
         if before is None or present != before.text:
             raise UserError(f"{path.name} has changed during the search; search again")
-        uri = session.documents.uri(file) if file else path.as_uri()
+        uri = uris.get(identity(path), path.as_uri())
         changes[uri] = replacing_edits(session.positions, present, after.text)
     return session.workspace_edit((), changes)
