@@ -1,7 +1,6 @@
 """Reading long logs, beside a tenth of them and beside parsing their JSON."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import chdir
 from datetime import UTC, datetime
@@ -10,13 +9,15 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.measure import INTENTLANG, Cost, Row, medians, process_cost
+from benchmarks.measure import INTENTLANG, Cost, Row, medians, process_cost, timed
+from intentlang_ls.logs.inputs import find_logs
+from intentlang_ls.logs.reader import read_log
+from intentlang_ls.logs.skipped import Skipped
 
 _LINES = 1_000_000
 _MEGABYTES = 200
 _SPANS = 500_000
 _SPANS_IN_A_BATCH = 50
-_PARSE_LINES = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 
 
 def _write_failures(path: Path, count: int) -> None:
@@ -109,14 +110,27 @@ def _write_spans(path: Path, count: int) -> Path:
     return path
 
 
+def _parse(path: Path) -> None:
+    with path.open() as lines:
+        for line in lines:
+            json.loads(line)
+
+
+def _read(path: Path) -> None:
+    [log] = find_logs([path])
+    for _ in read_log(log, {}, Skipped()):
+        pass
+
+
 def long_traces(folder: Path) -> Iterator[Row]:
     short = _write_spans(folder / "short.jsonl", _SPANS // 5)
     long = _write_spans(folder / "long.jsonl", _SPANS)
-    measuring, parsing = medians(
-        3,
-        lambda: process_cost(INTENTLANG, "profile", long).ms,
-        lambda: process_cost(sys.executable, "-c", _PARSE_LINES, long).ms,
+    reading, parsing = medians(
+        3, lambda: timed(lambda: _read(short)), lambda: timed(lambda: _parse(short))
     )
-    yield Row("`profile` of 500,000 OTLP spans; `json.loads` of their lines", measuring, parsing, 6)
-    most, least = (process_cost(INTENTLANG, "profile", each).megabytes for each in (long, short))
-    yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", most, least, 1.1, "MB")
+    yield Row("Reading the calls of 100,000 OTLP spans; `json.loads`", reading, parsing, 6)
+    least, most = (process_cost(INTENTLANG, "profile", each) for each in (short, long))
+    parsing = timed(lambda: _parse(long))
+    yield Row("`profile` of 500,000 spans; `json.loads` (one round)", most.ms, parsing, 6)
+    memory = most.megabytes, least.megabytes
+    yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", *memory, 1.1, "MB")
