@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, status_in
-from intentlang_ls.logs.values import as_object, as_text, as_time, objects_in
+from intentlang_ls.logs.spans.model import SpanRecord, exception_event, status_in
+from intentlang_ls.logs.values import as_object, as_text, as_time
 
 
 def is_span(entry: JsonObject) -> bool:
@@ -14,11 +14,7 @@ def is_span(entry: JsonObject) -> bool:
 def records_in(span: JsonObject) -> Iterator[SpanRecord]:
     context = as_object(span.get("context"))
     status, message = status_in(span.get("status"))
-    exceptions = (
-        as_object(each.get("attributes"))
-        for each in objects_in(span.get("events"))
-        if each.get("name") == "exception"
-    )
+    event = exception_event(span)
     yield SpanRecord(
         trace=_hex(context.get("trace_id")),
         id=_hex(context.get("span_id")),
@@ -30,7 +26,7 @@ def records_in(span: JsonObject) -> Iterator[SpanRecord]:
         attributes={**span, **as_object(span.get("attributes"))},
         status=status,
         message=message,
-        exception=next(exceptions, None),
+        exception=event and as_object(event.get("attributes")),
         trace_state=as_text(context.get("trace_state")),
         source=span,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.logs.values import as_text, means_success
+from intentlang_ls.logs.values import as_text, means_success, objects_in
 
 
 class Status(Enum):
@@ -37,6 +37,12 @@ def status_in(status: object) -> tuple[Status, str | None]:
         return status_named(status), None
     code = status_named(status.get("code") or status.get("status_code"))
     return code, as_text(status.get("message") or status.get("description"))
+
+
+def exception_event(span: JsonObject) -> JsonObject | None:
+    """Returns the first of a span's events that records an exception."""
+    events = objects_in(span.get("events"))
+    return next((each for each in events if each.get("name") == "exception"), None)
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, Status, status_in
+from intentlang_ls.logs.spans.model import SpanRecord, Status, exception_event, status_in
 from intentlang_ls.logs.values import as_object, as_text, as_time, objects_in
 
 # Each time from 2001 to 2286 has this many, and needs no search for its unit.
@@ -62,8 +62,8 @@ def _time(value: object) -> datetime | None:
 
 
 def _exception(span: JsonObject) -> JsonObject | None:
-    events = (each for each in objects_in(span["events"]) if each.get("name") == "exception")
-    return next(map(_attributes, events), None)
+    event = exception_event(span)
+    return event and _attributes(event)
 
 
 def _attributes(holder: JsonObject) -> JsonObject:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.spans.model import SpanRecord, status_named
-from intentlang_ls.logs.values import as_id, as_object, as_text, as_time, is_null, objects_in
+from intentlang_ls.logs.spans.model import SpanRecord, exception_event, status_named
+from intentlang_ls.logs.values import as_id, as_object, as_text, as_time, is_null
 
 KIND = "openinference.span.kind"
 
@@ -17,11 +17,7 @@ def is_span(entry: JsonObject) -> bool:
 def records_in(span: JsonObject) -> Iterator[SpanRecord]:
     values = dict(_flattened(span))
     attributes = {key.removeprefix("attributes."): each for key, each in values.items()}
-    exceptions = (
-        as_object(each.get("attributes"))
-        for each in objects_in(span.get("events"))
-        if each.get("name") == "exception"
-    )
+    event = exception_event(span)
     yield SpanRecord(
         trace=as_id(values.get("context.trace_id")),
         id=as_id(values.get("context.span_id")),
@@ -33,7 +29,7 @@ def records_in(span: JsonObject) -> Iterator[SpanRecord]:
         attributes={KIND: values.get("span_kind"), **values, **attributes},
         status=status_named(values.get("status_code")),
         message=as_text(values.get("status_message")),
-        exception=next(exceptions, None),
+        exception=event and as_object(event.get("attributes")),
         trace_state=None,
         source=span,
     )
