@@ -20,7 +20,7 @@ class Failed(Exception):
 
 @dataclass
 class Activity:
-    """Something that took time: an "agent", an "attempt", a "model" call, its "try", or a "tool"."""
+    """What took time: an "agent", an "attempt", a "model" call, its "try", or a "tool"."""
 
     kind: str
     agent: str
