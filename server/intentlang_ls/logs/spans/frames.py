@@ -1,0 +1,33 @@
+"""The spans around a request's calls, which tell who worked on it, for how long and to what end."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from intentlang_ls.logs.spans.model import SpanRole
+from intentlang_ls.logs.spans.traces import Trace
+
+
+class Frame(NamedTuple):
+    """The span of an agent, or without `agent` the root span, such as a web server's."""
+
+    request: str
+    agent: str | None
+    start: datetime
+    end: datetime
+    has_failed: bool
+    # The sampling weight that a span of its trace states.
+    weight: float | None
+
+
+def frames_in(trace: Trace) -> Iterator[Frame]:
+    if all(span.role is SpanRole.OTHER for span in trace.spans):
+        return
+    weight = next(filter(None, (span.call.weight for span in trace.spans)), None)
+    for span in trace.spans:
+        call = span.call
+        agent = call.agent if span.role is SpanRole.AGENT else None
+        is_root = span.role is SpanRole.OTHER and not span.parent
+        if (agent or is_root) and span.trace and call.time and span.end:
+            has_failed = call.error is not None and not span.is_paused
+            yield Frame(span.trace, agent, call.time, span.end, has_failed, weight)

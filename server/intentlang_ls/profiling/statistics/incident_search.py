@@ -1,0 +1,191 @@
+"""Finds the spans of time in which a provider, a model or a skill mostly failed, or was slow.
+
+Each is a stretch of calls that a high rate of trouble explains far better than the usual rate does.
+Page's CUSUM finds those in one pass. A request counts once, since its retries are no new evidence.
+"""
+
+from bisect import bisect_right
+from collections import Counter, deque
+from heapq import nlargest
+from itertools import pairwise
+from math import inf, log
+from typing import NamedTuple
+
+from intentlang_ls.model.agent import provider_of
+from intentlang_ls.profiling.requests.spool import Spool, TimedCall
+from intentlang_ls.scenario.targets import Target, TargetKind
+
+_MOST_STRETCHES = 300
+# The test is sharpest where this share of the calls go wrong that otherwise would not.
+_SEVERITY = 0.35
+# Chance alone gives a target an incident in about one of this many logs.
+_LOGS_PER_FALSE_ALARM = 200
+# An answer is slow where it takes this many times the mean.
+_SLOW = 2
+# The first search takes this share of the answers to be slow, as under a heavy tail.
+_OFTEN_SLOW = 0.15
+# A standby is called only now and then, so its failures on two days may follow one another. A
+# stretch ends where this much time and this many calls pass without trouble.
+_LONGEST_CALM_MS = 600_000
+_LONGEST_CALM_CALLS = 100
+_RECENT_REQUESTS = 64
+
+
+class Stretch(NamedTuple):
+    """The starts of the first and the last call that went wrong, with the evidence between them."""
+
+    evidence: float
+    start: float
+    end: float
+
+
+class Period(NamedTuple):
+    """A span of time in which the same providers and skills were in trouble."""
+
+    start: float
+    end: float
+    troubled: frozenset[Target]
+
+
+def source_of(target: Target) -> Target:
+    """Returns what fails as a whole: a model's provider, or a skill."""
+    is_model = target.kind is TargetKind.MODEL
+    return Target(TargetKind.PROVIDER, provider_of(target.name)) if is_model else target
+
+
+class _Cusum:
+    """Watches one kind of trouble in the calls of one target."""
+
+    def __init__(self, usual: float, calls: int) -> None:
+        high = usual + _SEVERITY * (1 - usual)
+        self._gain, self._loss = log(high / usual), log((1 - usual) / (1 - high))
+        self._enough = log(calls * usual * _LOGS_PER_FALSE_ALARM + 1)
+        self._recent: deque[bytes] = deque(maxlen=_RECENT_REQUESTS)
+        self._score = 0.0
+        self._best = Stretch(0, 0, 0)
+        # At the latest trouble: the time, and the count of this target's calls and of all.
+        self._time, self._own, self._all = -inf, 0, 0
+        # The troubled and the other calls: since the start of the stretch, up to its end, and in
+        # the stretches that were kept.
+        self._running, self._inside, self._kept = [0, 0], [0, 0], [0, 0]
+        self._troubles = self._repeats = 0
+        self.found: list[Stretch] = []
+
+    def add(self, call: TimedCall, own: int, everyone: int) -> None:
+        """Notes a troubled call, which has these numbers among its target's calls and all calls."""
+        calm = own - self._own - 1
+        self._score -= calm * self._loss
+        self._running[1] += calm
+        is_far = call.start - self._time > _LONGEST_CALM_MS
+        if (
+            self._score <= max(self._best.evidence - 2 * self._enough, 0)
+            or (is_far and everyone - self._all > _LONGEST_CALM_CALLS)
+        ):
+            self.close()
+            self._best = Stretch(0, call.start, call.start)
+        self._time, self._own, self._all = call.start, own, everyone
+        if call.request in self._recent:
+            self._repeats += 1
+        else:
+            self._troubles += 1
+            self._running[0] += 1
+            self._score += self._gain
+            if call.request:
+                self._recent.append(call.request)
+        if self._score >= self._best.evidence:
+            self._best = Stretch(self._score, self._best.start, call.start)
+            self._inside = self._running.copy()
+
+    def close(self) -> None:
+        if self._best.evidence > self._enough and self._inside[0] > 2:
+            self.found.append(self._best)
+            self._kept = [self._kept[0] + self._inside[0], self._kept[1] + self._inside[1]]
+            if len(self.found) > 2 * _MOST_STRETCHES:
+                self.found = nlargest(_MOST_STRETCHES, self.found)
+        self._score, self._best, self._running = 0, Stretch(0, 0, 0), [0, 0]
+
+    def rate_outside(self, calls: int) -> float:
+        """Returns the rate of trouble outside the stretches that were found."""
+        return _rate(self._troubles - self._kept[0], calls - self._repeats - sum(self._kept))
+
+
+def _rate(troubles: int, calls: int) -> float:
+    return (troubles + 0.5) / (calls + 1)
+
+
+class _Watch:
+    """Watches the calls of one target for failures and for slow answers."""
+
+    def __init__(self, calls: int, failing: float, slow: float) -> None:
+        self.calls = 0
+        self.failures, self.delays = _Cusum(failing, calls), _Cusum(slow, calls)
+
+    def again(self) -> "_Watch":
+        """Returns a new watch, whose usual rates leave out what this one has found."""
+        rates = (each.rate_outside(self.calls) for each in (self.failures, self.delays))
+        return _Watch(self.calls, *rates)
+
+
+class Timeline:
+    """The periods of trouble in some logs, in order."""
+
+    def __init__(self, periods: list[Period]) -> None:
+        self.periods = periods
+        self._starts = [each.start for each in periods]
+
+    def number_at(self, time: float) -> int | None:
+        number = bisect_right(self._starts, time) - 1
+        return number if number >= 0 and time < self.periods[number].end else None
+
+
+def find_incidents(spool: Spool) -> Timeline:
+    limits = {key: _SLOW * mean for key, mean in spool.mean_answer_times.items()}
+    calls, failed = Counter[Target](), Counter[Target]()
+    for target, count, failures in spool.timed_counts():
+        for each in {target, source_of(target)}:
+            calls[each] += count
+            failed[each] += failures
+    watches = {x: _Watch(count, _rate(failed[x], count), _OFTEN_SLOW) for x, count in calls.items()}
+    if _search(spool, watches, limits):
+        # The first search took the incidents themselves for a part of the usual rate.
+        watches = {target: each.again() for target, each in watches.items()}
+        _search(spool, watches, limits)
+    found = [
+        (stretch, source_of(target))
+        for target, watch in watches.items()
+        for stretch in (*watch.failures.found, *watch.delays.found)
+    ]
+    return Timeline(_periods(nlargest(_MOST_STRETCHES, found, key=lambda pair: pair[0])))
+
+
+def _search(
+    spool: Spool, watches: dict[Target, _Watch], limits: dict[tuple[int, str | None], float]
+) -> bool:
+    """Shows each call to the watches of its target, and returns whether any has found trouble."""
+    by_number = [[watches[x] for x in {each, source_of(each)} if x in watches] for each in spool.targets]
+    for number, call in enumerate(spool.timed_calls()):
+        _, target, agent, _, duration, error = call
+        is_slow = not error and duration is not None and duration > limits[target, agent]
+        for watch in by_number[target]:
+            watch.calls += 1
+            if error:
+                watch.failures.add(call, watch.calls, number)
+            elif is_slow:
+                watch.delays.add(call, watch.calls, number)
+    tests = [test for each in watches.values() for test in (each.failures, each.delays)]
+    for test in tests:
+        test.close()
+    return any(test.found for test in tests)
+
+
+def _periods(found: list[tuple[Stretch, Target]]) -> list[Period]:
+    """Cuts time wherever the set of troubled providers and skills changes."""
+    spans = [(each.start, each.end + 1, source) for each, source in found]
+    periods: list[Period] = []
+    for start, end in pairwise(sorted({time for span in spans for time in span[:2]})):
+        troubled = frozenset(source for first, last, source in spans if first <= start < last)
+        if periods and periods[-1].end == start and periods[-1].troubled == troubled:
+            periods[-1] = periods[-1]._replace(end=end)
+        elif troubled:
+            periods.append(Period(start, end, troubled))
+    return periods
