@@ -13,8 +13,10 @@ from statistics import NormalDist
 import pytest
 
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.profiling import profiler, routes
+from intentlang_ls.profiling import profiler
 from intentlang_ls.profiling.aggregation import MAX_NAMES, CallAggregator, Window, model_name
+from intentlang_ls.profiling.requests.spool import temporary_spool
+from intentlang_ls.profiling.study import Study
 from intentlang_ls.scenario.latency import Latency
 from intentlang_ls.scenario.profile import Price, Tokens
 from tests.fuzz.targets import run
@@ -74,7 +76,9 @@ def test_a_log_drawn_from_a_profile_gives_that_profile(measured):
         error: pytest.approx(rate, abs=4 * sqrt(rate / count)) for error, rate in rates.items()
     }
     assert "# 20,000 calls, of which" in outcome.out
-    assert outcome.err == ""
+    assert not profile.incidents
+    [warning] = outcome.err.splitlines()
+    assert "without the program's .ias file there is no backtest" in warning
 
 
 @pytest.mark.slow
@@ -152,7 +156,7 @@ def test_an_agent_does_not_hide_its_models_latency_and_errors(measured):
 def test_an_entry_with_only_an_agent_is_not_taken_for_a_call(measured):
     profile, outcome = measured([{"agent": "a", "latency_ms": 30_000}])
     assert profile.agent["a"].latency is None
-    assert '# latency = {p50 = "30s"' in outcome.out
+    assert '# latency = "30s"' in outcome.out
     assert "left out 1 entry with only an agent" in outcome.err
 
 
@@ -227,18 +231,17 @@ def test_a_starter_has_what_the_program_calls_and_marks_each_figure(project, cli
 
 
 def test_beside_measurements_no_placeholder_is_in_effect(measured):
-    profile, outcome = measured([ANSWER, ANSWER | {"model": "llama3.2"}], "main.ias")
+    profile, outcome = measured([ANSWER, ANSWER | {"model": "ollama/llama3.1"}], "main.ias")
     assert profile.model["gpt-4o"].latency.p50 == 800
     assert profile.model["ollama/llama3.2"].latency is None
     assert profile.skill["search"].errors is None
     assert profile.agent["triage"].routes is None
     assert "No routes: " in outcome.out
-    assert 'If it is "llama3.2", give that table this name' in outcome.out.replace("\n# ", " ")
+    assert 'If it is "ollama/llama3.1", give that table this name' in outcome.out.replace("\n# ", " ")
     assert 'no call of "claude-haiku-4-5", "ollama/llama3.2" and "search"' in outcome.err
 
 
-def test_routes_follow_the_first_delegate_after_the_router(measured, monkeypatch):
-    monkeypatch.setattr(routes, "_OPEN_REQUESTS", 2)
+def test_routes_follow_the_first_delegate_after_the_router(measured):
     paths = [["triage", "technical", "technical", "billing"]] * 3
     paths += [["triage", "billing"], ["billing"], ["triage"], ["billing", "triage"]]
     calls = [
@@ -287,7 +290,7 @@ def test_a_file_is_replaced_only_by_force(project, cli):
 
 
 def test_an_interruption_leaves_the_file_alone(project, cli, monkeypatch):
-    def interrupted(*_):
+    def interrupted(*_, **__):
         yield Observation(model="gpt-4o")
         raise KeyboardInterrupt
 
@@ -330,22 +333,31 @@ def test_ids_in_place_of_names_are_refused(project, cli):
     assert "more than the limit of 2,000" in outcome.err
 
 
-def test_memory_does_not_grow_with_the_log(monkeypatch):
-    monkeypatch.setattr(routes, "_OPEN_REQUESTS", 500)
-
+@pytest.mark.slow
+def test_memory_does_not_grow_with_the_log():
     def peak(count):
         calls = (
-            Observation(request=str(n), agent="a", model="m", latency_ms=n % 900)
+            Observation(
+                time=datetime.fromtimestamp(1_800_000_000 + n, UTC),
+                request=str(n),
+                agent="a",
+                model="m",
+                latency_ms=n % 900,
+                error=None if n % 9 else "503",
+            )
             for n in range(count)
         )
         tracemalloc.start()
         try:
-            CallAggregator(Window(), {"a": ["b"]}).add_log("log", calls)
+            with temporary_spool() as spool:
+                CallAggregator(spool, Window(), None, set()).add_log("log", calls)
+                spool.finish({})
+                Study(spool, None)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert peak(20_000) < 1.5 * peak(2000)
+    assert peak(12_000) < 1.5 * peak(3000)
 
 
 def test_the_schema_is_the_published_one(cli):

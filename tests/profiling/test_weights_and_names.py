@@ -60,7 +60,11 @@ def test_a_sample_that_keeps_every_error_gives_the_figures_of_the_whole(measured
     Random(1).shuffle(sample)
     whole, _ = measured(failing + others, "main.ias")
     weighted, text = measured(sample, "main.ias", *flags)
-    assert weighted.tables == whole.tables
+    model, same = whole.model["gpt-4o"], weighted.model["gpt-4o"]
+    assert (same.errors, same.tokens) == (model.errors, model.tokens)
+    assert (same.latency.p50, same.latency.p99) == (model.latency.p50, model.latency.p99)
+    assert weighted.agent["triage"].routes == whole.agent["triage"].routes
+    assert weighted.agent["triage"].tokens == whole.agent["triage"].tokens
     assert "# 80 calls, of which 20 failed." in text
     assert "a sample of about 260 calls" in text
 

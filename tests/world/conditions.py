@@ -35,11 +35,30 @@ class Variation:
     has_loop: bool = True
     # How often a provider's SDK repeats a failed call by itself.
     sdk_retries: int = 0
+    # Whether the skills of a turn run side by side, and whether the model reads their errors.
+    has_parallel_skills: bool = False
+    reads_skill_errors: bool = False
+    # Whether a provider is also slow for a while, without failing.
+    has_slow_spell: bool = False
     # These two break what the program says.
     ignores_fallback: bool = False
     ignores_retries: bool = False
     # The seconds that the runtime spends by itself before each call.
     overhead: float = 0.002
+
+    @classmethod
+    def drawn(cls, seed, **fixed):
+        dice = Random(f"variation {seed}")
+        chosen = {
+            "has_incidents": dice.random() < 0.75,
+            "has_loop": dice.random() < 0.6,
+            "sdk_retries": dice.choice([0, 0, 2]),
+            "has_parallel_skills": dice.random() < 0.4,
+            "reads_skill_errors": dice.random() < 0.3,
+            "has_slow_spell": dice.random() < 0.3,
+            "overhead": dice.choice([0, 0.002, 0.03]),
+        }
+        return cls(**chosen | fixed)
 
 
 class Incident(NamedTuple):
@@ -75,6 +94,8 @@ class Conditions:
         self._tool_flakiness = dice.uniform(0.003, 0.015)
         self._hangs = dice.choice([0, 0.001, 0.003])
         self.incidents = _incidents(dice) if variation.has_incidents else []
+        start = dice.uniform(0, WEEK - 3 * 3600)
+        self._slow_spell = start, start + 3 * 3600 * variation.has_slow_spell
 
     def orders(self, dice):
         return min(1 + int(dice.expovariate(1 / self._mean_orders)), 15)
@@ -96,6 +117,8 @@ class Conditions:
         seconds = dice.gammavariate(4, 0.12) + received * self._pace[model]
         if dice.random() < self._congested:
             seconds *= 1.5 * dice.paretovariate(self._tail)
+        if provider == "anthropic" and self._slow_spell[0] <= now < self._slow_spell[1]:
+            seconds *= 4
         return Reply(seconds, tokens=(sent, received))
 
     def use(self, dice, now, skill):

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 
@@ -20,6 +20,10 @@ class Habits:
     spans_for: str = "agent"
     # The agents that have no span even so.
     silent: tuple = ()
+    # Whether all agents' spans stand side by side, each ending where the next agent takes over.
+    has_siblings: bool = False
+    # Whether a model's name starts with its provider, and an agent's span names a provider too.
+    has_prefixes: bool = False
     # Whether a web server's span holds all the others.
     has_server_span: bool = False
     # How a call that a deadline cut off shows: as an "error", a "cancellation" or a "duration".
@@ -50,6 +54,10 @@ class Habits:
             "batch": dice.choice([1, 20, 512]),
             "is_split": dice.random() < 0.3,
             "has_old_names": dice.random() < 0.5,
+            "has_siblings": dice.random() < 0.4,
+            "has_prefixes": dice.random() < 0.4,
+            "with_tokens": dice.choice([1, 1, 0.6]),
+            "kept": dice.choice([1, 1, 1, 0.25]),
         }
         return cls(**chosen | fixed)
 
@@ -70,13 +78,31 @@ def write_spans(requests, folder, habits):
     return [folder / f"{name}.jsonl" for name in by_file]
 
 
+def _flattened(root):
+    """Returns a request in which no agent's activity lies inside another's."""
+    agents = []
+
+    def own_part(activity):
+        handed = [each for each in activity.inside if each.kind == "agent"]
+        agents.extend(map(own_part, handed))
+        inside = [own_part(each) for each in activity.inside if each.kind != "agent"]
+        if not handed and inside == activity.inside:
+            return activity
+        end = max((each.end for each in inside), default=activity.start)
+        return replace(activity, inside=inside, end=end, error=inside[-1].error if inside else None)
+
+    own_part(root)
+    return replace(root, inside=sorted(agents, key=lambda each: each.start))
+
+
 class _Writer:
     def __init__(self, habits):
         self._habits, self._dice = habits, Random(0)
 
     def spans_of(self, request):
         habits, spans = self._habits, []
-        self._add(request.root, self._id(16), None, False, spans)
+        root = _flattened(request.root) if habits.has_siblings else request.root
+        self._add(root, self._id(16), None, False, spans)
         if habits.kept < 1 and not any(span["status"] for _, span in spans):
             if self._dice.random() > habits.kept:
                 return []
@@ -134,7 +160,8 @@ class _Writer:
         if activity.kind == "request":
             return "POST /ask", {"http.request.method": "POST"}
         if activity.kind in ("agent", "attempt"):
-            return f"invoke_agent {name}", {"gen_ai.operation.name": "invoke_agent"}
+            provider = {"gen_ai.provider.name": "anthropic"} if self._habits.has_prefixes else {}
+            return f"invoke_agent {name}", {"gen_ai.operation.name": "invoke_agent", **provider}
         if activity.kind == "tool":
             attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
             return f"execute_tool {name}", attributes
@@ -142,7 +169,7 @@ class _Writer:
         attributes = {
             "gen_ai.operation.name": operation,
             "gen_ai.system" if is_old else "gen_ai.provider.name": provider,
-            "gen_ai.request.model": name,
+            "gen_ai.request.model": f"{provider}/{name}" if self._habits.has_prefixes else name,
         }
         if not activity.error:
             attributes["gen_ai.response.model"] = name + _SNAPSHOTS[provider]

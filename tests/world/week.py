@@ -94,8 +94,7 @@ class Request:
         turn = 1
         while skills := self._conditions.wanted_skills(self._dice, name, agent.skills, turn):
             self._think(name, agent, turn, deadline, is_final=False)
-            for skill in skills:
-                self._use(name, skill, deadline)
+            self._use_all(name, skills, deadline)
             turn += 1
         self._think(name, agent, turn, deadline, is_final=True)
         return self._serve(self._topic) if agent.routes else name
@@ -132,6 +131,23 @@ class Request:
                     raise
                 last = failure
         raise last
+
+    def _use_all(self, name, skills, deadline):
+        start, ends, failures = self._now, [], []
+        for skill in skills:
+            if self._variation.has_parallel_skills:
+                self._now = start
+            elif failures:
+                break
+            try:
+                self._use(name, skill, deadline)
+            except Failed as failure:
+                if not self._variation.reads_skill_errors or self._now >= deadline:
+                    failures.append(failure)
+            ends.append(self._now)
+        self._now = max(ends)
+        if failures:
+            raise failures[0]
 
     def _use(self, name, skill, deadline):
         self._now = min(self._now + self._variation.overhead, deadline)

@@ -1,6 +1,6 @@
 """Reads a log of any known format. Each entry tells its format by its own keys."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
@@ -17,6 +17,7 @@ from intentlang_ls.logs.spans.buffer import TraceBuffer
 from intentlang_ls.logs.spans.calls import TraceCalls
 from intentlang_ls.logs.spans.conventions import SpanReader
 from intentlang_ls.logs.spans.formats import format_of
+from intentlang_ls.logs.spans.traces import Trace
 from intentlang_ls.logs.usage import with_usage
 
 # These show that the log was understood, though they are not counted.
@@ -30,16 +31,19 @@ def read_log(
     progress: Progress = no_progress,
     *,
     with_ids: bool = False,
+    on_trace: Callable[[Trace], None] = lambda _: None,
 ) -> Iterator[Observation]:
     """Yields each call in the log, and counts the rest in `skipped`. Progress is in bytes.
 
-    `with_ids` gives every failure its `id`, which takes time. Raises `UserError` where the log
-    cannot be read, or at its end where it was not understood, so act on no call before that.
+    `with_ids` gives every failure its `id`, which takes time. `on_trace` is shown each trace just
+    before its calls. Raises `UserError` where the log cannot be read, or at its end where it was
+    not understood, so act on no call before that.
     """
     diagnosis, is_empty = Diagnosis(fields), True
     fingerprints = Fingerprints() if with_ids else None
+    entries = _entries(log, progress, fingerprints)
     try:
-        for result in _read(_entries(log, progress, fingerprints), fields, diagnosis, fingerprints):
+        for result in _read(entries, fields, diagnosis, fingerprints, on_trace):
             is_empty = False
             if isinstance(result, Observation):
                 diagnosis.has_call = True
@@ -73,6 +77,7 @@ def _read(
     fields: FieldMap,
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
+    on_trace: Callable[[Trace], None],
 ) -> Iterator[Observation | Skip]:
     # An import stores no latency, so it need not stop for one that is unclear.
     lines = generic.LineReader(fields, checks_latency=not fingerprints)
@@ -88,6 +93,7 @@ def _read(
                     diagnosis.note(record.attributes, has_known_format=True)
                     diagnosis.has_call |= span.is_call
                 if trace := traces.add(span):
+                    on_trace(trace)
                     yield from TraceCalls(trace)
         else:
             is_payload = litellm.is_payload(entry)
@@ -101,4 +107,5 @@ def _read(
                     result = result._replace(id=fingerprints.current)
             yield result
     for trace in traces.release_all():
+        on_trace(trace)
         yield from TraceCalls(trace)

@@ -1,6 +1,6 @@
-"""Sums up the calls in logs, in memory that does not grow with their number."""
+"""Counts the calls in logs as they are read, and puts each into the spool."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Set
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,10 +8,12 @@ from typing import NamedTuple
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import counted, printable
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.spans.frames import frames_in
+from intentlang_ls.logs.spans.traces import Trace
 from intentlang_ls.logs.usage import Usage
 from intentlang_ls.model.agent import PROVIDERS, model_id, provider_of
 from intentlang_ls.profiling.measurements import CallStatistics, Measurements
-from intentlang_ls.profiling.routes import RouteCounter
+from intentlang_ls.profiling.requests.spool import Call, Spool
 from intentlang_ls.scenario.classifier import classify
 from intentlang_ls.scenario.targets import Target, TargetKind
 
@@ -68,26 +70,42 @@ class CallAggregator:
     """Sums up the calls of one log after another into `Measurements`.
 
     `sample_rate` is the share of the traces without an error that the logs hold. It replaces the
-    weights that the spans state.
+    weights that the spans state. The `scripted` agents have an `on input` block, and no model.
     """
 
     def __init__(
         self,
+        spool: Spool,
         window: Window,
-        delegates_by_router: Mapping[str, Sequence[str]],
-        sample_rate: float | None = None,
+        sample_rate: float | None,
+        scripted: Set[str],
     ) -> None:
         self._window = window
         self._sample_rate = sample_rate
-        self._routes = RouteCounter(delegates_by_router)
+        self._spool = spool
+        self._scripted = scripted
+        # The agents' spans without any inside, in the trace that is being read.
+        self._empty_spans: set[tuple[str | None, datetime | None]] = set()
         self._result = Measurements()
         self._untimed = 0
         self._impossible = 0
 
+    def add_trace(self, trace: Trace) -> None:
+        """Keeps the spans around the calls of a trace. Those calls come next."""
+        self._empty_spans.clear()
+        rate = self._sample_rate
+        is_kept = rate and any(span.call.error is not None for span in trace.spans)
+        for frame in frames_in(trace):
+            if frame.is_empty:
+                self._empty_spans.add((frame.agent, frame.start))
+            if self._window.holds(frame.start):
+                weight = (frame.weight or 1) if rate is None else 1 if is_kept else 1 / rate
+                self._spool.add_frame(frame, weight)
+
     def add_log(self, name: str, calls: Iterable[Observation]) -> None:
         has_answer = has_failure = False
         for call in calls:
-            target = _target_of(call)
+            target = self._target_of(call)
             if call.error is None:
                 has_answer = True
                 self._result.answering_kinds.add(target.kind)
@@ -100,7 +118,6 @@ class CallAggregator:
             self._result.logs_of_failures.append(name)
 
     def finish(self) -> Measurements:
-        self._result.routes = self._routes.finish()
         left_out = (
             (self._untimed, "call", "without a time, which the window needs"),
             (self._impossible, "figure", f"below 0 or above {_LARGEST_FIGURE:,}"),
@@ -109,6 +126,18 @@ class CallAggregator:
             f"{counted(count, noun)} {reason}" for count, noun, reason in left_out if count
         )
         return self._result
+
+    def _target_of(self, call: Observation) -> Target:
+        if call.skill:
+            return named_target(TargetKind.SKILL, call.skill)
+        # An agent's span names a provider, and may name a model, even where it called none.
+        is_of_agent = self._empty_spans and (call.agent, call.time) in self._empty_spans
+        if call.model and not (is_of_agent and call.agent in self._scripted):
+            return named_target(TargetKind.MODEL, call.model, call.provider)
+        if call.provider and not (is_of_agent and call.agent):
+            return named_target(TargetKind.PROVIDER, _provider_name(call.provider))
+        assert call.agent, "The reader yields no call without a target."
+        return named_target(TargetKind.AGENT, call.agent)
 
     def _is_in_window(self, call: Observation) -> bool:
         if not self._window.is_bounded:
@@ -133,23 +162,28 @@ class CallAggregator:
         if call.time:
             result.first = min(result.first or call.time, call.time)
             result.last = max(result.last or call.time, call.time)
-        self._routes.add(call, weight)
         tables = result.agent_entries if target.kind is TargetKind.AGENT else result.calls
         statistics = _statistics_of(tables, target, log)
         statistics.count += 1
-        statistics.weight += weight
-        usage = None
+        usage = error = None
+        latency_ms = self._plausible(call.latency_ms)
         if call.error is not None:
             error, is_guess = _classify(call.error, is_tool=target.kind is TargetKind.SKILL)
             statistics.errors[error] += 1
-            statistics.error_weights[error] += weight
             statistics.guessed += is_guess
         else:
             statistics.truncated += call.is_truncated
-            if (latency_ms := self._plausible(call.latency_ms)) is not None:
-                statistics.add_latency(latency_ms, weight)
+            statistics.timed += latency_ms is not None
             if usage := self._usage_of(call):
                 statistics.tokens.add(usage, weight)
+        agent = call.agent and named_target(TargetKind.AGENT, call.agent).name
+        start = call.time.timestamp() * 1000 if call.time else 0
+        end = start + (latency_ms or 0)
+        kept = Call(target, agent, start, latency_ms, end, error, weight, usage)
+        if target.kind is TargetKind.AGENT:
+            result.entry_figures[target].add(kept)
+        else:
+            self._spool.add_call(call.request, kept)
         if call.agent and target.kind in (TargetKind.MODEL, TargetKind.PROVIDER):
             of_agent = _statistics_of(result.calls, named_target(TargetKind.AGENT, call.agent), log)
             of_agent.count += 1
@@ -170,17 +204,6 @@ class CallAggregator:
             return figure
         self._impossible += 1
         return None
-
-
-def _target_of(call: Observation) -> Target:
-    if call.skill:
-        return named_target(TargetKind.SKILL, call.skill)
-    if call.model:
-        return named_target(TargetKind.MODEL, call.model, call.provider)
-    if call.provider:
-        return named_target(TargetKind.PROVIDER, _provider_name(call.provider))
-    assert call.agent, "The reader yields no call without a target."
-    return named_target(TargetKind.AGENT, call.agent)
 
 
 def _statistics_of(

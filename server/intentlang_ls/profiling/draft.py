@@ -1,29 +1,25 @@
-"""Decides what a new profile says, and words how far each of its figures can be trusted."""
+"""Decides which tables a new profile has, and fills what was not measured with placeholders."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_DOWN, Context, Decimal
-from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import write_table
 from intentlang_ls.common.durations import spell_duration
 from intentlang_ls.common.spelling import nearest
-from intentlang_ls.common.text import counted, listed, quoted
-from intentlang_ls.profiling.measurements import (
-    CallStatistics,
-    Measurements,
-    PriceList,
-    ProgramNames,
-)
-from intentlang_ls.profiling.notes import ENOUGH_FOR_P99, introduction, warnings
+from intentlang_ls.common.text import counted, quoted
+from intentlang_ls.profiling.agent_tables import add_agent_figures, waits_of
+from intentlang_ls.profiling.call_tables import add_tokens, call_table
+from intentlang_ls.profiling.incident_tables import incident_tables
+from intentlang_ls.profiling.measurements import Measurements, PriceList, ProgramNames
+from intentlang_ls.profiling.notes import introduction, warnings
+from intentlang_ls.profiling.study import Study
+from intentlang_ls.profiling.tables import KeyDraft, TableDraft
+from intentlang_ls.scenario.backtests import Backtest
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 PLACEHOLDER = "PLACEHOLDER, not measured"
 
-# With fewer failures than this, the true rate may be half or twice the measured one.
-_ENOUGH_FAILURES = 10
-# Chances that are rounded down cannot add up to more than 1.
-_SHARES = Context(prec=5, rounding=ROUND_DOWN)
+# An SDK shortens each wait by up to a quarter, so its median is this share of the backoff.
+_MEDIAN_SDK_WAIT = 0.875
 _PLACEHOLDERS: dict[TargetKind, dict[str, object]] = {
     TargetKind.MODEL: {
         "latency": {"p50": "1s", "p99": "10s"},
@@ -40,29 +36,17 @@ _EXAMPLES: dict[TargetKind, dict[str, object]] = {
 }
 
 
-class KeyDraft(NamedTuple):
-    """One key of a table. One that is not in effect is written as a comment."""
-
-    value: object
-    remark: str
-    is_in_effect: bool = True
-
-
 @dataclass
-class TableDraft:
-    """The table of one target, with the comments that open it."""
-
-    comments: list[str] = field(default_factory=list)
-    entries: dict[str, KeyDraft] = field(default_factory=dict)
-
-
-class ProfileDraft(NamedTuple):
+class ProfileDraft:
     """A profile that is ready to be written."""
 
     introduction: list[str]
     # What the user must know before trusting a forecast, each in the form of a warning.
     warnings: list[str]
     tables: dict[Target, TableDraft]
+    waits: KeyDraft | None = None
+    incidents: list[TableDraft] = field(default_factory=list)
+    backtests: dict[str, Backtest] = field(default_factory=dict)
 
 
 def draft_profile(
@@ -71,9 +55,7 @@ def draft_profile(
     prices: PriceList | None,
     skill_price: float | None,
 ) -> ProfileDraft:
-    tables = _measured_tables(logs) if logs else {}
-    if logs and names:
-        _add_routes(tables, logs, names)
+    tables = _measured_tables(logs, logs.study) if logs and logs.study else {}
     for model, price in prices.by_model.items() if prices else ():
         table = tables.setdefault(Target(TargetKind.MODEL, model), TableDraft())
         table.entries["price"] = KeyDraft(write_table(price), "list price")
@@ -82,23 +64,28 @@ def draft_profile(
     for target, table in tables.items():
         if target.kind is TargetKind.SKILL and skill_price is not None:
             table.entries["price"] = KeyDraft({"call": skill_price}, "from --skill-price")
-    return ProfileDraft(introduction(logs, names, prices, tables), warnings(logs, names), tables)
+    draft = ProfileDraft(introduction(logs, names, prices, tables), warnings(logs, names), tables)
+    if logs and logs.study:
+        draft.waits = waits_of(logs.study.agents.waits)
+        draft.incidents = incident_tables(logs.study.targets)
+    return draft
 
 
-def _measured_tables(logs: Measurements) -> dict[Target, TableDraft]:
-    tables = {}
+def _measured_tables(logs: Measurements, study: Study) -> dict[Target, TableDraft]:
+    tables, usual = {}, study.targets.usual
     for target, calls in logs.calls.items():
-        if target.kind is TargetKind.AGENT:
+        if target.kind is not TargetKind.AGENT:
+            has_rates = target.kind in logs.answering_kinds
+            tables[target] = call_table(target, calls, usual[target], has_rates=has_rates)
+        elif not (study.program and target.name in study.program.agents):
             # Latency and errors here would hide those of each model that the agent calls.
-            table = TableDraft([f"{counted(calls.count, 'model call')}."])
-            _add_tokens(table, calls)
-        else:
-            table = _measured_table(calls, target, logs)
-        tables[target] = table
+            tables[target] = TableDraft([f"{counted(calls.count, 'model call')}."])
+            add_tokens(tables[target], calls)
     for target, entries in logs.agent_entries.items():
         table = tables.setdefault(target, TableDraft())
         if target not in logs.calls:
-            unused = _measured_table(entries, target, logs)
+            has_rates = target.kind in logs.answering_kinds
+            unused = call_table(target, entries, logs.entry_figures[target], has_rates=has_rates)
             table.comments += unused.comments
             table.entries = {
                 key: entry._replace(is_in_effect=False) for key, entry in unused.entries.items()
@@ -107,92 +94,21 @@ def _measured_tables(logs: Measurements) -> dict[Target, TableDraft]:
             f"Not in effect: {counted(entries.count, 'entry', 'entries')} without a model or "
             "skill, since such an entry may span several calls."
         )
+    for name, agent in study.program.agents.items() if study.program else ():
+        target = Target(TargetKind.AGENT, name)
+        table = tables.get(target, TableDraft())
+        if agent.script is None and target in logs.calls:
+            add_tokens(table, logs.calls[target])
+        add_agent_figures(table, agent, study.agents.records[name], usual)
+        if table.entries:
+            tables[target] = table
+    for provider, retries in study.sdk_retries.items():
+        sdk: dict[str, object] = {"retries": retries}
+        if (waits := study.agents.sdk_waits).count:
+            sdk["backoff"] = spell_duration(round(waits.quantile(0.5) / _MEDIAN_SDK_WAIT))
+        table = tables.setdefault(Target(TargetKind.PROVIDER, provider), TableDraft())
+        table.entries["sdk"] = KeyDraft(sdk, "it was tried more often than the program says")
     return tables
-
-
-def _measured_table(calls: CallStatistics, target: Target, logs: Measurements) -> TableDraft:
-    failed = calls.errors.total()
-    table = TableDraft([f"{counted(calls.count, 'call')}, of which {failed:,} failed."])
-    if calls.snapshots:
-        names = listed([quoted(each) for each in calls.snapshots], "and")
-        table.comments.append(f"The logs name the answers {names}.")
-    if calls.truncated:
-        table.comments.append(
-            f"Cut off at the token limit: {counted(calls.truncated, 'answer')}, not among `errors`."
-        )
-    _add_latency(table, calls)
-    if target.kind in logs.answering_kinds:
-        _add_errors(table, calls)
-    else:
-        seen = (f"{error} {count:,}" for error, count in calls.errors.most_common())
-        table.comments.append(f"No error rates, for want of answered calls: {', '.join(seen)}.")
-    if calls.guessed:
-        messages = counted(calls.guessed, "message")
-        table.comments.append(f"`unavailable` is a guess for {messages} with no known cause.")
-    if target.kind is not TargetKind.SKILL:
-        _add_tokens(table, calls)
-    return table
-
-
-def _add_latency(table: TableDraft, calls: CallStatistics) -> None:
-    if not (count := calls.timed):
-        table.comments.append("No latency: no answered call has one.")
-        return
-    p99 = calls.latency_ms.percentile(99)
-    # A log-normal distribution that has a tail cannot pass through 0.
-    p50 = max(calls.latency_ms.percentile(50), min(p99, 1))
-    remark = counted(count, "call")
-    if count < ENOUGH_FOR_P99:
-        remark += ": too few for a p99, so the real tail may be longer"
-    table.entries["latency"] = KeyDraft(
-        {"p50": spell_duration(p50), "p99": spell_duration(p99)}, remark
-    )
-
-
-def _add_errors(table: TableDraft, calls: CallStatistics) -> None:
-    failed = calls.errors.total()
-    if not failed:
-        bound = 1 - 0.05 ** (1 / calls.count)
-        percent = Context(prec=2).create_decimal(bound * 100)
-        table.comments.append(f"The true error rate may be up to {percent:f}% (95% confidence).")
-        return
-    remark = ""
-    if failed == calls.count:
-        remark = "every call failed: check that the log would show an answer"
-    elif failed < _ENOUGH_FAILURES:
-        remark = f"rough: only {counted(failed, 'failure')}"
-    table.entries["errors"] = KeyDraft(_shares(calls.error_weights, calls.weight), remark)
-
-
-def _add_tokens(table: TableDraft, calls: CallStatistics) -> None:
-    tokens = calls.tokens
-    if tokens.count:
-        sums = {"input": tokens.input, "output": tokens.output}
-        cached = {"cache_read": tokens.cache_read, "cache_write": tokens.cache_write}
-        sums |= {key: total for key, total in cached.items() if total}
-        means = {key: _figure(total / tokens.weight) for key, total in sums.items()}
-        table.entries["tokens"] = KeyDraft(means, f"the mean of {counted(tokens.count, 'call')}")
-    else:
-        table.comments.append("No tokens: the answered calls do not give both input and output.")
-
-
-def _figure(mean: float) -> float:
-    rounded = round(mean, 1)
-    return int(rounded) if rounded.is_integer() else rounded
-
-
-def _shares(weights: Mapping[str, float], total: float) -> dict[str, float]:
-    ranked = sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))
-    # Sums of weights are a little off, which must not round 0.25 down to 0.24999.
-    return {name: float(_SHARES.plus(Decimal(f"{each / total:.10g}"))) for name, each in ranked}
-
-
-def _add_routes(tables: dict[Target, TableDraft], logs: Measurements, names: ProgramNames) -> None:
-    for router, taken in logs.routes.items():
-        weights = dict.fromkeys(names.delegates_by_router[router], 0.0)
-        weights |= _shares(taken.weights, sum(taken.weights.values()))
-        table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
-        table.entries["routes"] = KeyDraft(weights, counted(taken.count, "request"))
 
 
 def _add_placeholders(
@@ -208,16 +124,13 @@ def _add_placeholders(
         is_logged = logs is not None and target in logs.calls
         if logs and not is_logged and target.kind is not TargetKind.PROVIDER:
             table.comments.append(_missing_target_comment(target, logs, names))
-        # A measured rate of 0 leaves no entry, and needs no placeholder.
-        has_rates = is_logged and logs and target.kind in logs.answering_kinds
         for key, value in _PLACEHOLDERS.get(target.kind, {}).items():
-            if not (key == "errors" and has_rates):
-                table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_starter))
+            table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_starter))
         for key, value in _EXAMPLES[target.kind].items():
             table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_in_effect=False))
     for router, delegates in names.delegates_by_router.items():
         table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
-        if logs and router not in logs.routes:
+        if logs and "routes" not in table.entries:
             table.comments.append(
                 "No routes: the logs show no request with calls of both this agent and a delegate. "
                 "--field agent=KEY and --field request=KEY say where a log holds those."

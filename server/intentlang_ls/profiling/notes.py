@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from intentlang_ls.common.text import counted, listed, quoted
+from intentlang_ls.profiling.backtest import ENOUGH_REQUESTS, departures_of
 from intentlang_ls.profiling.measurements import (
     CallStatistics,
     Measurements,
     PriceList,
     ProgramNames,
 )
+from intentlang_ls.profiling.study import Study
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 # With fewer calls than this, fewer than five are slower than the p99.
@@ -33,6 +35,27 @@ def warnings(logs: Measurements | None, names: ProgramNames | None) -> list[str]
     ]
 
 
+def backtest_warnings(study: Study, names: ProgramNames | None) -> Iterator[str]:
+    """Says where there is no backtest, and where the runtime did not follow the program."""
+    lacks = "there is no backtest, and turns, routes and loops are not measured"
+    if names is None:
+        yield f"without the program's .ias file {lacks}"
+    elif names.plan is None:
+        yield f"the program cannot run, so {lacks}; `intentlang check` says why"
+    elif not study.answers:
+        yield (
+            f"the logs do not tie calls to requests and agents, so {lacks}; "
+            "--field request=KEY and --field agent=KEY say where a log holds those"
+        )
+    elif study.unplaced:
+        requests = counted(study.unplaced, "request")
+        yield f"the backtest leaves out {requests} with a call that fits no agent of the program"
+    if few := {name for name, each in study.answers.items() if each.count < ENOUGH_REQUESTS}:
+        yield f"there is no backtest of {_first_names(few)}: fewer than {ENOUGH_REQUESTS} requests"
+    for logged in study.answers.values():
+        yield from (f"the runtime does not follow the program: {x}" for x in departures_of(logged))
+
+
 def _sources(logs: Measurements | None, names: ProgramNames | None) -> Iterator[str]:
     if logs:
         calls, files = counted(logs.measured, "call"), listed(logs.logs, "and")
@@ -47,7 +70,7 @@ def _sources(logs: Measurements | None, names: ProgramNames | None) -> Iterator[
             )
         if logs.outside_window:
             yield f"{counted(logs.outside_window, 'other call')} fell outside the window."
-        yield "A log does not show `down` or `limit`. Add those that you know."
+        yield "A log shows no `limit`, and no outage that has yet to come. Add those that you know."
     elif names:
         yield f"A starter for {listed(names.files, 'and')}."
 

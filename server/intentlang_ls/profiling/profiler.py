@@ -1,12 +1,15 @@
 """Drafts a profile from logs, from the names in a program, or from both."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.common.text import counted, listed, printable
+from intentlang_ls.common.spelling import did_you_mean
+from intentlang_ls.common.text import counted, listed, printable, quoted
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.inputs import find_logs, with_progress
 from intentlang_ls.logs.reader import read_log
@@ -14,39 +17,72 @@ from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.model.agent import Agent, provider_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.profiling.aggregation import CallAggregator, Window, named_target
+from intentlang_ls.profiling.aliases import join_aliases
+from intentlang_ls.profiling.backtest import ENOUGH_REQUESTS, backtest
 from intentlang_ls.profiling.draft import ProfileDraft, draft_profile
 from intentlang_ls.profiling.measurements import Measurements, ProgramNames
+from intentlang_ls.profiling.notes import backtest_warnings
 from intentlang_ls.profiling.prices import list_prices
-from intentlang_ls.profiling.snapshots import join_snapshots
+from intentlang_ls.profiling.requests.spool import temporary_spool
+from intentlang_ls.profiling.study import Study
+from intentlang_ls.profiling.toml_text import profile_toml
+from intentlang_ls.scenario.profile import read_profile
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.plan import Plan
+from intentlang_ls.simulation.planner import all_subjects, build_plan
 from intentlang_ls.workspace.file_set import load_programs
 
 
+@dataclass(frozen=True, kw_only=True)
+class ProfileOptions:
+    """How to read the logs, and what they do not say."""
+
+    fields: FieldMap
+    window: Window
+    # The environment of the program that wrote the logs.
+    environment: str = ""
+    sample_rate: float | None = None
+    skill_price: float | None = None
+
+
 def build_profile(
-    paths: Sequence[Path],
-    fields: FieldMap,
-    window: Window,
-    sample_rate: float | None,
-    skill_price: float | None,
-    progress: Progress,
+    paths: Sequence[Path], options: ProfileOptions, progress: Progress
 ) -> ProfileDraft:
-    """Drafts a profile from the logs among `paths`, and the names in the `.ias` files there."""
+    """Drafts a profile from the logs among `paths` and the `.ias` files there, and backtests it."""
     logs = [path for path in paths if is_log(path)]
     sources = [path for path in paths if not is_log(path)]
-    names = _names_in_files(sources) if sources else None
-    measurements = _measure(logs, fields, window, sample_rate, names, progress) if logs else None
-    return priced_draft(measurements, names, skill_price)
+    names = _names_in_files(sources, options.environment) if sources else None
+    measurements = _measure(logs, options, names, progress) if logs else None
+    draft = priced_draft(measurements, names, options.skill_price)
+    if measurements and measurements.study:
+        _add_backtests(draft, measurements.study, names, progress)
+    return draft
 
 
 def is_log(path: Path) -> bool:
     return path.suffix != ".ias"
 
 
-def _names_in_files(paths: list[Path]) -> ProgramNames:
+def _names_in_files(paths: list[Path], environment: str) -> ProgramNames:
     sources = load_programs(paths)
     files = [sources.add(path) for path in paths]
     programs = [program for file in files for program in sources.project.programs_of(file)]
-    return names_in([relative(path) for path in paths], programs)
+    names = names_in([relative(path) for path in paths], programs)
+    known = [each.name for program in programs for each in program.all("environment")]
+    if environment and environment not in known:
+        hint = did_you_mean(environment, known)
+        raise UserError(f"--environment: the program has none named {quoted(environment)}. {hint}")
+    with suppress(UserError):
+        plans = [build_plan(each, all_subjects(each), environment) for each in programs]
+        names.plan = None if names.is_partial else _joined(plans)
+    return names
+
+
+def _joined(plans: Sequence[Plan]) -> Plan:
+    """Returns one plan with the agents of all. Of two with one name, it has the first."""
+    agents = {name: agent for plan in reversed(plans) for name, agent in plan.agents.items()}
+    timeouts = {name: x for plan in reversed(plans) for name, x in plan.tool_timeouts.items()}
+    return replace(plans[0], agents=agents, tool_timeouts=timeouts)
 
 
 def names_in(files: Sequence[str], programs: Iterable[Program]) -> ProgramNames:
@@ -77,30 +113,49 @@ def _add_names(names: ProgramNames, agent: Agent) -> None:
 
 
 def _measure(
-    logs: Sequence[Path],
-    fields: FieldMap,
-    window: Window,
-    sample_rate: float | None,
-    names: ProgramNames | None,
-    progress: Progress,
+    logs: Sequence[Path], options: ProfileOptions, names: ProgramNames | None, progress: Progress
 ) -> Measurements:
     """Sums up the logs, and reads each once however often it is named.
 
     Raises `UserError` where no call is left.
     """
-    aggregator = CallAggregator(window, names.delegates_by_router if names else {}, sample_rate)
-    skipped_parts = []
-    for log, progress_in_log in with_progress(find_logs(logs), progress):
-        skipped = Skipped()
-        aggregator.add_log(log.name, read_log(log, fields, skipped, progress_in_log))
-        if skipped.total():
-            skipped_parts.append(f"in {log.name}: {skipped.summary}")
-    measurements = aggregator.finish()
-    measurements.skipped += skipped_parts
-    join_snapshots(measurements, names.targets if names else set())
-    if not measurements.measured:
-        raise _nothing_to_measure(measurements)
+    plan = names.plan if names else None
+    scripted = {x.name for x in plan.agents.values() if x.script is not None} if plan else set()
+    with temporary_spool() as spool:
+        aggregator = CallAggregator(spool, options.window, options.sample_rate, scripted)
+        skipped_parts = []
+        for log, progress_in_log in with_progress(find_logs(logs), progress):
+            skipped = Skipped()
+            calls = read_log(
+                log, options.fields, skipped, progress_in_log, on_trace=aggregator.add_trace
+            )
+            aggregator.add_log(log.name, calls)
+            if skipped.total():
+                skipped_parts.append(f"in {log.name}: {skipped.summary}")
+        measurements = aggregator.finish()
+        measurements.skipped += skipped_parts
+        if not measurements.measured:
+            raise _nothing_to_measure(measurements)
+        spool.finish(join_aliases(measurements, names.targets if names else set()))
+        measurements.study = Study(spool, plan)
+        # An agent's span is no stray entry where it has helped to read a request.
+        for name in spool.named_agents(by_frames_only=True) if measurements.study.answers else ():
+            measurements.agent_entries.pop(Target(TargetKind.AGENT, name), None)
     return measurements
+
+
+def _add_backtests(
+    draft: ProfileDraft, study: Study, names: ProgramNames | None, progress: Progress
+) -> None:
+    """Forecasts from the profile as it is written, so that a user's forecast gives the same."""
+    draft.warnings += backtest_warnings(study, names)
+    asked = {x: each for x, each in study.answers.items() if each.count >= ENOUGH_REQUESTS}
+    if not (study.program and asked):
+        return
+    profile = read_profile(Path("measured.profile.toml"), profile_toml(draft))
+    plan = replace(study.program.plan, profile=profile)
+    for agent in sorted(asked, key=lambda name: (-asked[name].count, name)):
+        draft.backtests[agent] = backtest(plan, agent, asked[agent], progress)
 
 
 def _nothing_to_measure(measurements: Measurements) -> UserError:

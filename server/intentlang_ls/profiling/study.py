@@ -37,13 +37,16 @@ class Study:
         for request in self._placed(spool, program) if program else self._unplaced(spool):
             if request.calls:
                 self.targets.add_request(request.calls)
+        self.targets.settle()
 
     def _placed(self, spool: Spool, program: ProgramMap) -> Iterator[LoggedRequest]:
         """Yields each request, after reading it against the program."""
         named, framed = (spool.named_agents(by_frames_only=each) for each in (False, True))
         attribution = Attribution(program, named, framed)
         failing = spool.requests(with_failures_only=True)
-        self.sdk_retries = sdk_retries((x for y in failing for x in attribution.errands(y)), program)
+        self.sdk_retries = sdk_retries(
+            (x for y in failing for x in attribution.errands(y)), program
+        )
         splitter = AttemptSplitter(program, self.sdk_retries)
         for request in spool.requests():
             errands = attribution.errands(request) if request.is_named else []

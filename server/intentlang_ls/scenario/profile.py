@@ -25,6 +25,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF
+from intentlang_ls.scenario.backtests import Backtest
 from intentlang_ls.scenario.error_rates import ErrorRates
 from intentlang_ls.scenario.errors import ERRORS, STALLS
 from intentlang_ls.scenario.incidents import MAX_INCIDENTS, Incident
@@ -336,6 +337,12 @@ class Profile(Table):
         (),
         name="incident",
         doc="A table for each kind of incident: a span of time in which targets mostly fail.",
+    )
+    backtests: Mapping[str, Backtest] = key(
+        MapOf(Name("agent"), TableOf(Backtest)),
+        {},
+        name="backtest",
+        doc="For each agent that the logs show being asked, the forecast beside those logs.",
     )
     # The file that it was read from.
     path: Path | None = None

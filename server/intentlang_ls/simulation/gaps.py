@@ -394,6 +394,25 @@ def _undrawn_incidents(usage: Usage) -> Iterator[Assumption]:
         )
 
 
+def _backtests(usage: Usage) -> Iterator[Assumption]:
+    backtests = usage.plan.profile.backtests if usage.plan.profile else {}
+    for agent in usage.agents:
+        if (backtest := backtests.get(agent.name)) and backtest.disagrees:
+            name, figures = quoted(agent.name), listed(map(code, backtest.disagrees), "and")
+            cause = f" The likely cause: {backtest.cause}." if backtest.cause else ""
+            yield Assumption(
+                kind="backtest",
+                targets=(f"agent:{agent.name}",),
+                statement=f"The profile is assumed to hold for {name}, though its backtest "
+                f"disagrees with the logs on {figures}.{cause}",
+                remedy="Mend that and measure again."
+                if backtest.accepted
+                else "Mend that and measure again, or write `accepted = true` under "
+                f"{code(f'[backtest.{name}]')} in {usage.profile_name}.",
+                affects=Quantity.NOTHING if backtest.accepted else Quantity.EVERYTHING,
+            )
+
+
 def _answer_checks(usage: Usage) -> Iterator[Assumption]:
     if usage.plan.profile is None:
         return
@@ -516,6 +535,7 @@ def _waits(usage: Usage) -> Iterator[Assumption]:
 
 
 _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
+    _backtests,
     _placeholders,
     _latencies,
     _error_rates,

@@ -1,8 +1,10 @@
 """`intentlang profile`: measures a profile from logs, or writes a starter for a program."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_switch
 from intentlang_ls.cli.console import Status, note, output, output_json
@@ -14,9 +16,11 @@ from intentlang_ls.common.text import quoted
 from intentlang_ls.logs.fields import parse_field_map
 from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.profiling.aggregation import Window
+from intentlang_ls.profiling.backtest_layout import backtest_parts
 from intentlang_ls.profiling.output_file import OutputFile
-from intentlang_ls.profiling.profiler import build_profile, is_log
+from intentlang_ls.profiling.profiler import ProfileOptions, build_profile, is_log
 from intentlang_ls.profiling.toml_text import profile_toml
+from intentlang_ls.reports.terminal import Terminal
 from intentlang_ls.scenario.profile import AMOUNT, profile_schema
 
 _SMALLEST_SAMPLE_RATE = 1e-9
@@ -27,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="FILE",
-        help=f"{LOG_HELP}; and an .ias file for its program's names",
+        help=f"{LOG_HELP}; and the .ias file of the program that wrote them",
     )
     parser.add_argument(
         "--since",
@@ -39,6 +43,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--until", type=_time, metavar="TIME", help="leave out the calls from this time on"
     )
     add_log_flags(parser)
+    parser.add_argument(
+        "--environment", default="", metavar="NAME", help="the environment that wrote the logs"
+    )
     parser.add_argument(
         "--sample-rate",
         type=_share,
@@ -84,7 +91,7 @@ def _dollars(text: str) -> float:
 def run(arguments: Namespace) -> Status:
     paths = log_paths(arguments.paths)
     window, fields = Window(arguments.since, arguments.until), parse_field_map(arguments.field)
-    _check_flags(arguments, window, has_logs=any(map(is_log, paths)))
+    _check_flags(arguments, window, paths)
     if arguments.schema:
         output_json(profile_schema())
         return Status.FINE
@@ -92,20 +99,34 @@ def run(arguments: Namespace) -> Status:
     if arguments.output is not None:
         inputs = [file.path for log in find_logs(paths) for file in log.files]
         destination = OutputFile(absolute(arguments.output), inputs, force=arguments.force)
+    options = ProfileOptions(
+        fields=fields,
+        window=window,
+        environment=arguments.environment,
+        sample_rate=arguments.sample_rate,
+        skill_price=arguments.skill_price,
+    )
     with progress_bar("Measuring") as progress:
-        draft = build_profile(
-            paths, fields, window, arguments.sample_rate, arguments.skill_price, progress
-        )
+        draft = build_profile(paths, options, progress)
     if destination:
         note(destination.write(draft))
     else:
         output(profile_toml(draft).removesuffix("\n"))
     for warning in draft.warnings:
         note(f"warning: {warning}")
+    for agent, backtest in draft.backtests.items():
+        # Without --output, standard output is the profile itself.
+        text = "\n" + Terminal().render(backtest_parts(agent, backtest))
+        if destination:
+            output(text)
+        else:
+            for line in text.split("\n"):
+                note(line)
     return Status.FINE
 
 
-def _check_flags(arguments: Namespace, window: Window, *, has_logs: bool) -> None:
+def _check_flags(arguments: Namespace, window: Window, paths: Sequence[Path]) -> None:
+    has_logs, has_program = any(map(is_log, paths)), not all(map(is_log, paths))
     if arguments.schema and (arguments.paths or arguments.output is not None):
         raise UserError("--schema only prints the schema, so it takes no file and no --output")
     if not (arguments.schema or arguments.paths):
@@ -114,6 +135,8 @@ def _check_flags(arguments: Namespace, window: Window, *, has_logs: bool) -> Non
         raise UserError("--since, --until and --field need a log")
     if not has_logs and arguments.sample_rate:
         raise UserError("--sample-rate needs a log")
+    if arguments.environment and not (has_logs and has_program):
+        raise UserError("--environment needs a log and an .ias file")
     if window.since and window.until and window.since >= window.until:
         raise UserError("--until must be later than --since")
     if arguments.force and arguments.output is None:

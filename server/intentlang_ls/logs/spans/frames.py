@@ -16,6 +16,8 @@ class Frame(NamedTuple):
     start: datetime
     end: datetime
     has_failed: bool
+    # Whether no span lies inside it. An agent's span is then also read as a call.
+    is_empty: bool
     # The sampling weight that a span of its trace states.
     weight: float | None
 
@@ -24,10 +26,13 @@ def frames_in(trace: Trace) -> Iterator[Frame]:
     if all(span.role is SpanRole.OTHER for span in trace.spans):
         return
     weight = next(filter(None, (span.call.weight for span in trace.spans)), None)
+    parents = {span.parent for span in trace.spans}
     for span in trace.spans:
         call = span.call
         agent = call.agent if span.role is SpanRole.AGENT else None
         is_root = span.role is SpanRole.OTHER and not span.parent
         if (agent or is_root) and span.trace and call.time and span.end:
             has_failed = call.error is not None and not span.is_paused
-            yield Frame(span.trace, agent, call.time, span.end, has_failed, weight)
+            yield Frame(
+                span.trace, agent, call.time, span.end, has_failed, span.id not in parents, weight
+            )

@@ -8,11 +8,9 @@ from intentlang_ls.model.agent import provider_of
 from intentlang_ls.profiling.requests.attribution import Errand
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.spool import Call, Stay
-from intentlang_ls.scenario.targets import TargetKind
 from intentlang_ls.simulation.engine.sdk import RETRIED_ERRORS
 from intentlang_ls.simulation.plan import AgentPlan
 
-_MODEL = TargetKind.MODEL
 _CUT_ERRORS = "timeout", "cancelled"
 # How far from its deadline a call may end that the deadline cut off, as a share of the timeout.
 # A runtime's clock starts before the first call, and a cancellation takes a moment.
@@ -47,7 +45,7 @@ class Attempt:
 
     @property
     def failed_in_skill(self) -> bool:
-        return self.has_failed and self.calls[-1].target.kind is not _MODEL
+        return self.has_failed and self.calls[-1].is_skill
 
 
 class AttemptSplitter:
@@ -96,11 +94,11 @@ class AttemptSplitter:
             is_sound = not (attempt.has_failed or newest.has_failed or is_asked_again)
             return agent.is_router and is_sound
         previous = attempt.calls[-1]
-        if call.target.kind is not _MODEL:
+        if call.is_skill:
             return not attempt.failures
         if attempt.failures:
             return not previous.is_cut and self._is_another_try(attempt, call)
-        if previous.target.kind is _MODEL:
+        if not previous.is_skill:
             return not is_asked_again
         pause = call.start - attempt.end
         if not attempt.has_failed:
@@ -126,10 +124,9 @@ class AttemptSplitter:
         return True
 
     def _add(self, attempt: Attempt, call: Call, agent: AgentPlan) -> None:
-        is_model = call.target.kind is _MODEL
         if call.duration is not None and (call.error or not call.tokens):
             call.is_cut = self._is_cut(call, call.duration, attempt, agent)
-        if is_model:
+        if not call.is_skill:
             attempt.errors_read += attempt.has_failed and not attempt.failures
             attempt.has_failed = call.has_failed
             attempt.failures = (*attempt.failures, call) if attempt.has_failed else ()
@@ -144,7 +141,7 @@ class AttemptSplitter:
         """Returns whether a call without a sign of an answer ended at one of its deadlines."""
         slack = _SLACK_OF_A_TIMEOUT if call.error in _CUT_ERRORS else _SLACK_OF_ANOTHER_END
         timeout = own_timeout = agent.timeout.value
-        if call.target.kind is not _MODEL:
+        if call.is_skill:
             of_tool = self._program.plan.tool_timeouts.get(call.target.name)
             own_timeout = of_tool.value if of_tool else timeout
         return (

@@ -16,7 +16,7 @@ class Errand(NamedTuple):
 
 
 class Attribution:
-    """Places requests in a program. Logs name the `named` agents, and have spans of the `framed`."""
+    """Places requests in a program. Of the `named` agents, the `framed` ones have spans."""
 
     def __init__(self, program: ProgramMap, named: Set[str], framed: Set[str]) -> None:
         self._program = program

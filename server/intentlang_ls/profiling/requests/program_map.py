@@ -37,7 +37,7 @@ class ProgramMap:
         return [] if self.agents[name].script is None else self.agents[name].hand_overs
 
     def attempts_in_a_row(self, name: str) -> int:
-        """Returns how often an agent is tried before anything else is, with its callers' retries."""
+        """Returns how often an agent is tried before any other, with its callers' retries."""
         count = 1
         for caller, agent in self.agents.items():
             if name in self.openers[caller]:

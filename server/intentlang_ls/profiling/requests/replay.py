@@ -35,7 +35,7 @@ class Departure(NamedTuple):
 class ItemCount(NamedTuple):
     """The items of a loop. One that a failure ended had at least so many."""
 
-    count: int
+    items: int
     is_complete: bool
 
 

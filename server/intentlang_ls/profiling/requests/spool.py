@@ -17,7 +17,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import printable
 from intentlang_ls.logs.spans.frames import Frame
 from intentlang_ls.logs.usage import Usage
-from intentlang_ls.scenario.targets import Target
+from intentlang_ls.scenario.targets import Target, TargetKind
 
 _BATCH = 2000
 # A row without a target is a frame. Times are in milliseconds.
@@ -44,6 +44,15 @@ class Call:
     turn: int = 0
     # Whether it answered, and its attempt needed a further turn.
     is_followed: bool = False
+
+    @property
+    def is_skill(self) -> bool:
+        return self.target.kind is TargetKind.SKILL
+
+    @property
+    def own_error(self) -> str | None:
+        """Its error, unless that only tells of the deadline."""
+        return None if self.is_cut else self.error
 
     @property
     def has_failed(self) -> bool:
@@ -100,7 +109,9 @@ class Spool:
     def add_frame(self, frame: Frame, weight: float) -> None:
         start, end = frame.start.timestamp() * 1000, frame.end.timestamp() * 1000
         agent, error = frame.agent and printable(frame.agent), frame.has_failed or None
-        self._add((_key(frame.request), None, agent, start, end - start, error, weight, *_NO_TOKENS))
+        self._add(
+            (_key(frame.request), None, agent, start, end - start, error, weight, *_NO_TOKENS)
+        )
 
     def _add(self, row: tuple[object, ...]) -> None:
         self._rows.append(row)
@@ -146,7 +157,7 @@ class Spool:
         return map(TimedCall._make, self._database.execute(f"{query} ORDER BY start"))
 
     def timed_counts(self) -> list[tuple[Target, int, int]]:
-        """Returns each target with the count of its calls that have a time, and of their failures."""
+        """Returns each target with its calls that have a time, and the failures among them."""
         rows = self._database.execute(
             "SELECT target, count(*), count(error) FROM calls "
             "WHERE target NOTNULL AND start GROUP BY target"

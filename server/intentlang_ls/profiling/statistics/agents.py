@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from intentlang_ls.profiling.measurements import TokenSums
 from intentlang_ls.profiling.requests.attempts import Attempt
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.replay import Replay
 from intentlang_ls.profiling.requests.spool import Call
 from intentlang_ls.profiling.statistics.survival import Counts, Times
+from intentlang_ls.profiling.statistics.tokens import TokenSums
 from intentlang_ls.scenario.limits import MAX_ITEMS
 from intentlang_ls.scenario.profile import MAX_TURNS
-from intentlang_ls.scenario.targets import TargetKind
 
 _MOST_WAITS = 10
 
@@ -70,7 +69,7 @@ class AgentStatistics:
     def _add_attempt(self, attempt: Attempt, weight: float) -> None:
         record = self.records[attempt.agent]
         limit = self._agents[attempt.agent].max_turns.value
-        ends_in_skill = attempt.calls[-1].target.kind is not TargetKind.MODEL
+        ends_in_skill = attempt.calls[-1].is_skill
         is_out_of_turns = ends_in_skill and attempt.turns >= limit > 1
         needed = attempt.turns + (attempt.has_failed or is_out_of_turns)
         record.turns.add(min(max(needed, 1), MAX_TURNS), weight, is_complete=not attempt.has_failed)
@@ -93,7 +92,9 @@ class AgentStatistics:
             skills[call.target.name] = skills.get(call.target.name, 0) + 1
             if skill_before:
                 record.next_skills += 1
-                record.overlapping_skills += call.start < (skill_before.start + skill_before.end) / 2
+                record.overlapping_skills += (
+                    call.start < (skill_before.start + skill_before.end) / 2
+                )
             skill_before = call
         for skill, count in skills.items():
             record.skills[skill] += 0 if attempt.has_failed else count * weight

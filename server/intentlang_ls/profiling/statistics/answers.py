@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from intentlang_ls.profiling.requests.attribution import Errand
 from intentlang_ls.profiling.requests.replay import Departure, Replay
+from intentlang_ls.profiling.requests.spool import Call, Stay
 from intentlang_ls.profiling.statistics.survival import Times
-from intentlang_ls.scenario.targets import TargetKind
 
 # The truth of each condition of `on input` that a request met.
 Conditions = tuple[tuple[str, bool], ...]
@@ -36,7 +36,7 @@ class LoggedAnswers:
         self.weight += weight
         if replay.served_by:
             self.served_by[replay.served_by] += weight
-        calls = sum(each.target.kind is TargetKind.MODEL for each in errand.calls)
+        calls = sum(not each.is_skill for each in errand.calls)
         self.calls += calls * weight
         self.squared_calls += calls * calls * weight
         if replay.departures:
@@ -47,14 +47,14 @@ class LoggedAnswers:
         self._add_time(errand, weight)
 
     def _add_time(self, errand: Errand, weight: float) -> None:
-        starts = [each.start for each in (*errand.calls[:1], *errand.stays[:1])]
+        parts: list[Call | Stay] = [*errand.calls, *errand.stays]
         busy, has_failure = 0.0, False
         for call in errand.calls:
             if call.duration is None or not call.start:
                 return
             busy += call.duration
             has_failure |= call.has_failed
-        time = max(each.end for each in (*errand.calls, *errand.stays)) - min(starts)
+        time = max(each.end for each in parts) - min(each.start for each in parts)
         self.times.add(max(time, 0), weight)
         if not has_failure:
             self.time += time * weight

@@ -77,9 +77,8 @@ class _Cusum:
         self._score -= calm * self._loss
         self._running[1] += calm
         is_far = call.start - self._time > _LONGEST_CALM_MS
-        if (
-            self._score <= max(self._best.evidence - 2 * self._enough, 0)
-            or (is_far and everyone - self._all > _LONGEST_CALM_CALLS)
+        if self._score <= max(self._best.evidence - 2 * self._enough, 0) or (
+            is_far and everyone - self._all > _LONGEST_CALM_CALLS
         ):
             self.close()
             self._best = Stretch(0, call.start, call.start)
@@ -162,7 +161,9 @@ def _search(
     spool: Spool, watches: dict[Target, _Watch], limits: dict[tuple[int, str | None], float]
 ) -> bool:
     """Shows each call to the watches of its target, and returns whether any has found trouble."""
-    by_number = [[watches[x] for x in {each, source_of(each)} if x in watches] for each in spool.targets]
+    by_number = [
+        [watches[x] for x in {each, source_of(each)} if x in watches] for each in spool.targets
+    ]
     for number, call in enumerate(spool.timed_calls()):
         _, target, agent, _, duration, error = call
         is_slow = not error and duration is not None and duration > limits[target, agent]

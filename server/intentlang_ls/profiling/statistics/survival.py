@@ -1,4 +1,4 @@
-"""Estimates times and counts of which some are only known to be "at least this", by Kaplan-Meier."""
+"""Kaplan-Meier estimates of times and counts, of which some are only known as "at least this"."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -118,7 +118,7 @@ def _simplest(known: Mapping[str, int], cut: Cut | None, tolerance: float) -> La
 
 
 def at_one_pace(last_turns: Times, other_turns: Times, pace: float) -> Times:
-    """Returns the times of all turns, as if each were a last one. The others take `pace` times that.
+    """Returns the times of all turns, as last ones. The others take `pace` times as long.
 
     No log tells which kind a call was that was cut off. Those stand among `last_turns`, and are
     shared out by how likely each kind is to last so long.

@@ -49,7 +49,7 @@ class Outcomes:
 
 @dataclass(slots=True)
 class TurnTimes:
-    """The times of one agent's calls of one target. A call that was cut off counts as a last turn."""
+    """The times of one agent's calls of one target. One that was cut off counts as a last turn."""
 
     last: Times = field(default_factory=Times)
     followed: Times = field(default_factory=Times)
@@ -74,6 +74,20 @@ class UsualCalls:
     # Each request's first call of the target, and its second where the first had failed.
     firsts: Outcomes = field(default_factory=Outcomes)
     repeats: Outcomes = field(default_factory=Outcomes)
+    cuts: int = 0
+
+    def add(self, call: Call) -> None:
+        error = call.own_error
+        self.outcomes.add(error, call.weight)
+        if call.duration is None:
+            return
+        if error:
+            self.error_times[error].add(call.duration, call.weight)
+        else:
+            times = self.by_agent[call.agent]
+            kind = times.followed if call.is_followed else times.last
+            kind.add(call.duration, call.weight, is_cut=call.is_cut)
+            self.cuts += call.is_cut
 
     @property
     def times(self) -> Times:
@@ -112,6 +126,8 @@ class PeriodRecord:
     """A period of trouble, with the weight of the requests that came in it."""
 
     period: Period
+    # The providers and skills of the period, and those that are found to have failed with them.
+    troubled: set[Target]
     requests: float = 0
     calls: defaultdict[Target, TroubledCalls] = field(
         default_factory=lambda: defaultdict(TroubledCalls)
@@ -124,7 +140,7 @@ class TargetStatistics:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self.usual: defaultdict[Target, UsualCalls] = defaultdict(UsualCalls)
-        self.periods = [PeriodRecord(each) for each in timeline.periods]
+        self.periods = [PeriodRecord(each, set(each.troubled)) for each in timeline.periods]
         self.requests = 0.0
 
     def add_request(self, calls: list[Call]) -> None:
@@ -141,35 +157,43 @@ class TargetStatistics:
                 _add_troubled(record.calls[call.target], call)
                 if source_of(call.target) in record.period.troubled:
                     continue
-            self._add_usual(call, awaits_repeat if number is None else None)
+            usual = self.usual[call.target]
+            usual.add(call)
+            if number is None:
+                key, error = call.target.key, call.own_error
+                if key not in awaits_repeat:
+                    usual.firsts.add(error, call.weight)
+                    awaits_repeat[key] = error is not None
+                elif awaits_repeat[key]:
+                    usual.repeats.add(error, call.weight)
+                    awaits_repeat[key] = False
         self.requests += weight
         if during is not None:
             self.periods[during].requests += weight
 
-    def _add_usual(self, call: Call, awaits_repeat: dict[str, bool] | None) -> None:
-        usual, weight = self.usual[call.target], call.weight
-        error = None if call.is_cut else call.error
-        usual.outcomes.add(error, weight)
-        if awaits_repeat is not None:
-            key = call.target.key
-            if key not in awaits_repeat:
-                usual.firsts.add(error, weight)
-                awaits_repeat[key] = error is not None
-            elif awaits_repeat[key]:
-                usual.repeats.add(error, weight)
-                awaits_repeat[key] = False
-        if call.duration is None:
-            return
-        if error:
-            usual.error_times[error].add(call.duration, weight)
-        else:
-            times = usual.by_agent[call.agent]
-            kind = times.followed if call.is_followed else times.last
-            kind.add(call.duration, weight, is_cut=call.is_cut)
+    def settle(self) -> None:
+        """Finds what failed along with an incident, though too seldom called to show its own."""
+        calm = {target: Outcomes() for target in self.usual}
+        for target, calls in self.usual.items():
+            calm[target].merge(calls.outcomes)
+        bystanders = [
+            (record, target, calls.outcomes)
+            for record in self.periods
+            for target, calls in record.calls.items()
+            if source_of(target) not in record.troubled
+        ]
+        for _, target, outcomes in bystanders:
+            calm[target].merge(outcomes, -1)
+        for record, target, outcomes in bystanders:
+            if outcomes.exceeds(calm[target]):
+                record.troubled.add(source_of(target))
+        for record, target, outcomes in bystanders:
+            if source_of(target) in record.troubled:
+                self.usual[target].outcomes.merge(outcomes, -1)
 
 
 def _add_troubled(troubled: TroubledCalls, call: Call) -> None:
-    troubled.outcomes.add(None if call.is_cut else call.error, call.weight)
+    troubled.outcomes.add(call.own_error, call.weight)
     if call.duration is None:
         return
     if call.is_cut:
