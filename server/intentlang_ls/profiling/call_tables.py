@@ -17,6 +17,7 @@ from intentlang_ls.profiling.tables import (
     shares,
     significant,
 )
+from intentlang_ls.scenario.profile import PLACEHOLDER
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 # With fewer failures than this, the true rate may be half or twice the measured one.
@@ -88,7 +89,7 @@ def _add_errors(table: TableDraft, usual: UsualCalls, hangs: float) -> None:
         percent = Context(prec=2).create_decimal((1 - 0.05 ** (1 / outcomes.count)) * 100)
         table.comments.append(f"The true error rate may be up to {percent:f}% (95% confidence).")
         if outcomes.count < _ENOUGH_CALLS:
-            return
+            remark = f"{PLACEHOLDER}: too few calls to tell"
     elif outcomes.failures < _ENOUGH_FAILURES and not hangs:
         remark = f"rough: only {counted(outcomes.failures, 'failure')}"
     table.entries["errors"] = KeyDraft(shares(errors, outcomes.weight), remark)

@@ -96,7 +96,9 @@ class _Cusum:
             self._inside = self._running.copy()
 
     def close(self) -> None:
-        if self._best.evidence > self._enough and self._inside[0] > 2:
+        # Calls that share one time have no order, so a row of failures among them is no evidence.
+        has_length = self._best.start < self._best.end
+        if self._best.evidence > self._enough and self._inside[0] > 2 and has_length:
             self.found.append(self._best)
             self._kept = [self._kept[0] + self._inside[0], self._kept[1] + self._inside[1]]
             if len(self.found) > 2 * _MOST_STRETCHES:
