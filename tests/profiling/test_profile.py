@@ -237,7 +237,9 @@ def test_beside_measurements_no_placeholder_is_in_effect(measured):
     assert profile.skill["search"].errors is None
     assert profile.agent["triage"].routes is None
     assert "No routes: " in outcome.out
-    assert 'If it is "ollama/llama3.1", give that table this name' in outcome.out.replace("\n# ", " ")
+    assert 'If it is "ollama/llama3.1", give that table this name' in outcome.out.replace(
+        "\n# ", " "
+    )
     assert 'no call of "claude-haiku-4-5", "ollama/llama3.2" and "search"' in outcome.err
 
 

@@ -20,8 +20,12 @@ from tests.support.texts import EXAMPLE, ROOT
 PAGES = sorted([*ROOT.glob("*.md"), ROOT / "vscode-client" / "README.md", *ROOT.glob("docs/*.md")])
 # These are the files that the pages leave to the reader.
 SPANS = log_of(
-    {"model": model, "latency_ms": 800, "input_tokens": 100, "output_tokens": 10}
-    for model in ("claude-haiku-4-5", "claude-sonnet-4-5")
+    {kind: name, "latency_ms": 800, "input_tokens": 100, "output_tokens": 10}
+    for kind, names in (
+        ("model", ["claude-haiku-4-5", "claude-sonnet-4-5"]),
+        ("skill", ["find-invoice", "search-docs"]),
+    )
+    for name in names * 20
 )
 CALLS = log_of([{"model_name": "gpt-4o", "llm_response": {"error": "429 Too Many Requests"}}])
 AGENTS = """package "p" version "1.0.0" lang "3.0"
