@@ -56,4 +56,5 @@ def long_pipeline(folder: Path) -> Iterator[Row]:
         _commit(project)
         (project / "main.ias").write_text(_pipeline(steps, without_retries=steps // 2))
         measures.append(partial(time_of, project))
-    yield Row("`diff` on a pipeline of 10,000 steps, a tenth of it", *medians(3, *measures), 12)
+    title = "`diff` on a pipeline of 10,000 steps, a tenth of it (one round)"
+    yield Row(title, *medians(1, *measures), 12)

@@ -272,6 +272,21 @@ def test_a_profile_that_is_measured_again(swap, errors, found):
     assert harms(swap({"main.ias": NEW}, {"p.profile.toml": profile(errors=errors)})) == found
 
 
+@pytest.mark.parametrize(("model", "found"), [("gpt-4o", set()), ("gpt-5", {"mean_cost"})])
+def test_a_delegate_that_is_renamed_in_the_profile_too(change, diff, model, found):
+    def files(name, model):
+        rules = (f'delegate to agent "{each}" when "x"' for each in (name, "c"))
+        return {
+            "main.ias": HEADER + agent("a", *rules) + agent(name, model=model) + agent("c"),
+            "main.sim.toml": SCENARIO,
+            "p.profile.toml": profile(price=3) + f"[agent.a]\nroutes = {{ {name} = 3, c = 1 }}\n",
+        }
+
+    change(files("b", "gpt-4o"), files("renamed", model))
+    rows = [each for each in diff() if each["kind"] == "scenario"]
+    assert harms(rows) == found and not warnings(rows)
+
+
 UNKNOWN = HEADER + agent("a", model="gpt-4o-mini")
 
 

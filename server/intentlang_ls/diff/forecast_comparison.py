@@ -127,12 +127,14 @@ class ForecastComparison:
             values[Measure.MEAN_COST] = list(map(_mean_cost, samples))
         return {measure: FigureChange(measure, *pair) for measure, pair in values.items()}
 
-    def harms(self, thresholds: DiffThresholds) -> Iterator[Harm]:
+    def harms(self, thresholds: DiffThresholds, *, may_drift: bool) -> Iterator[Harm]:
+        """Yields each figure that is worse. `may_drift` says that the two profiles differ."""
+
         def harm(measure: Measure, threshold: float | None = None) -> Harm:
             return Harm(self._all_figures()[measure], self._assumptions_behind(measure), threshold)
 
         for rate in fallen_rates(self._before, self._after, has_chance=self._has_chance):
-            if not self._is_drift(rate):
+            if not (may_drift and self._is_drift(rate)):
                 yield harm(Measure(rate))
         # What answered nobody was quick and cheap for that reason.
         if self._has_figures and self._before.answered:
@@ -143,9 +145,8 @@ class ForecastComparison:
 
     def _is_drift(self, rate: Rate) -> bool:
         """Returns whether a fall is as small as measuring the profile again is bound to give."""
-        old, new = (each.written_plan.profile for each in self._dry_runs)
         before, after = rate.of(self._before), rate.of(self._after)
-        return old != new and before - after < min(_DRIFT, _DRIFT_OF_MISSES * (1 - before))
+        return before - after < min(_DRIFT, _DRIFT_OF_MISSES * (1 - before))
 
     def _is_dearer(self, threshold: float) -> bool:
         """Returns whether the mean cost is past the threshold. More answers may cost more."""

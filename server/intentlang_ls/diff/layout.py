@@ -77,13 +77,13 @@ def list_item(item: Item, checkout: Checkout, stated: Container[str] = ()) -> Li
 
     causes = [ListItem(cause(each), link=link(each.place)) for each in item.causes]
     inheritors = [ListItem(f"Inherited: {sentence(each)}") for each in item.inheritors]
+    unseen = [each for each in item.assumptions if each.statement not in stated]
+    assumptions = [ListItem(f"{assumed(each)} {each.remedy}") for each in unseen]
+    if repeated := len(item.assumptions) - len(unseen):
+        assumptions.append(ListItem(f"It rests on {counted(repeated, 'assumption')} above."))
     details = [
         *_first_few(causes, "more edit"),
-        *(
-            ListItem(f"{assumed(each)} {each.remedy}")
-            for each in item.assumptions
-            if each.statement not in stated
-        ),
+        *assumptions,
         *_first_few(inheritors, "more inheritor"),
     ]
     return ListItem(sentence(item), link=link(item.first.place), details=details or None)

@@ -9,7 +9,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.diff.forecast_comparison import ForecastComparison, Harm
 from intentlang_ls.reports.types.scenarios import ScenarioStatus
-from intentlang_ls.scenario.profile import Profile
+from intentlang_ls.scenario.profile import AgentProfile, Profile
 from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 
 
@@ -32,15 +32,18 @@ class ProfileChange:
 
     def hidden_harms(self, thresholds: DiffThresholds) -> list[Harm]:
         """Returns what the change of the program does under the old profile."""
-        return self._harms(self._old_program, self._new_program, thresholds)
+        return self._harms(self._old_program, self._new_program, thresholds, may_drift=False)
 
     def is_kinder(self, thresholds: DiffThresholds) -> bool:
         """Returns whether it would be a regression to go back to the old profile."""
-        return bool(self._harms(self._test.dry_run, self._new_program, thresholds))
+        return bool(self._harms(self._test.dry_run, self._new_program, thresholds, may_drift=True))
 
-    def _harms(self, before: DryRun, after: DryRun, thresholds: DiffThresholds) -> list[Harm]:
+    def _harms(
+        self, before: DryRun, after: DryRun, thresholds: DiffThresholds, *, may_drift: bool
+    ) -> list[Harm]:
         with suppress(UserError):  # The verdict of that side says why it cannot run.
-            return list(ForecastComparison(before, after, self._progress).harms(thresholds))
+            forecasts = ForecastComparison(before, after, self._progress)
+            return list(forecasts.harms(thresholds, may_drift=may_drift))
         return []
 
 
@@ -55,4 +58,11 @@ def _with_gaps_filled(profile: Profile, other: Profile) -> Profile:
 
 
 def _under(profile: Profile, dry_run: DryRun) -> DryRun:
-    return replace(dry_run, written_plan=replace(dry_run.written_plan, profile=profile))
+    """Swaps the profile in. A router keeps its own shares where those name other delegates."""
+    plan, tables = dry_run.written_plan, dict(profile.agent)
+    own = plan.profile.agent if plan.profile else {}
+    for name in tables.keys() & plan.agents.keys():
+        if not set(tables[name].routes or ()) <= set(plan.agents[name].hand_overs):
+            routes = own.get(name, AgentProfile()).routes
+            tables[name] = replace(tables[name], routes=routes)
+    return replace(dry_run, written_plan=replace(plan, profile=replace(profile, agent=tables)))

@@ -73,7 +73,8 @@ class ScenarioPair:
         is_kept = is_kept and (self._kept is self._new or self._follows_rename)
         if is_kept and self._is_untouched():
             return
-        before, after = map(self._run, self._tests)
+        before = self._run(self._tests[0])
+        after = before if self._is_untouched() else self._run(self._tests[1])
         if is_kept:
             yield from self._kept_items(before, after)
         else:
@@ -224,7 +225,8 @@ class ScenarioPair:
     def _harms(self, before: ScenarioReport, after: ScenarioReport) -> list[Difference]:
         if not self._forecasts:
             return []
-        harms, detail = list(self._forecasts.harms(self._thresholds)), ""
+        may_drift = self._profile_change is not None
+        harms, detail = list(self._forecasts.harms(self._thresholds, may_drift=may_drift)), ""
         if not harms and self._profile_change and self._has_new_program:
             harms = self._profile_change.hidden_harms(self._thresholds)
             detail = "under the old profile"

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from intentlang_ls.common.text import code, listed
+from intentlang_ls.common.text import listed
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
@@ -65,4 +65,4 @@ def deciding_assumptions(report: ScenarioReport) -> list[AssumptionReport]:
 
 
 def _undecided_keys(report: ScenarioReport) -> str:
-    return listed(map(code, report.undecided or ()), "and")
+    return listed(report.undecided or (), "and")

@@ -16,6 +16,7 @@ from intentlang_ls.diff.wording import summary
 from intentlang_ls.reports.checkout import Checkout
 from intentlang_ls.reports.markdown import Markdown
 from intentlang_ls.reports.terminal import Terminal
+from intentlang_ls.workspace.files import file_error
 from intentlang_ls.workspace.output_guard import guard_output
 
 
@@ -56,7 +57,10 @@ def run(arguments: Namespace) -> Status:
         parts = sections(report, Checkout(None), is_verbose=arguments.verbose)
         output(Terminal(paint).render(parts))
     if arguments.summary:
-        with arguments.summary.open("a", encoding="utf-8") as stream:
-            stream.write(markdown() + "\n\n")
+        try:
+            with arguments.summary.open("a", encoding="utf-8") as stream:
+                stream.write(markdown() + "\n\n")
+        except OSError as error:
+            raise file_error(absolute(arguments.summary), error) from None
     note(summary(report, base))
     return status_of(found=bool(report.regressions), problems=report.problems)
