@@ -37,10 +37,10 @@ def is_payload(entry: JsonObject) -> bool:
 class PayloadReader:
     """Reads one call from each payload."""
 
-    def __init__(self, fields: FieldMap) -> None:
+    def __init__(self, fields: FieldMap, recent: RecentCalls) -> None:
         self._fields = FieldReader(_KEYS, fields)
         self._has_own_provider = Field.PROVIDER not in fields
-        self._recent = RecentCalls()
+        self._recent = recent
 
     def read(self, payload: JsonObject) -> Observation | Skip:
         if payload.get("cache_hit") is True:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.logs import generic, litellm
+from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.diagnosis import Diagnosis, UnclearEntry
 from intentlang_ls.logs.entries import read_entries
 from intentlang_ls.logs.fields import FieldMap
@@ -32,18 +33,21 @@ def read_log(
     *,
     with_ids: bool = False,
     on_trace: Callable[[Trace], None] = lambda _: None,
+    recent: RecentCalls | None = None,
 ) -> Iterator[Observation]:
     """Yields each call in the log, and counts the rest in `skipped`. Progress is in bytes.
 
     `with_ids` gives every failure its `id`, which takes time. `on_trace` is shown each trace just
-    before its calls. Raises `UserError` where the log cannot be read, or at its end where it was
-    not understood, so act on no call before that.
+    before its calls. Logs that share `recent` count a call once where they overlap. Raises
+    `UserError` where the log cannot be read, or at its end where it was not understood, so act on
+    no call before that.
     """
     diagnosis, is_empty = Diagnosis(fields), True
     fingerprints = Fingerprints() if with_ids else None
     entries = _entries(log, progress, fingerprints)
+    recent = recent or RecentCalls()
     try:
-        for result in _read(entries, fields, diagnosis, fingerprints, on_trace):
+        for result in _read(entries, fields, diagnosis, fingerprints, on_trace, recent):
             is_empty = False
             if isinstance(result, Observation):
                 diagnosis.has_call = True
@@ -78,11 +82,13 @@ def _read(
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
     on_trace: Callable[[Trace], None],
+    recent: RecentCalls,
 ) -> Iterator[Observation | Skip]:
     # An import stores no latency, so it need not stop for one that is unclear.
     lines = generic.LineReader(fields, checks_latency=not fingerprints)
-    payloads = litellm.PayloadReader(fields)
+    payloads = litellm.PayloadReader(fields, recent)
     spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
+    follows_others = not recent.is_empty
     for entry in entries:
         if not entry:
             yield Skip.NOT_JSON
@@ -92,7 +98,9 @@ def _read(
                 if diagnosis.needs_entries:
                     diagnosis.note(record.attributes, has_known_format=True)
                     diagnosis.has_call |= span.is_call
-                if trace := traces.add(span):
+                if follows_others and span.identity in recent:
+                    yield Skip.DUPLICATE
+                elif trace := traces.add(span):
                     on_trace(trace)
                     yield from TraceCalls(trace)
         else:
@@ -107,5 +115,9 @@ def _read(
                     result = result._replace(id=fingerprints.current)
             yield result
     for trace in traces.release_all():
+        # The next log may begin with the spans that this one ends with.
+        for span in trace.spans:
+            if span.id and span.end:
+                recent.add(span.identity)
         on_trace(trace)
         yield from TraceCalls(trace)

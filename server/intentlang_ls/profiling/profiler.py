@@ -10,6 +10,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import counted, listed, printable, quoted
+from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.fields import FieldMap
 from intentlang_ls.logs.inputs import find_logs, with_progress
 from intentlang_ls.logs.reader import read_log
@@ -123,11 +124,16 @@ def _measure(
     scripted = {x.name for x in plan.agents.values() if x.script is not None} if plan else set()
     with temporary_spool() as spool:
         aggregator = CallAggregator(spool, options.window, options.sample_rate, scripted)
-        skipped_parts = []
+        skipped_parts, recent = [], RecentCalls()
         for log, progress_in_log in with_progress(find_logs(logs), progress):
             skipped = Skipped()
             calls = read_log(
-                log, options.fields, skipped, progress_in_log, on_trace=aggregator.add_trace
+                log,
+                options.fields,
+                skipped,
+                progress_in_log,
+                on_trace=aggregator.add_trace,
+                recent=recent,
             )
             aggregator.add_log(log.name, calls)
             if skipped.total():

@@ -96,6 +96,11 @@ class TraceSpan:
     is_fallback_attempt: bool = False
 
     @property
+    def identity(self) -> int:
+        """A hash that only a copy shares. A span that failed since is no copy of its past."""
+        return hash((self.trace, self.id, self.call.time, self.call.error is None))
+
+    @property
     def is_call(self) -> bool:
         """Whether it is a call of a named model or skill, or wraps one."""
         return self.role in (SpanRole.MODEL_CALL, SpanRole.TOOL_CALL) and self.call.has_target
