@@ -12,9 +12,23 @@ from intentlang_ls.reports.analysis import analysis_reports
 from intentlang_ls.simulation.engine.simulator import simulate
 from tests.support.forecasts import about, under
 from tests.support.programs import SKILLS, dry_run, random_program, random_scenario
-from tests.support.texts import agent, load
+from tests.support.texts import HEADER, agent, load, skill
 
 STEADY_ERRORS = ["network", "auth", "timeout"]
+TURNS = [
+    "turns = 1",
+    "turns = { 1 = 1, 2 = 1 }\nskills = { s0 = 0.4, s1 = 0.9 }",
+    "turns = { 2 = 2, 4 = 1 }\nskills = { s0 = 2 }\nmost_calls = { s0 = 2 }",
+    "turns = 2\nparallel_skills = true\nskill_turn_time = 1.5",
+    "turns = 3\nreads_skill_errors = true",
+]
+INCIDENT = """
+[[incident]]
+on = { "provider:openai" = { network = 0.7 }, "skill:s0" = { timeout = 0.5 } }
+share = 0.3
+length = "5s"
+slowdown = 2
+"""
 
 
 def random_case(random):
@@ -52,6 +66,8 @@ def random_profile(random, program, names, models, errors, *more):
             delegates = sorted(set(agents[name].hand_overs))
             weights = ", ".join(f"{each} = {random.randint(1, 4)}" for each in delegates)
             lines.append(f"routes = {{ {weights} }}")
+        elif kind == "agent" and random.random() < 0.4:
+            lines.append(random.choice(TURNS))
     return "\n".join(lines)
 
 
@@ -63,7 +79,7 @@ def test_the_exact_chances_agree_with_sampling(first):
         text, names, models, values = random_case(random)
         program = load(re.sub(r'timeout "(3s|2s|1200ms)"', 'timeout "9s"', text))
         profile = random_profile(random, program, names, models, STEADY_ERRORS)
-        run = under(profile, program, **values, runs=runs)
+        run = under(profile, program, **values, runs=runs, input="a1 a3")
         (exact,) = analysis_reports(run.plan, run.scenario)
         if exact.success_probability is not None:
             sample = run.sample(no_progress)
@@ -79,6 +95,9 @@ def test_no_request_costs_more_than_the_worst_case_and_the_figures_add_up(seed):
     program, errors = load(text), [*STEADY_ERRORS, "no_progress", "no_progress"]
     more = 'latency = { p50 = "300ms", p99 = "5s" }', "limit = { concurrent = 3, per_minute = 90 }"
     profile = random_profile(random, program, names, models, errors, *more)
+    if seed % 2:
+        sdk = "[provider.openai]\nsdk = { retries = 2 }"
+        profile = profile.replace("[provider.openai]", sdk) + INCIDENT
     faults = random_scenario(random, names, models)["fault"]
     run = under(profile, program, **values, fault=faults, traffic={"per_second": 2, "for": "30s"})
     result, (worst,) = run.result(no_progress), analysis_reports(run.plan, run.scenario)
@@ -115,3 +134,20 @@ def test_degrading_outages_are_those_found_by_trying_every_route_and_branch(seed
                 assert on in found.degrading_outages, text
             elif values["degraded"] is None:
                 assert on not in found.degrading_outages, text
+
+
+@pytest.mark.parametrize(
+    "keys", ["", "turns = 3", *TURNS[3:], f"{TURNS[3]}\nreads_skill_errors = true"]
+)
+@pytest.mark.parametrize("timeout", ["2s", "2300ms", "3s", "4s", "5s", "6s", "30s"])
+def test_weak_points_under_turns_are_those_that_the_engine_shows(keys, timeout):
+    lines = 'uses skill "s0"', 'uses skill "s1"', f'timeout "{timeout}"'
+    text = HEADER + skill("s0", "2s") + skill("s1", "1m") + agent("a", *lines)
+    program = load(text.replace('model "gpt-4o"', 'models ["gpt-4o", "claude-haiku-4-5"]'))
+    profile = f"[agent.a]\nerrors = {{}}\n{keys}"
+    base = under(profile, program, agent="a")
+    (found,) = analysis_reports(base.plan, base.scenario)
+    for error, listed in ("auth", found.single_points_of_failure), ("timeout", found.fatal_hangs):
+        for on in "model:gpt-4o", "model:claude-haiku-4-5", "skill:s0", "skill:s1":
+            run = under(profile, program, agent="a", fault=[{"on": on, "error": error}])
+            assert (run.simulator.run(0).last.outcome == "failure") == (on in listed), (on, error)

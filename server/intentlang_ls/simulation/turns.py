@@ -86,6 +86,10 @@ class Turns:
             most[skill.value] += max(ceil(each[number]) for each in self._calls.values())
         return most
 
+    def usual_model_time(self, latency: int) -> int:
+        """Returns how long a usual attempt waits for a model with this latency, in all turns."""
+        return round(latency * self.skill_turn_time) * (self.usual - 1) + latency
+
     def usual_skill_time(self, latencies: Sequence[int]) -> int:
         """Returns how long a usual attempt waits for calls of skills that take these times."""
         if not self.parallel_skills:

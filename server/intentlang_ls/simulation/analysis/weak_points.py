@@ -118,9 +118,8 @@ class WeakPoints:
         models = self._endpoints.models(agent.name)
         if agent.script is None:
             turns = self._endpoints.turns(agent.name)
-            earlier_ms = round(models[0].latency * turns.skill_turn_time) * (turns.usual - 1)
             skills_ms = turns.usual_skill_time([each.latency for each in tools])
-            calls_ms = earlier_ms + skills_ms + models[0].latency
+            calls_ms = skills_ms + turns.usual_model_time(models[0].latency)
         else:
             counter = LoopCounter.of(self._scenario, most_items(agent.name, self._profile))
             calls_ms = SkillTime(counter, self._endpoints).of(agent.script)
@@ -130,8 +129,8 @@ class WeakPoints:
         fails = _union(self._bit(tool.target) for tool in tools) & ~self._survived(agent, spare)
         if models:
             # A hang uses up the deadline, so no further model is tried after it.
-            asked = self._endpoints.turns(agent.name).usual
-            waits = () if self._hanging else accumulate(x.latency * asked for x in models[1:])
+            time_of = self._endpoints.turns(agent.name).usual_model_time
+            waits = () if self._hanging else accumulate(time_of(x.latency) for x in models[1:])
             in_time = models[: 1 + len(list(takewhile(lambda ms: ms <= spare, waits)))]
             shared = (each for each in models[0].targets if each.kind in DEPENDENCIES)
             fails |= _union(
