@@ -3,6 +3,7 @@
 import pytest
 
 from intentlang_ls.common.progress import no_progress
+from intentlang_ls.scenario.limits import MAX_ITEMS
 from intentlang_ls.simulation.analysis.skill_calls import max_calls
 from intentlang_ls.simulation.analysis.subjects import analyze
 from intentlang_ls.simulation.events import CallEnded
@@ -58,6 +59,11 @@ def test_turns_and_skills_keep_their_means_and_their_bounds():
     assert sum(pays) / 3000 == about(0.4, 3000)
     [bounds] = max_calls(run.simulator.plan, run.scenario).values()
     assert (bounds["find"].in_all, bounds["pay"].in_all) == (max(finds), max(pays)) == (5, 1)
+
+
+def test_a_very_rare_second_turn_does_not_make_all_of_a_skills_calls():
+    run = under(profile("turns = { 1 = 1e9, 2 = 1e-9 }\nskills = { pay = 1 }"), PROGRAM, agent="a")
+    assert run.simulator.endpoints.turns("a").most_calls["pay"] == MAX_ITEMS
 
 
 def test_an_attempt_that_needs_more_than_max_turns_is_incomplete():

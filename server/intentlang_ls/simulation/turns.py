@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from math import ceil, floor, fsum, inf
+from math import ceil, floor, fsum
 from typing import NamedTuple, TypeVar
 
 from intentlang_ls.scenario.item_counts import CountDistribution
+from intentlang_ls.scenario.limits import MAX_ITEMS
 from intentlang_ls.scenario.profile import AgentProfile, Profile, usual_turns
 from intentlang_ls.simulation.plan import AgentPlan, Located
 
@@ -116,12 +117,13 @@ class Turns:
             return {1: 1 if mean is None else mean}
         if mean is None:
             return {turns: min(turns - 1, 1) for turns in weights}
-        most, total = table.most_calls.get(skill, inf), fsum(weights.values())
+        most, total = table.most_calls.get(skill, MAX_ITEMS), fsum(weights.values())
 
         def spread(per_round: float) -> dict[int, float]:
             return {turns: min(per_round * (turns - 1), most) for turns in weights}
 
-        low = high = mean / (self.counts.mean - 1)
+        rounds = fsum(weight * (turns - 1) for turns, weight in weights.items())
+        low = high = min(mean * total / rounds, most)
         if high * (self.counts.most - 1) > most:
             # What the longest attempts may not call, the shorter ones make up for.
             high = most
