@@ -108,7 +108,7 @@ def test_analyze_follows_the_rewrite(cli, project, ignore_strategies):
 def test_analyze_asks_the_runtime_whether_it_can_be_calculated(cli, project, monkeypatch):
     project({"a.ias": SOUND})
     status, _, err = cli("analyze", "a.ias", "--runtime", "guarded")
-    assert status == 2 and "covers the documented runtime only" in err
+    assert status == 2 and "covers only the documented or agentspec runtime" in err
     monkeypatch.setitem(RUNTIMES, "guarded", replace(RUNTIMES["guarded"], is_calculable=True))
     assert cli("analyze", "a.ias", "--runtime", "guarded").status == 0
 

@@ -48,6 +48,8 @@ class DryRun:
     # The folder of the file that is run, or None for a buffer that was never saved.
     folder: Path | None
     notes: tuple[str, ...] = ()
+    # Whether the scenario or the project's settings name the runtime.
+    is_runtime_named: bool = False
 
     @property
     def runtime(self) -> Runtime:
@@ -124,9 +126,11 @@ def prepare(
     if problem := _program_errors(sources, program):
         raise _refusal(scenario, problem)
     Mistakes(unknown_names(program, scenario)).refuse()
-    breakers = sources.settings.for_file(file.path).breakers
+    settings, is_named = sources.settings.for_file(file.path), "runtime" in given_keys(scenario)
+    if settings.runtime and not is_named:
+        scenario, is_named = replace(scenario, runtime=settings.runtime), True
     try:
-        plan = build_plan(program, subjects, scenario.environment, breakers)
+        plan = build_plan(program, subjects, scenario.environment, settings.breakers)
     except UserError as error:
         raise _refusal(scenario, f"cannot run: {error}") from None
     folder = file.path.parent if file.path else None
@@ -141,7 +145,7 @@ def prepare(
             program, profile, scenario.environment, must_apply=not _has_objective(scenario)
         )
         plan = replace(plan, profile=profile)
-    return DryRun(scenario, plan, folder, tuple(notes))
+    return DryRun(scenario, plan, folder, tuple(notes), is_named)
 
 
 def _has_objective(scenario: Scenario) -> bool:

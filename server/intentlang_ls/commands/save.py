@@ -12,6 +12,7 @@ from intentlang_ls.common.text import listed, quoted, shorten
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.paths import scenario_path
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME
 from intentlang_ls.scenario.saving import text_to_append
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.judgement import judge, require_profile_for_cost
@@ -35,7 +36,9 @@ def as_stored(name: str, dry_run: DryRun, sample: Sample, progress: Progress) ->
         scenario = with_expectations(scenario, name, _seen(dry_run, sample, progress))
     _require_prices(scenario.expect, dry_run, sample)
     path = relative(profile.path, dry_run.folder) if profile and profile.path else None
-    return replace(scenario, profile=path, trace=None)
+    # A runtime that came from the settings stays theirs to change.
+    runtime = scenario.runtime if scenario.origin.has("runtime") else DEFAULT_RUNTIME
+    return replace(scenario, profile=path, trace=None, runtime=runtime)
 
 
 def _seen(dry_run: DryRun, sample: Sample, progress: Progress) -> Expectations:

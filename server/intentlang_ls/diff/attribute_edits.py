@@ -81,7 +81,8 @@ def _of_agent(agent: AgentPlan) -> Iterator[tuple[str, PlannedAttribute]]:
     yield "models", PlannedAttribute(list(map(model_id, models)), text, agent.models.location)
     yield "on_error", single(agent.on_error, f'"{agent.on_error.value}"')
     yield "fallback", single(agent.fallback, f'"{agent.fallback.value}"')
-    yield "timeout", single(agent.timeout, f'"{spell_duration(agent.timeout.value)}"')
+    if agent.timeout:
+        yield "timeout", single(agent.timeout, f'"{spell_duration(agent.timeout.value)}"')
     yield "max_retries", single(agent.max_retries, str(agent.max_retries.value))
     yield "max_turns", single(agent.max_turns, str(agent.max_turns.value))
     yield "token_budget", single(agent.token_budget, str(agent.token_budget.value))

@@ -56,6 +56,8 @@ def _obstacles(
         yield f"its `input` does not tell how many items {code(collection)} has for the runtime"
     for fault in prediction.missed_faults:
         yield f"the fault {quoted(fault.label)} never fires, so agreeing would prove nothing of it"
+    if any(number < scenario.requests for number in prediction.endless_requests):
+        yield "a request before the last hangs for ever"
     if prediction.compacts:
         yield "it compacts, and the stand-in cannot tell that call from another"
     if _call_sequence(prediction) != _call_sequence(predict_without_latency(plan, scenario)):

@@ -54,7 +54,7 @@ class ObservedCall:
     @property
     def deadline_ms(self) -> float:
         """How soon the runtime must give it up, if no answer comes."""
-        timeout = max((each.timeout.value for each in self.callers), default=inf)
+        timeout = max((each.stated_timeout.value for each in self.callers), default=inf)
         return timeout + grace_ms(timeout)
 
 

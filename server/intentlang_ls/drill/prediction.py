@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.model.agent import bare_model, provider_of
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.faults import Fault
@@ -65,6 +66,33 @@ class Prediction:
     guessed_loops: list[str]
     fired_faults: list[Fault]
     events: Sequence[Event]
+    # The requests, from 1, that hang with no deadline to end them.
+    endless_requests: list[int]
+
+    @property
+    def is_endless(self) -> bool:
+        return bool(self.endless_requests)
+
+
+def as_drilled(dry_run: DryRun) -> DryRun:
+    """Returns a dry run under the conditions of a drill, where a runtime depends on those.
+
+    The drill sets `OLLAMA_HOST`, by which AgentSpec chooses a client where the program does not.
+    The stand-in's model asks for no skill, so it never meets a tool that is refused.
+    """
+    plan = dry_run.written_plan
+    client, refused = plan.program.client, dry_run.plan.skill_departures
+    if client and client.is_guessed:
+        client = client._replace(provider="ollama")
+
+    def without_refused_skills(agent: AgentPlan) -> AgentPlan:
+        skills = (x for x in agent.skills if not (x.value in refused and refused[x.value].refusal))
+        base = agent.base and without_refused_skills(agent.base)
+        return replace(agent, skills=tuple(skills), base=base)
+
+    agents = {name: without_refused_skills(each) for name, each in plan.agents.items()}
+    plan = replace(plan, agents=agents, program=plan.program._replace(client=client))
+    return replace(dry_run, written_plan=plan)
 
 
 def predict(plan: Plan, scenario: Scenario) -> Prediction:
@@ -127,6 +155,7 @@ def predict(plan: Plan, scenario: Scenario) -> Prediction:
         ],
         [fault for fault, count in zip(scenario.faults, run.fired, strict=True) if count],
         run.events,
+        [each.number for each in run.requests if each.is_endless],
     )
 
 

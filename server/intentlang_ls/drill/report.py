@@ -122,6 +122,10 @@ def _difference(
         return f"the runtime called {observed.stray_call}, which the stand-in turned down"
     if divergence and divergence.observed and not _was_cut_off(divergence, observed):
         return _wrong_call(prediction, observed, divergence)
+    if prediction.is_endless and not divergence and ending is not Ending.CRASHED:
+        if ending is Ending.UNFINISHED:
+            return _wrong_ending(prediction, observed.endings[:-1])
+        return f"the last call should hang for ever, and the request ended in {ending}"
     if hang := observed.overdue:
         waited = format_duration(observed.elapsed_ms - hang.at_ms)
         call = f"the call of {quoted(hang.model)}"
@@ -135,7 +139,7 @@ def _difference(
         if not observed.calls:
             return f"no call reached the stand-in: {_counts(prediction, observed)}"
         return f"{_reason_for(divergence.predicted)}: {_counts(prediction, observed)}"
-    return _wrong_ending(prediction, observed)
+    return _wrong_ending(prediction, observed.endings)
 
 
 def _wrong_times(
@@ -164,8 +168,8 @@ def _was_cut_off(divergence: Divergence, observed: Observed) -> bool:
     return bool(is_right) and is_last and not observed.is_answered
 
 
-def _wrong_ending(prediction: Prediction, observed: Observed) -> str | None:
-    endings = zip(prediction.outcomes, observed.endings, strict=True)
+def _wrong_ending(prediction: Prediction, seen: Sequence[Ending]) -> str | None:
+    endings = zip(prediction.outcomes, seen, strict=False)
     for number, (wanted, got) in enumerate(endings, 1):
         if wanted.value != got.value:
             which = f"request {number}" if len(prediction.outcomes) > 1 else "the request"
@@ -253,7 +257,8 @@ def _models(agent: AgentPlan) -> str:
 
 
 def _timeout(agent: AgentPlan) -> str:
-    return _at(f'timeout "{spell_duration(agent.timeout.value)}"', agent.timeout.location)
+    timeout = agent.stated_timeout
+    return _at(f'timeout "{spell_duration(timeout.value)}"', timeout.location)
 
 
 def _at(attribute: str, location: Location) -> str:

@@ -16,7 +16,7 @@ from intentlang_ls.drill.environment import dotenv_in, drill_environment
 from intentlang_ls.drill.observed import Ending, Observed
 from intentlang_ls.drill.obstacles import why_unplayable
 from intentlang_ls.drill.playback import Playback
-from intentlang_ls.drill.prediction import Prediction, predict
+from intentlang_ls.drill.prediction import Prediction, as_drilled, predict
 from intentlang_ls.drill.program_facts import ProgramFacts, facts_of, prompt_of
 from intentlang_ls.drill.report import drill_report, skipped_report
 from intentlang_ls.drill.report_types import DrillReport
@@ -80,7 +80,7 @@ def _prepare(files: Sequence[ScenarioFile], options: DrillOptions) -> list[_Prep
     for file in files:
         for entry in file.entries:
             try:
-                dry_run = prepare_test(sources, file, entry).dry_run
+                dry_run = as_drilled(prepare_test(sources, file, entry).dry_run)
                 plan, scenario = dry_run.plan, dry_run.scenario
                 program = program_for(sources, sources.add(file.source), scenario.subject)
                 prompts = {x: prompt_of(program, x, scenario.environment) for x in plan.agents}

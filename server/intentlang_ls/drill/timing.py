@@ -33,13 +33,15 @@ def wrong_deadlines(
     racing = racing_agents(
         plan, (each for each in without_latency.calls if each.is_in_cancelled_step)
     )
-    hangs = [each for each in without_latency.calls if each.error == "timeout"]
+    hangs = [
+        each for each in without_latency.calls if each.error == "timeout" and each.agent.timeout
+    ]
     for number, call in enumerate(seen):
         if call.error != "timeout" or any(each.name in racing for each in call.callers):
             continue
         alike = (each for each in hangs if is_same(each, call))
         due = min(alike, key=lambda each: abs(each.lasted_ms - call.lasted_ms), default=None)
-        if due and abs(due.lasted_ms - call.lasted_ms) > grace_ms(due.agent.timeout.value):
+        if due and abs(due.lasted_ms - call.lasted_ms) > grace_ms(due.agent.stated_timeout.value):
             yield WrongDeadline(number, due, call)
 
 

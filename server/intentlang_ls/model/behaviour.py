@@ -79,7 +79,8 @@ class AgentBehaviour:
     on_error: HasValue[str]
     max_retries: HasValue[int]
     fallback: HasValue[str]
-    timeout: HasValue[int]
+    # None where a runtime applies none.
+    timeout: HasValue[int] | None
     token_budget: HasValue[int]
     regenerations: HasValue[int] | None
     skills: Sequence[HasValue[str]]

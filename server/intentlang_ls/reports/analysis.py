@@ -123,11 +123,12 @@ def _worst_case(report: AnalysisReport) -> str:
         return [each.max_attempts, each.max_elapsed_ms, each.max_tokens, cost]
 
     in_all, per_item = values(report), values(report.per_item)
-    attempts, elapsed_ms, tokens, cost = (per_item[each] or in_all[each] for each in Figure)
+    attempts, elapsed_ms, tokens, cost = figures = [per_item[x] or in_all[x] for x in Figure]
     if attempts is None:
         return describe_bounds(None)
     growing = frozenset(each for each in Figure if per_item[each])
-    bounds = Bounds(attempts, elapsed_ms or 0, tokens or 0, cost or 0, growing)
+    unlimited = frozenset(x for x in (Figure.ELAPSED_MS, Figure.TOKENS) if figures[x] is None)
+    bounds = Bounds(attempts, elapsed_ms or 0, tokens or 0, cost or 0, growing, unlimited)
     return describe_bounds(bounds, with_tokens=True, with_cost=cost is not None)
 
 

@@ -1,7 +1,7 @@
 """The worst case in words, for reports, hovers and inlay hints."""
 
 from intentlang_ls.common.durations import format_duration
-from intentlang_ls.common.text import counted
+from intentlang_ls.common.text import counted, listed
 from intentlang_ls.reports.numbers import money
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.analysis.bounds import Bounds, Figure
@@ -10,6 +10,7 @@ from intentlang_ls.simulation.analysis.skill_calls import CallBound
 _COUNTLESS = 10**24
 _ENDLESS = "no bound, since a cycle is reachable"
 _PER_ITEM = "for each item, with no bound in all"
+_NAMES = {Figure.ELAPSED_MS: "the time", Figure.TOKENS: "the tokens"}
 
 
 def describe_bounds(
@@ -27,9 +28,16 @@ def describe_bounds(
         figures[Figure.TOKENS] = counted(bounds.tokens, "token")
     if with_cost:
         figures[Figure.COST] = money(dollars(bounds.cost))
+    unlimited = [_NAMES[each] for each in figures if each in bounds.unlimited]
+    figures = {each: text for each, text in figures.items() if each not in bounds.unlimited}
     in_all = ", ".join(text for each, text in figures.items() if each not in bounds.per_item)
     per_item = ", ".join(text for each, text in figures.items() if each in bounds.per_item)
-    return "up to " + "; ".join(filter(None, [in_all, per_item and f"{per_item} {_PER_ITEM}"]))
+    parts = [
+        in_all,
+        per_item and f"{per_item} {_PER_ITEM}",
+        f"no bound on {listed(unlimited)}" if unlimited else "",
+    ]
+    return "up to " + "; ".join(filter(None, parts))
 
 
 def describe_calls(bound: CallBound) -> str:

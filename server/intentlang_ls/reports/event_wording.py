@@ -4,6 +4,7 @@ from typing import NamedTuple, assert_never
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import code, counted, quoted
+from intentlang_ls.reports.departures import predicate
 from intentlang_ls.scenario.breaker_limits import breaker_setting
 from intentlang_ls.scenario.errors import ALL_ERRORS, STALLS
 from intentlang_ls.scenario.expectations import Outcome
@@ -13,7 +14,7 @@ from intentlang_ls.simulation import events
 from intentlang_ls.simulation.events import Event, RecoveryEnding, Remedy
 from intentlang_ls.simulation.loops import CountSource
 from intentlang_ls.simulation.outcomes import Cause, Interruption, Response
-from intentlang_ls.simulation.plan import AgentPlan
+from intentlang_ls.simulation.plan import AgentPlan, Departure
 
 _REMEDIES = {
     Remedy.COLLAPSE: "Collapses the staged context",
@@ -152,6 +153,8 @@ def _of_attempt(detail: events.AttemptDetail, agent: AgentPlan) -> Wording:
             return Wording("branch", _loop(detail), detail.location)
         case events.Responded(location):
             return Wording("respond", "Responds without calling a model", location)
+        case events.Departed(departure):
+            return Wording("departure", f"AgentSpec {predicate(departure)}", departure.location)
         case events.HandedOver(delegate, location):
             return Wording(
                 "delegate", f"Hands over to {quoted(delegate)}", location, _agent(delegate)
@@ -188,6 +191,9 @@ def _call_end(end: events.CallEnded) -> Wording:
         what = "hangs until" if result.error == "timeout" else "is cut off by"
         reason = f"The {callee} {what} the `timeout` of {format_duration(timeout.value)}"
         return Wording("call_end", reason, timeout.location, target, "timeout")
+    if result.error == "timeout":
+        reason = f"The {callee} hangs, and nothing ends the call"
+        return Wording("call_end", reason, result.cause, target, "timeout")
     return Wording(
         "call_end", f"The {callee} {_response(result)}", result.cause, target, result.error
     )
@@ -255,6 +261,9 @@ def _of_strategy(detail: events.StrategyDetail, agent: AgentPlan, *, is_cured: b
             return Wording(
                 "fallback", f"Falls back to {quoted(name)}", location, _agent(name), error
             )
+        case events.GaveUp(error, _, Departure() as ignored):
+            reason = f"Gives up: AgentSpec {predicate(ignored)}"
+            return Wording("give_up", reason, ignored.location, error=error)
         case events.GaveUp(error, is_refused):
             reason, cause = (
                 (f"{error} is not retryable", "runtime") if is_refused else _no_retry_left(agent)
@@ -273,6 +282,8 @@ def _no_retry_left(agent: AgentPlan) -> tuple[str, Cause]:
     unused = ", and its `fallback` is ignored" if agent.fallback.value else ""
     if agent.retries:
         return f"`max_retries {agent.retries}` is used up{unused}", agent.max_retries.location
+    if agent.departures:
+        return "the error goes to the caller", agent.on_error.location
     if agent.on_error.value == "retry":
         reason = '`on_error` is "retry", but `max_retries` allows none'
     elif agent.on_error.is_written:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import inf
 
 from intentlang_ls.common.config.keys import keys_of
 from intentlang_ls.common.config.origin import Mistake
@@ -119,6 +120,8 @@ def mismatch_report(mismatch: Mismatch) -> MismatchReport:
 def _value(key: str, value: object) -> str:
     if isinstance(value, TooFewAnswers):
         return f"no such time, as only {percent(value.success_rate)} are answered"
+    if value == inf:
+        return "a hang that never ends"
     if isinstance(value, Mapping):
         return ", ".join(f"{value[each]:,} {each}" for each in Outcome if value.get(each)) or "none"
     if isinstance(value, int) and isinstance(keys_of(Expectations)[key].type, Duration):

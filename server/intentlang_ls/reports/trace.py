@@ -22,6 +22,7 @@ _CHANGES_OF_COURSE = {
     "withheld",
     "remedy",
     "feedback",
+    "departure",
 }
 _SETBACKS = {"give_up", "loop", "surfaced", "breaker", "abort"}
 

@@ -54,7 +54,9 @@ def _lesser_answers(sample: Sample) -> str:
     degraded, failed = (
         percent(each / sample.requests) for each in (sample.degraded, sample.unanswered_times.count)
     )
-    return f"{degraded} are degraded, and {failed} failed."
+    hangs = percent(sample.endless / sample.requests)
+    remark = f" In {hangs} a call hangs, and the caller would wait for ever." * bool(sample.endless)
+    return f"{degraded} are degraded, and {failed} failed.{remark}"
 
 
 def sample_tone(sample: Sample) -> Tone:
@@ -68,6 +70,8 @@ def _effort(elapsed_ms: int, attempts: int) -> str:
 
 
 def _request_verdict(request: RequestResult) -> str:
+    if request.is_endless:
+        return "The request fails with timeout: a call hangs, and the caller would wait for ever."
     who = quoted(request.served_by) if request.served_by else "The pipeline"
     what = {
         Outcome.SUCCESS: f"{who} {'answers' if request.served_by else 'completes'}",

@@ -12,6 +12,7 @@ class RuntimeName(StrEnum):
 
     DOCUMENTED = auto()
     GUARDED = auto()
+    AGENTSPEC = auto()
 
 
 DEFAULT_RUNTIME = RuntimeName.DOCUMENTED

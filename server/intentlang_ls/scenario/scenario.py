@@ -71,7 +71,7 @@ class Scenario(Table):
     runtime: RuntimeName = key(
         OneOf(list(RuntimeName)),
         DEFAULT_RUNTIME,
-        doc=f"The runtime to model: {listed(RuntimeName)}.",
+        doc=f"The runtime to model, in place of the project's: {listed(RuntimeName)}.",
     )
     environment: str = key(Name("environment"), "", doc="The environment whose overrides apply.")
     input: str = key(

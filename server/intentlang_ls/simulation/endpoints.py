@@ -24,7 +24,7 @@ from intentlang_ls.scenario.profile import (
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind, model_call_targets
 from intentlang_ls.simulation.latency_curve import LatencyCurve
-from intentlang_ls.simulation.plan import AgentPlan, Located, Location, Plan
+from intentlang_ls.simulation.plan import AgentPlan, Departure, Located, Location, Plan
 from intentlang_ls.simulation.steering import route_of
 from intentlang_ls.simulation.turns import Turns
 
@@ -115,6 +115,8 @@ class Endpoint:
     cost: int | None = None
     incidents: tuple[IncidentErrors, ...] = ()
     sdk: Located[Sdk] | None = None
+    # The error with which each call fails, where the runtime makes one that cannot work.
+    refusal: Located[str] | None = None
     size: CallSize = field(default_factory=CallSize)
     has_tokens: bool = False
     # How many more tokens are sent in each further turn, and what they cost.
@@ -188,6 +190,17 @@ class Endpoints:
         if name not in self._skills:
             target = Target(TargetKind.SKILL, name)
             endpoint = self._skills[name] = self.hit_by((target,), self._scenario.tool_latency)
+            if refusal := _refusal(self._plan.skill_departures.get(name)):
+                # The tool never runs, so nothing that is known of it applies.
+                self._skills[name] = Endpoint(
+                    (target,),
+                    latency=0,
+                    is_latency_assumed=False,
+                    has_failure_rate=True,
+                    cost=0,
+                    refusal=refusal,
+                )
+                return self._skills[name]
             endpoint.timeout = self._plan.tool_timeouts[name]
             self._apply_profile(endpoint, [target])
             if isinstance(table := self._tables.get(target), SkillProfile) and table.price:
@@ -260,10 +273,16 @@ class Endpoints:
         self._apply_profile(endpoint, by_precedence, latency)
         tables = [x for x in map(self._tables.get, by_precedence) if isinstance(x, ModelProfile)]
         _apply_tokens(endpoint, tables)
-        for table in tables:
-            if table.sdk and not endpoint.sdk:
-                endpoint.sdk = Located(table.sdk, self._locate(table, "sdk"))
-                endpoint.has_chance |= bool(endpoint.faults or endpoint.limits)  # Its waits vary.
+        plan = self._plan.agents[agent]
+        if self._plan.sdks is None:
+            sdks = (Located(x.sdk, self._locate(x, "sdk")) for x in tables if x.sdk)
+            endpoint.sdk = next(sdks, None)
+        elif sdk := self._plan.sdks.get(provider.name):
+            endpoint.sdk = Located(sdk, plan.models.location)
+        if endpoint.sdk:
+            endpoint.has_chance |= bool(endpoint.faults or endpoint.limits)  # Its waits vary.
+        endpoint.refusal = next(filter(None, map(_refusal, plan.departures)), None)
+        endpoint.has_failure_rate |= endpoint.refusal is not None
         return endpoint
 
     def _apply_profile(
@@ -327,6 +346,12 @@ class Endpoints:
     def _locate(self, table: Table, key: str) -> Location:
         path = self._plan.profile.path if self._plan.profile else None
         return Location(path, table.origin.child(key).line or 1, 1)
+
+
+def _refusal(departure: Departure | None) -> Located[str] | None:
+    if departure and departure.refusal:
+        return Located(departure.refusal, departure.location)
+    return None
 
 
 def _placeholders(by_precedence: Sequence[TargetProfile]) -> Iterator[str]:

@@ -7,7 +7,14 @@ from intentlang_ls.model.behaviour import Loop
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.loops import Items
 from intentlang_ls.simulation.outcomes import Cause, Failure, Interruption, Reply, Response
-from intentlang_ls.simulation.plan import AgentPlan, BranchPlan, Located, Location, StepPlan
+from intentlang_ls.simulation.plan import (
+    AgentPlan,
+    BranchPlan,
+    Departure,
+    Located,
+    Location,
+    StepPlan,
+)
 
 
 @dataclass(slots=True)
@@ -164,6 +171,13 @@ class HandedOver:
 
 
 @dataclass(slots=True)
+class Departed:
+    """The runtime does something else than the manual says."""
+
+    departure: Departure
+
+
+@dataclass(slots=True)
 class RetryScheduled:
     """An agent starts to wait before a retry."""
 
@@ -189,6 +203,8 @@ class GaveUp:
     error: str
     # Whether the runtime refuses a retry that the strategy would allow.
     is_refused: bool
+    # The strategy that the runtime passes over.
+    departure: Departure | None = None
 
 
 @dataclass(slots=True)
@@ -299,6 +315,7 @@ AttemptDetail = (
     | LoopEntered
     | Responded
     | HandedOver
+    | Departed
 )
 StrategyDetail = RetryScheduled | FellBack | GaveUp | Looped
 GuardDetail = (

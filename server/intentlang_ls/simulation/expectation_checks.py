@@ -1,12 +1,18 @@
 """What each key of `expect` is compared with."""
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import Any, NamedTuple
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.targets import Target
 from intentlang_ls.simulation.results import RequestResult, RunResult, calls_of
+
+
+def _elapsed(run: RunResult) -> float:
+    return inf if run.is_endless else run.elapsed_ms
+
 
 # These must hold in every run, or under traffic for every request.
 _RUN_MEASURES: dict[str, Callable[[RunResult], object]] = {
@@ -16,9 +22,9 @@ _RUN_MEASURES: dict[str, Callable[[RunResult], object]] = {
     "outcomes": lambda run: run.outcomes,
     "attempts": lambda run: run.attempts,
     "model_calls": lambda run: run.model_calls,
-    "elapsed": lambda run: run.elapsed_ms,
+    "elapsed": _elapsed,
     "max_attempts": lambda run: run.attempts,
-    "max_elapsed": lambda run: run.elapsed_ms,
+    "max_elapsed": _elapsed,
 }
 
 

@@ -482,7 +482,8 @@ def _providers(usage: Usage) -> Iterator[Assumption]:
     faulted = {x.on.name for x in usage.scenario.faults if x.on.kind is TargetKind.PROVIDER}
     for model in dict.fromkeys(each.target for each in usage.endpoints):
         is_guessed = model.kind is TargetKind.MODEL and is_provider_guessed(model.name)
-        if is_guessed and faulted - {provider_of(model.name)}:
+        has_own_client = usage.scenario.runtime is not RuntimeName.AGENTSPEC
+        if is_guessed and has_own_client and faulted - {provider_of(model.name)}:
             yield Assumption(
                 kind="provider",
                 targets=(str(model),),
@@ -491,6 +492,33 @@ def _providers(usage: Usage) -> Iterator[Assumption]:
                 remedy="Write the model as PROVIDER/MODEL in the program.",
                 affects=Quantity.EVERYTHING,
             )
+
+
+def _clients(usage: Usage) -> Iterator[Assumption]:
+    client = usage.plan.program.client
+    is_used = any(each.target.kind is TargetKind.MODEL for each in usage.endpoints)
+    if usage.scenario.runtime is RuntimeName.AGENTSPEC and client and client.is_guessed and is_used:
+        yield Assumption(
+            kind="provider",
+            targets=(f"agent:{client.agent}",),
+            statement=f"AgentSpec is assumed to send every call to {client.provider}. Its "
+            f"variables choose, since {quoted(client.agent)} sorts first and names no provider.",
+            remedy=f"Give {quoted(client.agent)} one `model`, written as PROVIDER/MODEL.",
+            affects=Quantity.EVERYTHING,
+        )
+
+
+def _offered_skills(usage: Usage) -> Iterator[Assumption]:
+    """A model's choice of skills is always a guess, so no verdict waits for this one."""
+    is_relevant = usage.scenario.runtime is RuntimeName.AGENTSPEC and usage.plan.tool_timeouts
+    if is_relevant and any(each.called_models for each in usage.agents):
+        yield Assumption(
+            kind="offered-skills",
+            statement="AgentSpec offers every skill to every agent, whose model is assumed to ask "
+            "only for those that it `uses`.",
+            remedy="Keep a skill that an agent must not call in a program of its own.",
+            affects=Quantity.NOTHING,
+        )
 
 
 def _error_classes(usage: Usage) -> Iterator[Assumption]:
@@ -556,6 +584,8 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _compactions,
     _stand_ins_of_stop_gaps,
     _providers,
+    _clients,
+    _offered_skills,
     _error_classes,
     _step_conditions,
     _waits,

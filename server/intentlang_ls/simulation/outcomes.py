@@ -39,6 +39,8 @@ class Failure:
     target: Target | None = None
     cause: Cause = None
     retry_after: int = 0
+    # Whether it is a hang that no deadline ends, so that the caller would wait for ever.
+    is_endless: bool = False
 
 
 @dataclass(slots=True)

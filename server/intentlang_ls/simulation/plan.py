@@ -6,14 +6,16 @@ process, and a runtime may make a changed copy of it.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.graphs import reachable
-from intentlang_ls.model.behaviour import AgentBehaviour, Loop
+from intentlang_ls.model.agentspec import Client
+from intentlang_ls.model.behaviour import AgentBehaviour, Loop, walk_script
 from intentlang_ls.model.idempotence import Idempotence
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
-from intentlang_ls.scenario.profile import Profile
+from intentlang_ls.scenario.profile import Profile, Sdk
 from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.scenario.targets import Target, TargetKind, model_call_targets
 from intentlang_ls.syntax.tree import Token
@@ -36,6 +38,48 @@ class Located(Generic[T]):
     value: T
     location: Location
     is_written: bool = True
+
+
+class DepartureKind(Enum):
+    """A way in which AgentSpec's server departs from the manual."""
+
+    ENVIRONMENT = auto()
+    # An agent's `on input`, where another agent or a pipeline asks it.
+    BLOCK = auto()
+    DELEGATE_RULES = auto()
+    STRATEGY = auto()
+    TOKEN_BUDGET = auto()
+    PROVIDER = auto()
+    MODEL_LIST = auto()
+    VALIDATE = auto()
+    RETRIES = auto()
+    FALLBACK = auto()
+    TIMEOUT = auto()
+    TOOL_TIMEOUT = auto()
+    COMMAND = auto()
+    EXECUTION = auto()
+    STEP_ORDER = auto()
+    # The model answers in place of a `use skill` that has failed.
+    SKILL_REPLACED = auto()
+    # The model is told of the error of a skill that it asked for.
+    SKILL_ERROR_READ = auto()
+    CLIENT_RETRIES = auto()
+    CUT_ANSWER = auto()
+
+
+class Departure(NamedTuple):
+    """A departure from the manual, at the attribute that is passed over."""
+
+    kind: DepartureKind
+    location: Location
+    # The model, skill or step that it concerns.
+    name: str = ""
+    # The timeout that is not applied.
+    timeout_ms: int = 0
+    # The client that a model is sent to.
+    client: Client | None = None
+    # The error with which each call then fails, if any.
+    refusal: str = ""
 
 
 class Condition(NamedTuple):
@@ -76,7 +120,8 @@ class AgentPlan(AgentBehaviour):
     on_error: Located[str]
     max_retries: Located[int]
     fallback: Located[str]
-    timeout: Located[int]
+    # None where the runtime applies none.
+    timeout: Located[int] | None
     max_turns: Located[int]
     token_budget: Located[int]
     strategy: Located[str]
@@ -88,11 +133,36 @@ class AgentPlan(AgentBehaviour):
     script: tuple[StatementPlan, ...] | None
     # In US dollars, or 0 where there is none.
     daily_budget: float = 0
+    # Whether its models are written as `models [...]`, if only one.
+    lists_models: bool = False
+    # The agent without the environment's overrides, where it has some.
+    base: "AgentPlan | None" = None
+    # Whether the runtime calls its model although it has `on input`.
+    converses_too: bool = False
+    departures: tuple[Departure, ...] = ()
+
+    def departure(self, *kinds: DepartureKind) -> Departure | None:
+        return next((each for each in self.departures if each.kind in kinds), None)
+
+    @property
+    def stated_timeout(self) -> Located[int]:
+        """The `timeout` that the program gives it, whether or not the runtime applies it."""
+        if self.timeout:
+            return self.timeout
+        ignored = self.departure(DepartureKind.TIMEOUT)
+        assert ignored
+        return Located(ignored.timeout_ms, ignored.location)
 
     @property
     def called_models(self) -> tuple[str, ...]:
-        """The models that it calls. An agent with `on input` calls none, whichever it names."""
-        return self.models.value if self.script is None else ()
+        """The models that it calls. By the manual, an agent with `on input` calls none."""
+        return self.models.value if self.script is None or self.converses_too else ()
+
+    @property
+    def called_skills(self) -> list[str]:
+        used = [each.name for each in walk_script(self.script, "use")] if self.script else []
+        is_offered = not self.delegates and (self.script is None or self.converses_too)
+        return [*used, *(skill.value for skill in self.skills)] if is_offered else used
 
     def targets(self) -> Iterator[Target]:
         """Yields the targets that can hit this agent's own work, apart from its compactions."""
@@ -114,6 +184,8 @@ class StepPlan(NamedTuple):
     depends_on: tuple[str, ...]
     # Whether its agent gets the pipeline's request, and not its own `input` or another's output.
     gets_request: bool
+    depends_on_location: Location | None = None
+    departure: Departure | None = None
 
 
 class PipelinePlan(NamedTuple):
@@ -126,6 +198,25 @@ class PipelinePlan(NamedTuple):
     @property
     def agents(self) -> list[str]:
         return [step.agent for layer in self.layers for step in layer]
+
+
+class SkillFacts(NamedTuple):
+    """What a runtime may need of a skill that an agent names, and by the manual never calls."""
+
+    timeout: Located[int] | None
+    idempotence: Idempotence
+    # "tool_command" or "execution", where AgentSpec cannot run its tool.
+    unusable_tool: Located[str] | None
+
+
+class ProgramFacts(NamedTuple):
+    """What a rewrite needs beyond the agents in reach."""
+
+    client: Client | None
+    # The models of all agents. They are left out where those in reach are all the client's own.
+    models: tuple[str, ...]
+    # Each skill that an agent in reach names.
+    skills: Mapping[str, SkillFacts]
 
 
 @dataclass(frozen=True)
@@ -141,6 +232,10 @@ class Plan:
     profile: Profile | None = None
     # For each skill that is called, whether it may run twice.
     idempotence: Mapping[str, Idempotence] = field(default_factory=dict)
+    program: ProgramFacts = field(default_factory=lambda: ProgramFacts(None, (), {}))
+    # The SDK of each provider that retries, or None where the runtime leaves that to the profile.
+    sdks: Mapping[str, Sdk] | None = None
+    skill_departures: Mapping[str, Departure] = field(default_factory=dict)
 
     def entry_agents(self, subject: Subject) -> list[str]:
         """Returns the agents that a request to this subject is sent to."""

@@ -1,7 +1,8 @@
 """Copies from a live program the plan of a dry run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from intentlang_ls.common.durations import parse_duration
@@ -9,6 +10,12 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import quoted
 from intentlang_ls.model.agent import Agent, AttributeValue
+from intentlang_ls.model.agentspec import (
+    client_of,
+    is_at_home,
+    unusable_tool,
+    written_models,
+)
 from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.behaviour import normal_expression
 from intentlang_ls.model.idempotence import Idempotence
@@ -26,6 +33,8 @@ from intentlang_ls.simulation.plan import (
     Location,
     PipelinePlan,
     Plan,
+    ProgramFacts,
+    SkillFacts,
     StatementPlan,
     StepPlan,
 )
@@ -46,8 +55,13 @@ def build_plan(
     subjects: Sequence[Subject],
     environment: str = "",
     breakers: BreakerLimits | None = None,
+    *,
+    is_shallow: bool = False,
 ) -> Plan:
     """Returns the plan of these subjects as it is written, before any runtime rewrites it.
+
+    A shallow plan stops at the agents that a subject's `on input` or its steps ask. It is only for
+    a rewrite that goes no further.
 
     Raises `UserError` where a subject leads to an agent that is missing or has no model.
     """
@@ -60,23 +74,60 @@ def build_plan(
     starts = [name for kind, name in subjects if kind == "agent"]
     starts += [name for pipeline in pipelines.values() for name in pipeline.agents]
     agents: dict[str, AgentPlan] = {}
-    for name in reachable(starts, lambda name: agents[name].successors):
+    asked = {name for kind, name in subjects if kind == "agent"}
+
+    def successors(name: str) -> list[str]:
+        if not is_shallow:
+            return agents[name].successors
+        return agents[name].hand_overs if name in asked and not agents[name].is_router else []
+
+    for name in reachable(starts, successors):
         agent = program.agent(name, overlay)
         if agent is None:
             raise UserError(f"the agent {quoted(name)} is in none of the files that can be read")
         if agent.script is None and not agent.models.value:
             raise UserError(f"the agent {quoted(name)} has no model")
         agents[name] = _agent_plan(agent)
+        if overlay and name in program.overlays(overlay):
+            base = _agent_plan(program.agent_of(agent.declaration))
+            agents[name] = replace(agents[name], base=base)
+    facts = _program_facts(program, agents.values())
     skills = dict.fromkeys(skill for agent in agents.values() for skill in agent.called_skills)
-    timeouts = {skill: _tool_timeout(program.resolve("skill", skill)) for skill in skills}
-    idempotence = {skill: program.idempotence(skill) or Idempotence.UNKNOWN for skill in skills}
     return Plan(
         tuple(subjects),
         agents,
         pipelines,
-        timeouts,
+        {skill: facts.skills[skill].timeout for skill in skills},
         breakers or BreakerLimits(),
-        idempotence=idempotence,
+        idempotence={skill: facts.skills[skill].idempotence for skill in skills},
+        program=facts,
+    )
+
+
+def _program_facts(program: Program, agents: Collection[AgentPlan]) -> ProgramFacts:
+    client = client_of(program)
+    models = (model for agent in agents for model in (agent.base or agent).models.value)
+    # Most programs have one provider, and a hover then need not read every agent.
+    is_uniform = client and not client.is_guessed and all(is_at_home(x, client) for x in models)
+    skills = dict.fromkeys(
+        skill
+        for agent in agents
+        for skill in (*agent.called_skills, *(each.value for each in agent.skills))
+    )
+    return ProgramFacts(
+        client,
+        () if is_uniform else written_models(program),
+        {skill: _skill_facts(program, skill) for skill in skills},
+    )
+
+
+def _skill_facts(program: Program, name: str) -> SkillFacts:
+    skill = program.resolve("skill", name)
+    tool = unusable_tool(skill) if skill else None
+    return SkillFacts(
+        _tool_timeout(skill),
+        program.idempotence(name) or Idempotence.UNKNOWN,
+        Located(tool.kind, _locate(skill.span(tool))) if skill and tool else None,
     )
 
 
@@ -109,6 +160,7 @@ def _agent_plan(agent: Agent) -> AgentPlan:
         delegates=tuple(map(located, agent.delegates)),
         script=None if agent.script is None else _script_plan(agent.declaration, agent.script),
         daily_budget=_daily_budget(agent.declaration),
+        lists_models=bool(agent.models.node and agent.models.node.kind == "models"),
     )
 
 
@@ -145,6 +197,9 @@ def _pipeline_plan(pipeline: Declaration) -> PipelinePlan:
                 _locate(pipeline.span(step.node)),
                 tuple(needs[step.name]),
                 gets_request=not (needs[step.name] or step.node.last("input")),
+                depends_on_location=_locate(
+                    pipeline.span(step.node.last("depends_on") or step.node)
+                ),
             )
             for step in layer
         )

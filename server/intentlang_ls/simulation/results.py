@@ -50,6 +50,8 @@ class RequestResult:
     incidents: tuple[IncidentKind, ...] = ()
     # What it waited for, to the end, for longer than the logs ever did.
     past_cut: tuple[Target, ...] = ()
+    # Whether its caller would wait for ever. `elapsed_ms` then ends with the call that hangs.
+    is_endless: bool = False
 
     @property
     def id(self) -> RequestId:
@@ -111,6 +113,10 @@ class RunResult:
     @property
     def model_calls(self) -> int:
         return sum(request.model_calls for request in self.requests)
+
+    @property
+    def is_endless(self) -> bool:
+        return any(request.is_endless for request in self.requests)
 
     @property
     def elapsed_ms(self) -> int:

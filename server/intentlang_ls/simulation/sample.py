@@ -74,6 +74,8 @@ class Sample:
     during: dict[IncidentKind, "Sample"] = field(default_factory=dict)
     # The requests that waited for each target for longer than the logs ever did.
     past_cut: Counter[Target] = field(default_factory=Counter)
+    # The requests whose caller would wait for ever.
+    endless: int = 0
 
     def add_request(self, request: RequestResult) -> None:
         self.count(request)
@@ -100,6 +102,7 @@ class Sample:
             self.unanswered_times.add(request.elapsed_ms)
             self.without_answer.add(request.id)
             self.first_unanswered = self.first_unanswered or request.id
+            self.endless += request.is_endless
             if request.error:
                 self.errors[request.error] += 1
         self.without_full_answer.add(request.id)
@@ -143,6 +146,7 @@ class Sample:
 
     def merge(self, later: "Sample") -> None:
         self.runs += later.runs
+        self.endless += later.endless
         self.ended_differently += later.ended_differently
         self.outcomes.update(later.outcomes)
         self.errors.update(later.errors)

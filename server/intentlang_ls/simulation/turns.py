@@ -45,7 +45,7 @@ class Turns:
 
     def __init__(self, agent: AgentPlan, profile: Profile | None) -> None:
         table = (profile.agent.get(agent.name) if profile else None) or AgentProfile()
-        self._skills: Skills = () if agent.delegates or agent.script is not None else agent.skills
+        self._skills: Skills = agent.skills if agent.called_models and not agent.delegates else ()
         reads_results = profile is not None and self._skills and agent.max_turns.value > 1
         self.counts = table.turns or CountDistribution({2 if reads_results else 1: 1})
         self.is_given = table.turns is not None

@@ -7,6 +7,7 @@ from pathlib import Path
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.rules.engine import DEFAULT_LEVELS, Levels
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 from intentlang_ls.workspace.file_system import DISK, FileSystem
 from intentlang_ls.workspace.patterns import Patterns
@@ -25,6 +26,8 @@ class Settings:
     diff: DiffThresholds = field(default_factory=DiffThresholds)
     # The agents and attributes that `tune` leaves alone.
     freeze: tuple[str, ...] = ()
+    # What the project deploys on, or None where it does not say.
+    runtime: RuntimeName | None = None
 
 
 def _parse(path: Path, text: str) -> Settings | None:
@@ -36,7 +39,9 @@ def _parse(path: Path, text: str) -> Settings | None:
         return None
     exclude = Patterns(path.parent, table.exclude) if table.exclude else None
     levels = {**DEFAULT_LEVELS, **table.rules}
-    return Settings(path, exclude, levels, table.breakers, table.diff, table.tune.freeze)
+    return Settings(
+        path, exclude, levels, table.breakers, table.diff, table.tune.freeze, table.runtime
+    )
 
 
 def _is_present(file_system: FileSystem, path: Path) -> bool:

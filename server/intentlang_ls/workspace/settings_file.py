@@ -15,6 +15,7 @@ from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.selection import NEVER_SILENCED
 from intentlang_ls.scenario.breaker_limits import BreakerLimits
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 from intentlang_ls.workspace.patterns import is_valid_pattern
 
@@ -60,6 +61,9 @@ class _TuneTable(Table):
 class SettingsTable(Table):
     """The settings as one file writes them."""
 
+    runtime: RuntimeName | None = key(
+        OneOf(list(RuntimeName)), None, doc="The runtime that the project deploys on."
+    )
     exclude: tuple[str, ...] = key(ListOf(_ExcludePattern()), (), doc="What is not searched.")
     rules: Mapping[str, Level] = key(
         MapOf(_RuleKey(), _RuleLevel(list(Level))), {}, doc="The level of each rule."

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> Status:
     plan, scenario = dry_run.plan, dry_run.scenario
     if not dry_run.runtime.is_calculable:
         names = [name for name, each in RUNTIMES.items() if each.is_calculable]
-        raise UserError(f"analyze covers the {listed(names)} runtime only; use simulate --runs N")
+        raise UserError(f"analyze covers only the {listed(names)} runtime; use simulate --runs N")
     for key in filter(scenario.origin.has, _SAMPLING_KEYS):
         note(f"warning: analyze samples nothing, so --{key} has no effect; use simulate")
     if not plan.subjects:

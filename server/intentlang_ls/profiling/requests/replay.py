@@ -127,7 +127,7 @@ class Replay:
                 return None
             return self._follow(agent.name, agent.script)
         attempt = self._take()
-        if not agent.is_router and attempt.end - attempt.start > agent.timeout.value * 1.1:
+        if not agent.is_router and attempt.end - attempt.start > agent.stated_timeout.value * 1.1:
             self._depart(agent.name, Lapse.LATE)
         if attempt.has_failed:
             return None

@@ -32,17 +32,19 @@ class Bounds(NamedTuple):
     cost: int = 0
     # The figures that grow with a loop that cannot be counted. They are given for one item.
     per_item: frozenset[Figure] = frozenset()
+    # The figures that nothing limits, such as the time where no `timeout` applies.
+    unlimited: frozenset[Figure] = frozenset()
 
     @property
     def figures(self) -> tuple[int, int, int, int]:
         return self[:4]
 
     def in_all(self, figure: Figure) -> int | None:
-        """Returns the bound for a whole request, or None where there is only one for each item."""
-        return None if figure in self.per_item else self.figures[figure]
+        """Returns the bound for a whole request, or None where there is none in all."""
+        return None if figure in self.per_item | self.unlimited else self.figures[figure]
 
     def for_each_item(self, figure: Figure) -> int | None:
-        return self.figures[figure] if figure in self.per_item else None
+        return self.figures[figure] if figure in self.per_item - self.unlimited else None
 
 
 class CallCosts(NamedTuple):
@@ -57,14 +59,15 @@ _NOTHING = Bounds()
 _LITERALS_ONLY = LoopCounter()
 
 
-def _capped(figures: Iterable[int], per_item: frozenset[Figure]) -> Bounds:
+def _capped(figures: Iterable[int], like: Bounds) -> Bounds:
     attempts, elapsed_ms, tokens, cost = (min(each, CEILING) for each in figures)
-    return Bounds(attempts, elapsed_ms, tokens, cost, per_item)
+    return Bounds(attempts, elapsed_ms, tokens, cost, like.per_item, like.unlimited)
 
 
 def _combined(combine: Callable[[Iterable[int]], int], parts: Iterable[Bounds]) -> Bounds:
-    *columns, per_item = zip(_NOTHING, *parts, strict=True)
-    return _capped(map(combine, columns), frozenset().union(*per_item))
+    *columns, per_item, unlimited = zip(_NOTHING, *parts, strict=True)
+    like = Bounds(per_item=frozenset().union(*per_item), unlimited=frozenset().union(*unlimited))
+    return _capped(map(combine, columns), like)
 
 
 def in_sequence(parts: Iterable[Bounds]) -> Bounds:
@@ -87,6 +90,7 @@ def agent_bounds(
     counter: LoopCounter = _LITERALS_ONLY,
 ) -> Bounds:
     """Returns an agent's worst case. `bounds_of` gives those of the agents that it leads to."""
+    assert agent.timeout, "an agent without a timeout has bounds of its own"
     skills = agent.called_skills
     if agent.script is None:
         calls = costs.models + sum(map(costs.skill, skills))
@@ -94,7 +98,9 @@ def agent_bounds(
         handed_over = worst_of(map(bounds_of, agent.hand_overs)) if agent.delegates else _NOTHING
     else:
         own = Bounds(1, agent.timeout.value if skills else 0, 0)
-        handed_over = _ScriptBounds(counter, bounds_of, costs).of(agent.script)
+        handed_over = ScriptBounds(
+            counter, bounds_of, lambda name: Bounds(cost=costs.skill(name))
+        ).of(agent.script)
     retries, name = agent.retries, agent.falls_back_to
     tries, waits = retries + 1, longest_total_wait(backoff, retries)
     fallback = bounds_of(name) if name else _NOTHING
@@ -105,23 +111,26 @@ def agent_bounds(
         (own.cost + handed_over.cost) * tries + fallback.cost,
         handed_over.per_item | fallback.per_item if fallback.per_item else handed_over.per_item,
     )
-    return total if max(total.figures) <= CEILING else _capped(total.figures, total.per_item)
+    return total if max(total.figures) <= CEILING else _capped(total.figures, total)
 
 
-class _ScriptBounds(ScriptTotal[Bounds]):
-    """The worst case of a block's hand-overs, and the cost of its skills."""
+class ScriptBounds(ScriptTotal[Bounds]):
+    """The worst case of a block's hand-overs and skills."""
 
     def __init__(
-        self, counter: LoopCounter, bounds_of: Callable[[str], Bounds], costs: CallCosts
+        self,
+        counter: LoopCounter,
+        bounds_of: Callable[[str], Bounds],
+        of_skill: Callable[[str], Bounds],
     ) -> None:
         super().__init__(counter)
         self._bounds_of = bounds_of
-        self._costs = costs
+        self._of_skill = of_skill
 
     def of_action(self, statement: ScriptStatement) -> Bounds:
         if statement.kind == "delegate":
             return self._bounds_of(statement.name)
-        return Bounds(cost=self._costs.skill(statement.name) if statement.kind == "use" else 0)
+        return self._of_skill(statement.name) if statement.kind == "use" else _NOTHING
 
     def in_sequence(self, parts: Iterable[Bounds]) -> Bounds:
         return in_sequence(parts)
@@ -132,4 +141,4 @@ class _ScriptBounds(ScriptTotal[Bounds]):
     def repeated(self, part: Bounds, times: int | None) -> Bounds:
         if times is None:
             return part._replace(per_item=frozenset(x for x in Figure if part.figures[x]))
-        return _capped((x * times for x in part.figures), part.per_item) if times else _NOTHING
+        return _capped((x * times for x in part.figures), part) if times else _NOTHING

@@ -45,14 +45,14 @@ class _CallChances(NamedTuple):
     fails_in_time: float
 
 
-_CERTAIN = Chances(1.0, 1.0, 1.0)
+CERTAIN = Chances(1.0, 1.0, 1.0)
 _CYCLE = Inexact("a cycle is reachable")
-_TOO_MANY = Inexact("the outages and routes combine in too many ways")
-_Uncertain = Chances | DecisionNode[Chances]
+TOO_MANY = Inexact("the outages and routes combine in too many ways")
+Uncertain = Chances | DecisionNode[Chances]
 
 
-class _NotExact(Exception):
-    pass
+class NotExact(Exception):
+    """Stops a calculation, with the reason why it would not be exact."""
 
 
 class Probabilities:
@@ -63,43 +63,44 @@ class Probabilities:
         self._endpoints = endpoints
         self._why_inexact = _why_inexact(scenario)
         self._diagram = DecisionDiagram()
-        self._known: dict[str, _Uncertain | Inexact] = {}
+        self._known: dict[str, Uncertain | Inexact] = {}
 
     def add(self, agent: AgentPlan) -> None:
         """Calculates the chances of an agent that reaches no cycle."""
         try:
             self._known[agent.name] = self._why_inexact or self._invocation(agent)
-        except _NotExact as error:
+        except NotExact as error:
             self._known[agent.name] = Inexact(str(error))
         except TooManyCombinations:
-            self._known[agent.name] = _TOO_MANY
+            self._known[agent.name] = TOO_MANY
 
     def of_all(self, agents: Iterable[str]) -> Chances | Inexact:
         """Returns the chances that each of these agents answers one request."""
         try:
             together = self._all(map(self._of, agents))
-        except _NotExact as error:
+        except NotExact as error:
             return Inexact(str(error))
         except TooManyCombinations:
-            return _TOO_MANY
-        means = (
-            self._diagram.mean(together, itemgetter(number)) for number in range(len(_CERTAIN))
-        )
+            return TOO_MANY
+        return self._mean(together)
+
+    def _mean(self, together: Uncertain) -> Chances:
+        means = (self._diagram.mean(together, itemgetter(number)) for number in range(len(CERTAIN)))
         return Chances(*(min(each, 1.0) for each in means))
 
-    def _of(self, agent: str) -> _Uncertain:
+    def _of(self, agent: str) -> Uncertain:
         known = self._known.get(agent, _CYCLE)
         if isinstance(known, Inexact):
-            raise _NotExact(known.reason)
+            raise NotExact(known.reason)
         return known
 
-    def _all(self, parts: Iterable[_Uncertain]) -> _Uncertain:
-        total: _Uncertain = _CERTAIN
+    def _all(self, parts: Iterable[Uncertain]) -> Uncertain:
+        total: Uncertain = CERTAIN
         for part in parts:
             total = self._diagram.combine(_both, total, part)
         return total
 
-    def _invocation(self, agent: AgentPlan) -> _Uncertain:
+    def _invocation(self, agent: AgentPlan) -> Uncertain:
         attempt = self._attempt(agent)
         fallback = self._of(agent.falls_back_to) if agent.falls_back_to else Chances(0.0, 0.0, 0.0)
         is_stop_gap = agent.name in (self._scenario.degraded or ())
@@ -107,10 +108,10 @@ class Probabilities:
             partial(_under_strategy, agent.retries, is_stop_gap), attempt, fallback
         )
 
-    def _attempt(self, agent: AgentPlan) -> _Uncertain:
+    def _attempt(self, agent: AgentPlan) -> Uncertain:
         if agent.script is None:
             return self._conversation(agent)
-        actions, own = self._actions(agent.name, agent.script), _CERTAIN
+        actions, own = self._actions(agent.name, agent.script), CERTAIN
         statements = [each for each in actions if isinstance(each, StatementPlan)]
         tools = [self._endpoints.skill(each.name) for each in statements if each.kind == "use"]
         delegates = [each.name for each in statements if each.kind == "delegate"]
@@ -119,23 +120,23 @@ class Probabilities:
         self._require_steady(agent, tools, hands_over=bool(delegates))
         return self._all([own, self._used(tools), *map(self._of, delegates)])
 
-    def _conversation(self, agent: AgentPlan) -> _Uncertain:
+    def _conversation(self, agent: AgentPlan) -> Uncertain:
         """Returns the chances of an attempt that asks a model, over each of its courses."""
         turns = self._endpoints.turns(agent.name)
         if turns.counts.most > agent.max_turns.value:
-            raise _NotExact(f"{quoted(agent.name)} can run out of turns")
-        mixed: _Uncertain = Chances(0.0, 0.0, 0.0)
+            raise NotExact(f"{quoted(agent.name)} can run out of turns")
+        mixed: Uncertain = Chances(0.0, 0.0, 0.0)
         for course, chance in turns.courses():
             tools = [self._endpoints.skill(each.value) for each in course.skills]
             self._require_steady(agent, tools, course.turns, hands_over=agent.is_router)
             if turns.reads_skill_errors and any(x.faults or x.errors or x.outages for x in tools):
-                raise _NotExact(f"{quoted(agent.name)} carries on after a skill's error")
+                raise NotExact(f"{quoted(agent.name)} carries on after a skill's error")
             earlier = [self._diagram.map(_answered, self._asked(agent))] * (course.turns - 1)
             answer = self._all([self._accepted_answer(agent), self._used(tools), *earlier])
-            mixed = self._diagram.combine(partial(_plus_share, chance), mixed, answer)
+            mixed = self._diagram.combine(partial(plus_share, chance), mixed, answer)
         return self._all([mixed, self._routed(agent)]) if agent.is_router else mixed
 
-    def _used(self, tools: list[Endpoint]) -> _Uncertain:
+    def _used(self, tools: list[Endpoint]) -> Uncertain:
         return self._all(self._diagram.map(_answered, self._call(tool)) for tool in tools)
 
     def _actions(self, agent: str, script: Iterable[StatementPlan]) -> list[Action]:
@@ -145,14 +146,14 @@ class Probabilities:
         try:
             actions = list(unfold(script, self._scenario, most))
         except TooManyItems:
-            raise _NotExact(f"the loops of {quoted(agent)} have too many items") from None
+            raise NotExact(f"the loops of {quoted(agent)} have too many items") from None
         for each in actions:
             if isinstance(each, LoopEntered):
                 collection, source = each.loop.collection, each.items.source
                 if source is CountSource.ASSUMED:
-                    raise _NotExact(f"the number of items in {code(collection)} is not known")
+                    raise NotExact(f"the number of items in {code(collection)} is not known")
                 if source is CountSource.PROFILE and counts[collection].varies:
-                    raise _NotExact(f"the number of items in {code(collection)} varies")
+                    raise NotExact(f"the number of items in {code(collection)} varies")
         return actions
 
     def _require_steady(
@@ -163,17 +164,17 @@ class Probabilities:
         for each in (*models, *tools):
             name = quoted(str(each.target))
             if each.curve:
-                raise _NotExact(f"the latency of {name} varies")
+                raise NotExact(f"the latency of {name} varies")
             if each.incidents:
-                raise _NotExact(f"an incident of {name} can begin or end during a request")
+                raise NotExact(f"an incident of {name} can begin or end during a request")
             if each.sdk:
-                raise _NotExact(f"the SDK of {name} retries by itself")
+                raise NotExact(f"the SDK of {name} retries by itself")
             if any(x.varies or x.median > each.latency for x in each.error_latency.values()):
-                raise _NotExact(f"a failure of {name} can take longer than an answer")
+                raise NotExact(f"a failure of {name} can take longer than an answer")
             if each.limits:
-                raise _NotExact(f"{name} has a limit")
+                raise NotExact(f"{name} has a limit")
             if any(rate.error in STALLS for rate in each.errors):
-                raise _NotExact(f"{name} can stall")
+                raise NotExact(f"{name} can stall")
         longest = models_asked = 0
         for model in models:
             longest += model.latency
@@ -193,16 +194,20 @@ class Probabilities:
         if slack_ms(agent, longest, then_begins_more=begins_at_the_end) < 0 or outlast_own_timeout(
             tools
         ):
-            raise _NotExact(
+            raise NotExact(
                 f"a deadline could cut a call of {quoted(agent.name)} that is not hanging"
             )
 
     def _call(self, endpoint: Endpoint) -> _CallChances | DecisionNode[_CallChances]:
+        is_down = self._is_down(endpoint)
+        return self._diagram.map(lambda down: _call_chances(endpoint, is_down=down), is_down)
+
+    def _is_down(self, endpoint: Endpoint) -> bool | DecisionNode[bool]:
         is_down: bool | DecisionNode[bool] = False
         for table, chance, _ in endpoint.outages:
             own = self._diagram.draw(("down", table), (1 - chance, chance), (False, True))
             is_down = self._diagram.combine(or_, is_down, own)
-        return self._diagram.map(lambda down: _call_chances(endpoint, is_down=down), is_down)
+        return is_down
 
     def _rejection(self, agent: AgentPlan) -> _CallChances:
         if agent.delegates or not agent.regenerations:
@@ -215,12 +220,12 @@ class Probabilities:
             asked = self._diagram.combine(_in_sequence, asked, self._call(model))
         return asked
 
-    def _accepted_answer(self, agent: AgentPlan) -> _Uncertain:
+    def _accepted_answer(self, agent: AgentPlan) -> Uncertain:
         asked = self._asked(agent)
         rounds = agent.regenerations.value + 1 if agent.regenerations else 1
         return self._diagram.combine(partial(_checked, rounds), asked, self._rejection(agent))
 
-    def _routed(self, router: AgentPlan) -> _Uncertain:
+    def _routed(self, router: AgentPlan) -> Uncertain:
         routes = self._endpoints.routes(router)
         result = self._of(routes[0].rule.value)
         shares, numbers = [each.share for each in routes], range(len(routes))
@@ -285,7 +290,7 @@ def _both(first: Chances, second: Chances) -> Chances:
     return Chances(*(ours * theirs for ours, theirs in zip(first, second, strict=True)))
 
 
-def _plus_share(share: float, total: Chances, part: Chances) -> Chances:
+def plus_share(share: float, total: Chances, part: Chances) -> Chances:
     return Chances(*(ours + share * theirs for ours, theirs in zip(total, part, strict=True)))
 
 

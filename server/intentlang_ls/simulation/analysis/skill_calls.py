@@ -6,10 +6,12 @@ profile has it call one more often. Failure handling, loops and several callers 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.model.behaviour import AgentBehaviour, ScriptStatement
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.analysis.bounds import CEILING
 from intentlang_ls.simulation.analysis.script_totals import ScriptTotal
 from intentlang_ls.simulation.loops import LoopCounter, most_items
@@ -49,15 +51,36 @@ def max_calls(plan: "Plan", scenario: "Scenario") -> dict["Subject", SkillCalls]
     """
     from intentlang_ls.simulation.turns import Turns  # It needs profiles, which hovers do not.
 
-    by_agent = calls_by_agent(
-        plan.agents,
-        lambda name: LoopCounter.of(scenario, most_items(name, plan.profile)),
-        per_answer=lambda name: Turns(plan.agents[name], plan.profile).most_calls,
-    )
+    def counter_of(name: str) -> LoopCounter:
+        return LoopCounter.of(scenario, most_items(name, plan.profile))
+
+    def per_answer(name: str) -> Mapping[str, int]:
+        return Turns(plan.agents[name], plan.profile).most_calls
+
+    if scenario.runtime is RuntimeName.AGENTSPEC:
+        return _on_agentspec(plan, counter_of, per_answer)
+    by_agent = calls_by_agent(plan.agents, counter_of, per_answer=per_answer)
     return {
         subject: in_sequence(by_agent[name] for name in plan.entry_agents(subject))
         for subject in plan.subjects
     }
+
+
+def _on_agentspec(
+    plan: "Plan",
+    counter_of: Callable[[str], LoopCounter],
+    per_answer: Callable[[str], Mapping[str, int]],
+) -> dict["Subject", SkillCalls]:
+    """Counts the calls where only the block of the agent that is asked is run."""
+    without_blocks = {name: replace(each, script=None) for name, each in plan.agents.items()}
+    talks = calls_by_agent(without_blocks, per_answer=per_answer)
+    calls = {}
+    for subject in plan.subjects:
+        if subject.kind == "agent" and (script := plan.agents[subject.name].script):
+            calls[subject] = _AgentCalls(counter_of(subject.name), talks, None).of(script)
+        else:
+            calls[subject] = in_sequence(talks[name] for name in plan.entry_agents(subject))
+    return calls
 
 
 def risen_calls(before: SkillCalls, after: SkillCalls) -> list[str]:

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.analysis.agentspec import ServerAnalysis
+from intentlang_ls.simulation.analysis.agentspec_chances import server_chances
 from intentlang_ls.simulation.analysis.bounds import (
     Bounds,
     CallCosts,
@@ -46,6 +49,8 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     """Analyses each subject of the plan. This holds only under a runtime that `is_calculable`."""
     scenario = replace(scenario, keeps_to_first_route=True)
     endpoints = Endpoints(plan, scenario)
+    if scenario.runtime is RuntimeName.AGENTSPEC:
+        return _on_agentspec(plan, scenario, endpoints)
     # These two hold only the agents that reach no cycle.
     bounds: dict[str, Bounds] = {}
     probabilities = Probabilities(scenario, endpoints)
@@ -73,6 +78,21 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
         chances = worst_path(plan, scenario, subject, probabilities.of_all(agents))
         results.append(Analysis(subject, worst, *weak_points, *chances))
     return results
+
+
+def _on_agentspec(plan: Plan, scenario: Scenario, endpoints: Endpoints) -> list[Analysis]:
+    server = ServerAnalysis(plan, scenario, endpoints, lambda agent: _costs(agent, endpoints))
+    return [
+        Analysis(
+            subject,
+            server.bounds(subject),
+            *server.weak_points(subject),
+            *worst_path(
+                plan, scenario, subject, server_chances(plan, scenario, subject), server_chances
+            ),
+        )
+        for subject in plan.subjects
+    ]
 
 
 def _costs(agent: AgentPlan, endpoints: Endpoints) -> CallCosts:

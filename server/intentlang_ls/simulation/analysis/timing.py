@@ -11,6 +11,7 @@ from intentlang_ls.simulation.plan import AgentPlan
 
 def slack_ms(agent: AgentPlan, calls_ms: int, *, then_begins_more: bool) -> int:
     """Returns what is left of the timeout, or less than 0. Nothing can begin at the deadline."""
+    assert agent.timeout, "nothing can be late without a timeout"
     return agent.timeout.value - calls_ms - int(then_begins_more)
 
 

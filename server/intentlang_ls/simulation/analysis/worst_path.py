@@ -1,10 +1,12 @@
 """The chances of a subject on the worst of the paths that its scenario leaves open."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import components
 from intentlang_ls.scenario.limits import MAX_PATHS
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.probability import Chances, Inexact, Probabilities
 from intentlang_ls.simulation.assumptions import Assumption
@@ -30,11 +32,24 @@ class WorstPath(NamedTuple):
     assumptions: list[Assumption]
 
 
+def _chances(plan: Plan, scenario: Scenario, subject: Subject) -> Chances | Inexact:
+    probabilities = Probabilities(scenario, Endpoints(plan, scenario))
+    for name, *others in components(plan.agents, lambda name: plan.agents[name].successors):
+        if not others:
+            probabilities.add(plan.agents[name])
+    return probabilities.of_all(plan.entry_agents(subject))
+
+
 def worst_path(
-    plan: Plan, scenario: Scenario, subject: Subject, by_default: Chances | Inexact
+    plan: Plan,
+    scenario: Scenario,
+    subject: Subject,
+    by_default: Chances | Inexact,
+    chances_of: Callable[[Plan, Scenario, Subject], Chances | Inexact] = _chances,
 ) -> WorstPath:
     """Tries each path of a subject. `by_default` are its chances on the first."""
-    if not (scenario.faults or plan.profile or scenario.degraded):
+    can_refuse = scenario.runtime is RuntimeName.AGENTSPEC
+    if not (scenario.faults or plan.profile or scenario.degraded or can_refuse):
         # Nothing fails, so each path is as good as any other.
         return WorstPath(
             by_default, (), assumptions_of(replace(plan, subjects=()).pruned(), scenario)
@@ -54,17 +69,9 @@ def worst_path(
         return WorstPath(_TOO_MANY, (), assumptions)
     found: dict[RequestPath, Chances] = {}
     for path in paths:
-        chances = _chances(own, along(scenario, path), starts)
+        chances = chances_of(own, along(scenario, path), subject)
         if isinstance(chances, Inexact):
             return WorstPath(chances, (), assumptions)
         found[path] = chances
     least = Chances(*map(min, zip(*found.values(), strict=True)))
     return WorstPath(least, min(found, key=found.__getitem__), assumptions)
-
-
-def _chances(plan: Plan, scenario: Scenario, starts: list[str]) -> Chances | Inexact:
-    probabilities = Probabilities(scenario, Endpoints(plan, scenario))
-    for name, *others in components(plan.agents, lambda name: plan.agents[name].successors):
-        if not others:
-            probabilities.add(plan.agents[name])
-    return probabilities.of_all(starts)

@@ -1,7 +1,7 @@
 """An agent's attempts at one request, as the manual describes them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from intentlang_ls.scenario.errors import STALLS
 from intentlang_ls.scenario.expectations import Outcome
@@ -46,7 +46,8 @@ class Invocation:
         self.models = chain.run.endpoints.models(agent.name)
         self.turn = 1
         self._invoke = invoke
-        self._deadline = 0
+        # None where the runtime applies no timeout.
+        self._deadline: int | None = None
         # How long the present turn takes, as a multiple of the model's latency.
         self._pace = 1.0
         # The calls that were made side by side, and whose results have not been taken yet.
@@ -58,10 +59,13 @@ class Invocation:
     def attempt(self) -> Routine[Reply]:
         """Makes one attempt, or raises `AttemptFailed`."""
         agent = self.agent
-        self._deadline = self.run.now + agent.timeout.value
+        self._deadline = self.run.now + agent.timeout.value if agent.timeout else None
         self.turn = 1
-        if agent.script is not None:
-            return (yield from self._follow(agent.script))
+        return self.converse() if agent.script is None else self.follow(agent.script)
+
+    def converse(self) -> Routine[Reply]:
+        """Has the model answer, with its skills, its delegate and the checks of its answer."""
+        agent = self.agent
         turns = self.run.endpoints.turns(agent.name)
         course = turns.only or self.chain.request.draw_course(agent.name, turns)
         # The skills that a scenario's fault has kept the answer from using.
@@ -75,7 +79,7 @@ class Invocation:
         if answered and agent.delegates:
             routes = self.run.endpoints.routes(agent)
             route = self.run.providers.route(agent.name, routes, self.chain.request.number)
-            return (yield from self._hand_over(route.value, route.location))
+            return (yield from self.hand_over(route.value, route.location))
         if answered and turns.parallel_skills and len(course.trailing) > 1:
             yield from self._call_side_by_side(course.trailing)
         for skill in course.trailing:
@@ -115,10 +119,11 @@ class Invocation:
         if failure is None:
             missed.discard(skill.value)
             return
-        if self.run.now >= self._deadline:
+        if self._time_left() == 0:
             raise AttemptFailed(failure)
         self.emit(events.SkillErrorRead(failure))
-        if _is_from_fault(failure, self.run.endpoints.skill(skill.value)):
+        endpoint = self.run.endpoints.skill(skill.value)
+        if endpoint.refusal or _is_from_fault(failure, endpoint):
             missed.add(skill.value)
         else:
             request.first_failure = cause_so_far
@@ -168,7 +173,8 @@ class Invocation:
             wait = sdk_wait(sdk.value, retry, failure, jitter)
             yield BEGIN
             self.emit(events.SdkRetryScheduled(retry, most, wait, sdk.location))
-            yield min(wait, self._deadline - self.run.now)
+            time_left = self._time_left()
+            yield wait if time_left is None else min(wait, time_left)
             failure = yield from self.call(model, sdk.location)
         return failure
 
@@ -185,9 +191,12 @@ class Invocation:
             return self._failure_of(ready)
         return (yield from self.call(endpoint, location))
 
+    def _time_left(self) -> int | None:
+        return None if self._deadline is None else max(self._deadline - self.run.now, 0)
+
     def require_time(self) -> None:
         """Fails the attempt if its deadline has come, since nothing begins at the deadline."""
-        if self.run.now >= self._deadline:
+        if self._deadline is not None and self.run.now >= self._deadline and self.agent.timeout:
             target = Target(TargetKind.AGENT, self.agent.name)
             raise AttemptFailed(self._failure("timeout", target, self.agent.timeout.location))
 
@@ -231,9 +240,15 @@ class Invocation:
 
     def _start(self, endpoint: Endpoint) -> _Call:
         response = self.chain.request.start_call(endpoint)
-        timeout, time_left = self.agent.timeout, self._deadline - self.run.now
-        if endpoint.timeout and endpoint.timeout.value < time_left:
+        timeout, time_left = self.agent.timeout, self._time_left()
+        if endpoint.timeout and (time_left is None or endpoint.timeout.value < time_left):
             timeout, time_left = endpoint.timeout, endpoint.timeout.value
+        if time_left is None:
+            abort_at = self.run.scenario.abort_at
+            # Only the user can end a hang. Otherwise the dry run stops waiting, and says so.
+            if response.error == "timeout" and abort_at is not None:
+                return _Call(endpoint, response, abort_at - self.run.now + 1, None)
+            return _Call(endpoint, response, response.latency, None)
         if response.error == "timeout" or response.latency > time_left:
             return _Call(endpoint, response, time_left, timeout)
         return _Call(endpoint, response, response.latency, None)
@@ -250,22 +265,25 @@ class Invocation:
         if call.cut_by is not None and response.error != "timeout":
             return self._failure("timeout", target, call.cut_by.location)
         if response.error:
-            return self._failure(response.error, target, response.cause, response.retry_after)
+            failure = self._failure(response.error, target, response.cause, response.retry_after)
+            failure.is_endless = response.error == "timeout" and call.cut_by is None
+            return failure
         return None
 
     def _failure(self, error: str, target: Target, cause: Cause, retry_after: int = 0) -> Failure:
         self.chain.request.note_failure(self.agent.name, target, error)
         return Failure(error, target, cause, retry_after)
 
-    def _hand_over(self, delegate: str, location: Location) -> Routine[Reply]:
+    def hand_over(self, delegate: str, location: Location) -> Routine[Reply]:
         self.require_time()
         yield BEGIN
         self.emit(events.HandedOver(delegate, location))
         started = self.run.now
         reply: Reply = yield self._invoke(self.chain, delegate, location)
-        self._deadline += self.run.now - started  # It stands still during a hand-over.
+        if self._deadline is not None:
+            self._deadline += self.run.now - started  # It stands still during a hand-over.
         if failure := reply.failure:
-            raise AttemptFailed(Failure(failure.error, None, failure.cause, failure.retry_after))
+            raise AttemptFailed(replace(failure, target=None))
         return reply
 
     def _check_answer(self, most_regenerations: int) -> Routine[bool]:
@@ -283,7 +301,7 @@ class Invocation:
                 return False
         return True
 
-    def _follow(self, script: Iterable[StatementPlan]) -> Routine[Reply]:
+    def follow(self, script: Iterable[StatementPlan]) -> Routine[Reply]:
         """Runs an `on input` block.
 
         The answer is that of the last statement, and only a failure ends the block early.
@@ -302,14 +320,19 @@ class Invocation:
             if action.kind == "respond":
                 self.emit(events.Responded(action.location))
             elif action.kind == "delegate":
-                delegated = yield from self._hand_over(action.name, action.location)
+                delegated = yield from self.hand_over(action.name, action.location)
                 reply.served_by = delegated.served_by
                 reply.is_degraded |= delegated.is_degraded
                 if delegated.outcome is not Outcome.SUCCESS:
                     reply.outcome = delegated.outcome
-            elif failure := (yield from self.call_skill(action.name, action.location)):
-                raise AttemptFailed(failure)
+            else:
+                yield from self.follow_use(action)
         return reply
+
+    def follow_use(self, statement: StatementPlan) -> Routine[None]:
+        """Runs a `use skill` of an `on input` block."""
+        if failure := (yield from self.call_skill(statement.name, statement.location)):
+            raise AttemptFailed(failure)
 
     def may_retry(self, failure: Failure) -> bool:
         """Returns whether the runtime lets the strategy retry this failure."""

@@ -54,6 +54,8 @@ class PipelineRun:
         self._started.add(step.name)
         chain, agent = Chain(self._request, step.name), self._request.run.plan.agents[step.agent]
         chain.open(agent, events.StepStarted(step))
+        if step.departure:
+            chain.emit(agent, events.Departed(step.departure))
         try:
             reply: Reply = yield invoke(chain, step.agent)
         except Interrupted as stop:

@@ -50,6 +50,8 @@ class Providers:
         if endpoint.faults and (fault := self.fault_on(endpoint, now)):
             response.error, response.cause = fault.effect.error, fault
             response.retry_after, delay = fault.retry_after, fault.delay
+        if endpoint.refusal and not response.error:
+            response.error, response.cause = endpoint.refusal.value, endpoint.refusal.location
         for table, chance, location in endpoint.outages:
             if not response.error and draw(self._seed, request, f"down {table}")[0] < chance:
                 response = Response(0, "unavailable", location)

@@ -8,7 +8,10 @@ something that no attribute can say.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from intentlang_ls.model.agentspec import COMMIT
 from intentlang_ls.scenario.runtime_names import RuntimeName
+from intentlang_ls.simulation.engine.agentspec.invocation import AgentSpecInvocation
+from intentlang_ls.simulation.engine.agentspec.rewrite import rewrite
 from intentlang_ls.simulation.engine.guarded.invocation import GuardedInvocation
 from intentlang_ls.simulation.engine.invocation import Invocation
 from intentlang_ls.simulation.plan import Plan
@@ -25,8 +28,10 @@ class Runtime:
     caveat: str | None = None
     # Turns the plan that is written into the one that this runtime follows.
     rewrite: Callable[[Plan], Plan] | None = None
+    # Whether its rewrite needs no more than the planner's shallow plan.
+    is_shallow: bool = False
     invocation: type[Invocation] = Invocation
-    # Whether `analysis/` is true of it, which knows only the plan and the plain `Invocation`.
+    # Whether `analysis/` is true of it.
     is_calculable: bool
 
     def plan_from(self, written: Plan) -> Plan:
@@ -51,6 +56,15 @@ RUNTIMES = {
             "breakers.",
             invocation=GuardedInvocation,
             is_calculable=False,
+        ),
+        Runtime(
+            name=RuntimeName.AGENTSPEC,
+            description=f"What AgentSpec's server does at commit {COMMIT}: one provider serves all "
+            "agents, and no `on_error`, `fallback` or `timeout` has any effect.",
+            rewrite=rewrite,
+            is_shallow=True,
+            invocation=AgentSpecInvocation,
+            is_calculable=True,
         ),
     )
 }

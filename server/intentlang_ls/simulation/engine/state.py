@@ -148,6 +148,7 @@ class Request:
             self.first_failure,
             self.incidents,
             self.past_cut,
+            is_endless=bool(reply.failure and reply.failure.is_endless),
         )
 
 

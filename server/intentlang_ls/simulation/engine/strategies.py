@@ -8,6 +8,7 @@ from intentlang_ls.simulation.engine.routines import BEGIN, Interrupted, Routine
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.state import AttemptFailed, Chain
 from intentlang_ls.simulation.outcomes import Cause, Failure, Reply
+from intentlang_ls.simulation.plan import DepartureKind
 
 
 def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
@@ -32,7 +33,8 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
             break
         has_retries_left = number <= agent.retries
         if not (has_retries_left and invocation.may_retry(failure)):
-            chain.emit(agent, events.GaveUp(failure.error, is_refused=has_retries_left))
+            ignored = agent.departure(DepartureKind.RETRIES, DepartureKind.FALLBACK)
+            chain.emit(agent, events.GaveUp(failure.error, has_retries_left, ignored))
             break
         yield BEGIN
         yield _schedule_retry(invocation, number, failure)
