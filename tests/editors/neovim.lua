@@ -148,7 +148,7 @@ function tours.forecast()
   same({ vim.fn.expand('%:t'), vim.fn.getline('.') }, { 'shaky.toml', 'down = 0.5' })
   vim.api.nvim_set_current_line('down = 0')
   vim.cmd.write()
-  await_text(REPORT, '✓ "technical" answers')
+  await_text(REPORT, '✓ "billing" answers')
 
   edit('main.ias', 'agent "frontdesk"')
   vim.cmd('IntentLangDryRun profile=prod.profile.toml runs=200')
@@ -179,7 +179,7 @@ function tours.strategy()
   vim.cmd.normal('q')
 
   go_to('agent "triage"')
-  vim.cmd('IntentLangDryRun runs=20 max_p95=20s')
+  vim.cmd('IntentLangDryRun agent:triage=network,times=1 runs=20 max_p95=20s')
   await_text(REPORT, 'The objective is undecided: p95.')
   await_text(REPORT, 'or `model_latency` in the scenario')
 

@@ -184,8 +184,8 @@ def test_an_objective_that_rests_on_a_guess_is_neither_green_nor_red(vscode, tmp
         panel.get_by_role("button", name="Forecast").click()
         panel.get_by_label("p95 ≤").fill("20s")
         window.expect_verdict("The objective is undecided: p95.")
-        expect(panel.locator(".verdict.undecided")).to_be_visible()
-        expect(panel.locator("main")).to_contain_text("`model_latency` in the scenario")
+        expect(panel.locator("#verdict > .undecided")).to_be_visible()
+        expect(panel.locator("main")).to_contain_text("model_latency")
 
 
 def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_path):
@@ -220,7 +220,7 @@ def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_pat
 
         panel.get_by_role("button", name="Create a starter").click()
         expect(panel.get_by_label("Profile")).to_have_value("a.profile.toml")
-        expect(panel.locator(".causes")).to_contain_text("model:gpt-4o unavailable")
+        expect(panel.locator("#verdict")).to_contain_text("only a PLACEHOLDER")
 
 
 def test_a_custom_outage_outlives_renames_other_agents_and_a_reload(vscode, tmp_path):

@@ -13,6 +13,7 @@ export class Testing implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("intentlang", "IntentLang");
   private readonly tree: TestTree;
   private readonly changes: TestChanges;
+  private readonly undecided = new WeakSet<vscode.TestItem>();
 
   constructor(private readonly server: Server) {
     const { controller } = this;
@@ -48,9 +49,18 @@ export class Testing implements vscode.Disposable {
     for (const item of items) {
       if (!token.isCancellationRequested) {
         await this.runOne(run, item, token);
+        this.countUndecided(item.parent);
       }
     }
     run.end();
+  }
+
+  /** The view ticks a file whose scenarios passed or were skipped, which would hide these. */
+  private countUndecided(file: vscode.TestItem | undefined): void {
+    if (file) {
+      const count = childrenOf(file.children).filter((each) => this.undecided.has(each)).length;
+      file.description = count ? `${MARKS.undecided} ${count} undecided` : "";
+    }
   }
 
   /** `item` is a scenario, or a file in which none could be found. */
@@ -62,6 +72,7 @@ export class Testing implements vscode.Disposable {
     const file = uriOf(item);
     run.started(item);
     item.description = "";
+    this.undecided.delete(item);
     this.changes.setInputs(item, undefined);
     try {
       const wanted = { ...scenarioArgument(file), names: item.parent ? [item.id] : [] };
@@ -78,6 +89,7 @@ export class Testing implements vscode.Disposable {
       } else if (report.undecided) {
         // This is the view's only state that is neither green nor red.
         run.skipped(item);
+        this.undecided.add(item);
         const place = new vscode.Location(file, new vscode.Position(report.line - 1, 0));
         run.appendOutput(`${report.message?.replaceAll("\n", "\r\n")}\r\n`, place, item);
       } else {
