@@ -17,6 +17,7 @@ from intentlang_ls.diff.differences import (
 from intentlang_ls.diff.matching import without
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.reports.numbers import money, percent
+from intentlang_ls.reports.types.scenarios import ScenarioStatus
 from intentlang_ls.workspace.diff_thresholds import spell_threshold
 
 _MOST_NAMES = 5
@@ -85,8 +86,10 @@ def _scenario_news(changes: Sequence[Difference]) -> str:
     first = changes[0]
     if said:
         said = f"{changes[-1].detail} {said}".lstrip()
-        is_after_verdict = first.measure is Measure.SCENARIO
-        return f"{first.detail.rstrip('.')}, but {said}" if is_after_verdict else said
+        if first.measure is not Measure.SCENARIO:
+            return said
+        joint = "but" if first.after is ScenarioStatus.PASSED else "and"
+        return f"{first.detail.rstrip('.')}, {joint} {said}"
     # The figures of what is undecided rest on an assumption, and could read as a gain.
     shown = () if first.undecided else first.figures
     figures = ", ".join(_figure(each) for each in shown if each.before != each.after)
