@@ -214,7 +214,7 @@ max_calls = { "model:gpt-4o" = 5 }
         ('"success"', '"failure"', "outcome success → failure"),
         ("times = 2", "times = 1", "fault agent:a=network weakened"),
         ("times = 2", "times = 2, may_miss = true", "fault agent:a=network weakened"),
-        ("fault =", "# ", "fault agent:a=network removed"),
+        ('"network"', '"rate_limit"', "fault agent:a=network removed"),
         ("requests = 3", "requests = 2", "requests 3 → 2"),
         ("requests = 3", 'requests = 3\ndegraded = ["a"]', None),
         ('"20s"', '"19s"', None),
