@@ -323,6 +323,13 @@ def test_an_edit_that_leaves_a_scenario_undecided_is_a_regression(swap, objectiv
     assert [(x["regression"], bool(x["undecided"])) for x in rows] == [(True, True)]
 
 
+def test_another_runtime_in_the_settings(change, diff):
+    files = {"main.ias": HEADER + retries("a", 3), "main.sim.toml": STAGED + "attempts = 5\n"}
+    change(files, {"intentlang.toml": 'runtime = "agentspec"'})
+    (row,) = diff()
+    assert row["regression"] and [each["attribute"] for each in row["causes"]] == ["runtime"]
+
+
 def test_dropping_the_profile_is_loosening(swap):
     rows = swap(new={"main.sim.toml": SCENARIO.partition("\n")[2]}, errors=0.17)
     assert "success_rate" in harms(rows) and any("profile removed" in x["message"] for x in rows)

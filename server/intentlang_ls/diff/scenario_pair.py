@@ -192,12 +192,16 @@ class ScenarioPair:
         file = self._kept.file
         if before.profile != after.profile:
             causes.append(_file_edit("profile", self._kept.profile or file.path, "content"))
-        if before.breakers != after.breakers:
-            sides = self._sides.new, self._sides.old
-            paths = (each.settings.for_file(file.source).path for each in sides)
-            causes.append(
-                _file_edit("settings", next(filter(None, paths), file.source), "breakers")
-            )
+        old, new = (each.scenario for each in self._dry_runs)
+        for setting, differs in (
+            ("breakers", before.breakers != after.breakers),
+            ("runtime", old.runtime != new.runtime),
+        ):
+            if differs:
+                sides = self._sides.new, self._sides.old
+                paths = (each.settings.for_file(file.source).path for each in sides)
+                path = next(filter(None, paths), file.source)
+                causes.append(_file_edit("settings", path, setting))
         return causes
 
     @cached_property

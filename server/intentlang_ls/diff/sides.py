@@ -146,7 +146,7 @@ class Sides:
 
     def _compare_settings(self, folder: Path) -> bool:
         old, new = (side.settings.for_folder(folder) for side in (self.old, self.new))
-        return (old.levels, old.breakers) != (new.levels, new.breakers)
+        return (old.levels, old.breakers, old.runtime) != (new.levels, new.breakers, new.runtime)
 
     def load(self, paths: Iterable[Path]) -> None:
         """Loads, on both sides, every program that holds one of these files on either."""
