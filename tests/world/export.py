@@ -10,6 +10,7 @@ from tests.world.conditions import PROVIDERS
 from tests.world.week import DEADLINE
 
 _EPOCH_NS = 1_772_409_600 * 10**9
+_SHUFFLED = 10_000
 _CUTS = {"error": "TimeoutError: the deadline passed", "cancellation": "CancelledError"}
 _SNAPSHOTS = {"anthropic": "-20251001", "openai": "-2024-08-06"}
 
@@ -30,7 +31,7 @@ class Habits:
     cut: str = "error"
     # The SDK's own tries are "hidden" in one span, "nested" in it, or "flat" in its place.
     tries: str = "hidden"
-    # The spans come "children first", "parents first" or "shuffled" over the whole week.
+    # The spans come "children first", "parents first" or "shuffled" among thousands of others.
     order: str = "children first"
     batch: int = 50
     # Whether the calls of each provider, and the other spans, go to files of their own.
@@ -70,7 +71,9 @@ def write_spans(requests, folder, habits):
             by_file.setdefault(file if habits.is_split else "week", []).append(json.dumps(span))
     for name, spans in by_file.items():
         if habits.order == "shuffled":
-            Random(0).shuffle(spans)
+            dice = Random(0)
+            places = [number + dice.uniform(0, _SHUFFLED) for number in range(len(spans))]
+            spans[:] = (span for _, span in sorted(zip(places, spans, strict=True)))
         with (folder / f"{name}.jsonl").open("w") as log:
             rest = iter(spans)
             while batch := ", ".join(islice(rest, habits.batch)):

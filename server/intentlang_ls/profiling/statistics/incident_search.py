@@ -5,7 +5,7 @@ Page's CUSUM finds those in one pass. A request counts once, since its retries a
 """
 
 from bisect import bisect_right
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from heapq import nlargest
 from itertools import pairwise
 from math import inf, log
@@ -15,9 +15,10 @@ from intentlang_ls.model.agent import provider_of
 from intentlang_ls.profiling.requests.spool import Spool, TimedCall
 from intentlang_ls.scenario.targets import Target, TargetKind
 
-_MOST_STRETCHES = 300
-# The test is sharpest where this share of the calls go wrong that otherwise would not.
-_SEVERITY = 0.35
+# One incident is found several times: by each test, for its provider and for each model.
+_MOST_STRETCHES = 2000
+# A test is sharpest where this share of the calls go wrong that otherwise would not.
+_PARTIAL, _TOTAL = 0.35, 0.9
 # Chance alone gives a target an incident in about one of this many logs.
 _LOGS_PER_FALSE_ALARM = 200
 # An answer is slow where it takes this many times the mean.
@@ -56,8 +57,8 @@ def source_of(target: Target) -> Target:
 class _Cusum:
     """Watches one kind of trouble in the calls of one target."""
 
-    def __init__(self, usual: float, calls: int) -> None:
-        high = usual + _SEVERITY * (1 - usual)
+    def __init__(self, usual: float, calls: int, severity: float) -> None:
+        high = usual + severity * (1 - usual)
         self._gain, self._loss = log(high / usual), log((1 - usual) / (1 - high))
         self._enough = log(calls * usual * _LOGS_PER_FALSE_ALARM + 1)
         self._recent: deque[bytes] = deque(maxlen=_RECENT_REQUESTS)
@@ -119,12 +120,14 @@ class _Watch:
 
     def __init__(self, calls: int, failing: float, slow: float) -> None:
         self.calls = 0
-        self.failures, self.delays = _Cusum(failing, calls), _Cusum(slow, calls)
+        self.failures = [_Cusum(failing, calls, each) for each in (_PARTIAL, _TOTAL)]
+        self.delays = _Cusum(slow, calls, _PARTIAL)
+        self.tests = [*self.failures, self.delays]
 
     def again(self) -> "_Watch":
         """Returns a new watch, whose usual rates leave out what this one has found."""
-        rates = (each.rate_outside(self.calls) for each in (self.failures, self.delays))
-        return _Watch(self.calls, *rates)
+        failing = min(each.rate_outside(self.calls) for each in self.failures)
+        return _Watch(self.calls, failing, self.delays.rate_outside(self.calls))
 
 
 class Timeline:
@@ -154,7 +157,8 @@ def find_incidents(spool: Spool) -> Timeline:
     found = [
         (stretch, source_of(target))
         for target, watch in watches.items()
-        for stretch in (*watch.failures.found, *watch.delays.found)
+        for test in watch.tests
+        for stretch in test.found
     ]
     return Timeline(_periods(nlargest(_MOST_STRETCHES, found, key=lambda pair: pair[0])))
 
@@ -172,10 +176,11 @@ def _search(
         for watch in by_number[target]:
             watch.calls += 1
             if error:
-                watch.failures.add(call, watch.calls, number)
+                for test in watch.failures:
+                    test.add(call, watch.calls, number)
             elif is_slow:
                 watch.delays.add(call, watch.calls, number)
-    tests = [test for each in watches.values() for test in (each.failures, each.delays)]
+    tests = [test for each in watches.values() for test in each.tests]
     for test in tests:
         test.close()
     return any(test.found for test in tests)
@@ -183,10 +188,15 @@ def _search(
 
 def _periods(found: list[tuple[Stretch, Target]]) -> list[Period]:
     """Cuts time wherever the set of troubled providers and skills changes."""
-    spans = [(each.start, each.end + 1, source) for each, source in found]
+    changes: defaultdict[float, Counter[Target]] = defaultdict(Counter)
+    for stretch, source in found:
+        changes[stretch.start][source] += 1
+        changes[stretch.end + 1][source] -= 1
     periods: list[Period] = []
-    for start, end in pairwise(sorted({time for span in spans for time in span[:2]})):
-        troubled = frozenset(source for first, last, source in spans if first <= start < last)
+    under_way = Counter[Target]()
+    for start, end in pairwise(sorted(changes)):
+        under_way += changes[start]
+        troubled = frozenset(under_way)
         if periods and periods[-1].end == start and periods[-1].troubled == troubled:
             periods[-1] = periods[-1]._replace(end=end)
         elif troubled:

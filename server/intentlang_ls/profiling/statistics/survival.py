@@ -14,7 +14,7 @@ from intentlang_ls.simulation.latency_curve import LatencyCurve
 _ENOUGH_BEYOND = 5
 _MOST_CUT = 0.499
 _ROUNDING = 1e-9
-_ROUNDS_OF_PACING = 4
+_ROUNDS_OF_PACING = 8
 
 
 def _weights() -> defaultdict[int, float]:
@@ -126,10 +126,10 @@ def at_one_pace(last_turns: Times, other_turns: Times, pace: float) -> Times:
     others, lasts = fsum(other_turns.whole.values()), fsum(last_turns.whole.values())
     answers = Times(last_turns.whole.copy(), count=last_turns.count)
     answers.merge(other_turns, 1 / pace)
-    result = Times(answers.whole, last_turns.cut, answers.count)
+    # The first round takes them all for hangs, which meet both kinds alike.
+    result, steps = answers, [Step(0, 0)]
     for _ in range(_ROUNDS_OF_PACING if last_turns.cut else 0):
-        steps, cut = result.steps(), _weights()
-        times = [each.time for each in steps]
+        times, cut = [each.time for each in steps], _weights()
         for time, weight in last_turns.cut.items():
             as_last, as_other = (
                 prior * (1 - steps[max(bisect_left(times, each) - 1, 0)].share + _ROUNDING)
@@ -138,6 +138,7 @@ def at_one_pace(last_turns: Times, other_turns: Times, pace: float) -> Times:
             cut[time] += weight * as_last / (as_last + as_other)
             cut[rounded(time / pace)] += weight * as_other / (as_last + as_other)
         result = Times(answers.whole, cut, answers.count)
+        steps = result.steps()
     return result
 
 

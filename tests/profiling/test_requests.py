@@ -1,0 +1,193 @@
+"""What `profile` reads from the calls of single requests, given their program."""
+
+from datetime import UTC, datetime
+from random import Random
+
+import pytest
+
+from tests.support.profiles import log_of, read_back
+
+HEAD = """package "p" version "1.0.0" lang "3.0"
+prompt "p" { content "Hi" }
+skill "search" {
+  description "Search"
+  input { query string required }
+  output { found string }
+  tool command { binary "search" }
+}
+"""
+ONE = 'agent "a" { uses prompt "p" model "gpt-4o" timeout "10s" %s }\n'
+RETRIES = 'on_error "retry" max_retries 2'
+BACKUP = 'agent "b" { uses prompt "p" model "claude-haiku-4-5" }\n'
+FALLS_BACK = ONE % 'on_error "fallback" fallback "b"' + BACKUP
+
+
+def ask(seconds=1, error=None, *, agent="a", model="gpt-4o", after=0):
+    tokens = {} if error else {"input_tokens": 100, "output_tokens": 10}
+    return after, seconds, {"agent": agent, "model": model, "error": error, **tokens}
+
+
+def use(seconds=0.5, error=None, *, agent="a", after=0):
+    return after, seconds, {"agent": agent, "skill": "search", "error": error}
+
+
+def backup(seconds=1, error=None):
+    return ask(seconds, error, agent="b", model="claude-haiku-4-5")
+
+
+def mixed(*kinds):
+    """Returns so many requests of each kind, in an order without incidents."""
+    places = [((n + 0.5) / count, calls) for count, calls in kinds for n in range(count)]
+    return [calls for _, calls in sorted(places, key=lambda pair: pair[0])]
+
+
+def lines_of(requests):
+    for number, calls in enumerate(requests):
+        now = 1_800_000_000 + 60 * number
+        for after, seconds, call in calls:
+            time = datetime.fromtimestamp(now + after, UTC).isoformat()
+            yield call | {"request_id": f"r{number}", "time": time, "latency_ms": seconds * 1000}
+            now += after + seconds
+
+
+@pytest.fixture
+def measured(project, cli, monkeypatch):
+    monkeypatch.setattr("intentlang_ls.profiling.backtest._FEWEST_RUNS", 400)
+    monkeypatch.setattr("intentlang_ls.profiling.profiler.list_prices", lambda *_, **__: None)
+
+    def measure(agents, requests, *flags):
+        lines = list(lines_of(requests))
+        Random(0).shuffle(lines)
+        folder = project({"log.jsonl": log_of(lines), "main.ias": HEAD + agents})
+        outcome = cli("profile", "log.jsonl", "main.ias", *flags)
+        assert outcome.status == 0, outcome.err
+        (folder / "p.profile.toml").write_text(outcome.out)
+        return read_back(outcome.out), outcome
+
+    return measure
+
+
+def test_an_attempt_that_failed_needed_at_least_its_turns(measured):
+    requests = mixed((10, [ask()]), (5, [ask(), use(), ask()]), (5, [ask(), use(), ask(1, "503")]))
+    table = measured(ONE % 'uses skill "search"', requests)[0].agent["a"]
+    assert table.turns.weights == {1: 0.5, 2: 0.5}
+    assert (table.skills, table.most_calls) == ({"search": 0.5}, {"search": 1})
+    assert not table.parallel_skills
+
+
+def test_skills_side_by_side(measured):
+    requests = [[ask(), use(), use(after=-0.5), ask()]] * 5
+    assert measured(ONE % 'uses skill "search"', requests)[0].agent["a"].parallel_skills
+
+
+@pytest.mark.parametrize(("pause", "is_read"), [(0, True), (1, False)])
+def test_a_turn_after_a_skill_failed_is_no_retry(measured, pause, is_read):
+    requests = [[ask(), use(error="502"), ask(after=pause)]] * 5
+    profile, _ = measured(ONE % f'uses skill "search" {RETRIES}', requests)
+    assert profile.agent["a"].reads_skill_errors is is_read
+    assert (profile.waits is None) is is_read
+
+
+@pytest.mark.parametrize("message", ["TimeoutError", "CancelledError", "failed"])
+def test_a_call_that_its_deadline_cut_off_is_slow_and_no_error(measured, message):
+    model = measured(ONE % "", mixed((19, [ask()]), (1, [ask(10, message)])))[0].model["gpt-4o"]
+    assert (model.latency.cut.at, model.latency.cut.share, model.errors) == (10_000, 0.05, {})
+
+
+def test_a_timeout_before_any_deadline_stays_a_failure(measured):
+    model = measured(ONE % "", mixed((19, [ask()]), (1, [ask(2, "504")])))[0].model["gpt-4o"]
+    assert (model.errors, model.error_latency["network"].p50) == ({"network": 0.05}, 2000)
+    assert model.latency.cut is None
+
+
+def test_the_deadlines_are_those_of_the_environment(measured, cli):
+    agents = ONE % "" + 'environment "prod" { agent "a" { timeout "4s" } }'
+    requests = mixed((19, [ask()]), (1, [ask(4, "TimeoutError")]))
+    profile, _ = measured(agents, requests, "--environment", "prod")
+    assert profile.model["gpt-4o"].latency.cut.at == 4000
+    assert '"prod"' in cli("profile", "log.jsonl", "main.ias", "--environment", "prd").err
+
+
+def test_the_waits_before_retries(measured):
+    retried = [ask(0.1, "503"), ask(0.1, "503", after=0.25), ask(after=0.75)]
+    profile, _ = measured(ONE % RETRIES, mixed((20, [ask()]), (3, retried)))
+    assert (profile.waits.backoff, profile.waits.backoff_factor) == (250, 3)
+    assert profile.provider["openai"].sdk is None
+
+
+def test_more_tries_than_the_program_makes_are_those_of_the_sdk(measured):
+    profile, outcome = measured(ONE % RETRIES, mixed((20, [ask()]), (3, [ask(0.1, "503")] * 9)))
+    assert profile.provider["openai"].sdk.retries == 2
+    assert "does not follow" not in outcome.err
+
+
+def test_a_loop_that_failed_had_at_least_its_items(measured):
+    loop = "on input { for each x in input.ids { use skill search } }"
+    kinds = (10, [use()]), (5, [use()] * 3), (5, [use(), use(error="502")])
+    profile, _ = measured(ONE % f'uses skill "search" {loop}', mixed(*kinds))
+    assert profile.agent["a"].items["input.ids"].weights == {1: 0.5, 3: 0.5}
+
+
+def test_incidents_count_by_requests_and_may_overlap(measured):
+    calm = [[ask()]] * 120 + [[ask(0.1, "429"), backup()]] + [[ask()]] * 59
+    first, both = [[ask(0.1, "503"), backup()]] * 30, [[ask(0.1, "503"), backup(0.1, "529")]] * 10
+    profile, _ = measured(FALLS_BACK, calm + first + both + calm)
+    found = {tuple(map(str, each.on)): (each.share, each.seen) for each in profile.incidents}
+    assert found == {
+        ("provider:openai",): (pytest.approx(0.075, abs=0.003), 1),
+        ("provider:anthropic", "provider:openai"): (pytest.approx(0.025, abs=0.003), 1),
+    }
+    assert profile.model["gpt-4o"].errors == {"rate_limit": pytest.approx(2 / 360, rel=0.01)}
+    assert not profile.backtests["a"].disagrees
+
+
+def test_an_outage_too_short_for_an_incident_still_defeats_retries(measured):
+    profile, _ = measured(ONE % RETRIES, mixed((190, [ask()]), (10, [ask(0.1, "503")] * 3)))
+    assert (profile.model["gpt-4o"].down, profile.model["gpt-4o"].errors) == (0.05, {})
+    assert not profile.incidents
+    assert not profile.backtests["a"].disagrees
+
+
+def test_the_backtest_takes_each_branch_as_often_as_the_logs(measured):
+    block = 'on input { if input == "x" { delegate to a } else { delegate to b } }'
+    agents = ONE % "" + BACKUP + f'agent "gate" {{ uses prompt "p" model "gpt-4o" {block} }}'
+    backtest = measured(agents, mixed((30, [ask()]), (10, [backup(), backup()])))[0].backtests[
+        "gate"
+    ]
+    assert backtest.forecast.served_by == backtest.logs.served_by == {"a": 0.75, "b": 0.25}
+
+
+def test_a_runtime_that_departs_leaves_objectives_undecided_until_accepted(measured, cli):
+    kinds = (160, [ask()]), (20, [ask(0.1, "503"), backup()]), (20, [ask(0.1, "503")])
+    profile, outcome = measured(FALLS_BACK, mixed(*kinds))
+    assert "answered" in profile.backtests["a"].disagrees
+    assert '20 of 200 requests, "a" failed and did not fall back' in profile.backtests["a"].cause
+    assert 'Objectives for "a" are undecided' in outcome.err
+    judge = (
+        "simulate",
+        "main.ias",
+        "--agent=a",
+        "--profile=p.profile.toml",
+        "--runs=300",
+        "--expect",
+    )
+    undecided = cli(*judge, "min_success_rate=0.95")
+    assert undecided.status == 2
+    assert "accepted = true" in undecided.out + undecided.err
+    profile.path.with_name("p.profile.toml").write_text(
+        outcome.out.replace("accepted = false", "accepted = true")
+    )
+    assert cli(*judge, "min_success_rate=0.95").status == 0
+
+
+def test_time_outside_the_calls_is_named(measured):
+    profile, _ = measured(ONE % 'uses skill "search"', [[ask(), use(), ask(after=2.5)]] * 40)
+    assert profile.backtests["a"].disagrees == ("p50", "p95")
+    assert profile.backtests["a"].cause.startswith("50% of a request's time passes outside")
+
+
+def test_an_id_for_each_call_gives_no_backtest(measured):
+    profile, outcome = measured(ONE % 'uses skill "search"', [[ask()], [use()], [ask()]] * 20)
+    assert not profile.backtests
+    assert profile.agent["a"].turns is None
+    assert "do not tie calls to requests and agents, so there is no backtest" in outcome.err
