@@ -261,3 +261,10 @@ def test_a_damaged_attribute_costs_no_other(read):
     whole = chat("1", error="429")
     calls, _ = read([export(whole | {"attributes": damaged + whole["attributes"]})])
     assert places(calls) == [(None, "gpt-4o", "429")]
+
+
+@pytest.mark.parametrize("outcome", [NEW, {"error": "503"}])
+def test_a_call_that_two_instrumentations_tell_of_counts_once(read, outcome):
+    sdk = chat("1", "0", name="openai.create", **outcome)
+    assert len(read([export(sdk, chat("2", "0", name="openai.chat", **outcome))])[0]) == 1
+    assert len(read([export(sdk, chat("2", "0", name="openai.create", **outcome))])[0]) == 2

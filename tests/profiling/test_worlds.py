@@ -56,6 +56,6 @@ def test_the_spans_of_a_real_runtime_are_backtested(project, cli):
     assert 'Backtest of "frontdesk" on 400 requests' in outcome.out
     assert not profile.backtests["frontdesk"].disagrees
     # The runtime sleeps 100 ms and then 200 ms, and the stand-in is down for 30 of the requests.
-    assert profile.waits.backoff == pytest.approx(100, abs=15)
+    assert 100 <= profile.waits.backoff < 130
     assert sum(each.share for each in profile.incidents) == pytest.approx(30 / 400, rel=0.2)
     assert profile.model["claude-haiku-4-5"].latency.cut.at == pytest.approx(2000, rel=0.1)

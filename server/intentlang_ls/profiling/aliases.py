@@ -3,7 +3,7 @@
 Some loggers, Langfuse's among them, take a call's model from its answer where there is one. The
 answers of `gpt-4o` then stand under `gpt-4o-2024-08-06`, which seems never to fail, and the
 failures under `gpt-4o`, which seems never to answer. Others name a gateway as the provider, so that
-the program's `gpt-4o` is `azure/gpt-4o` in the logs.
+the program's `gpt-4o` is `azure/gpt-4o` in the logs. A skill's tool may have `_` for each `-`.
 """
 
 import re
@@ -23,11 +23,11 @@ def join_aliases(logs: Measurements, in_program: Set[Target]) -> dict[Target, Ta
     unseen = in_program - logs.calls.keys()
     moves = {}
     for target, calls in logs.calls.items():
-        if target.kind is not TargetKind.MODEL or target in in_program:
+        if target.kind not in (TargetKind.MODEL, TargetKind.SKILL) or target in in_program:
             continue
         undated = [] if calls.errors else _without_date(target)
         spellings = {_bare(each) for each in (target, *undated)}
-        same = [x for x in unseen if x.kind is TargetKind.MODEL and _bare(x) in spellings]
+        same = [x for x in unseen if x.kind is target.kind and _bare(x) in spellings]
         if len(same) == 1:
             moves[target] = same[0]
         elif asked_for := next((each for each in undated if each in failed_only), None):
@@ -39,12 +39,15 @@ def join_aliases(logs: Measurements, in_program: Set[Target]) -> dict[Target, Ta
     return moves
 
 
-def _bare(model: Target) -> str:
-    return re.split(r"/|^(?:anthropic|openai|ollama)[:.]", model.name)[-1]
+def _bare(target: Target) -> str:
+    if target.kind is TargetKind.SKILL:
+        return target.name.replace("_", "-")
+    return re.split(r"/|^(?:anthropic|openai|ollama)[:.]", target.name)[-1]
 
 
 def _without_date(target: Target) -> list[Target]:
-    if not (snapshot := _SNAPSHOT.fullmatch(target.name)):
+    snapshot = _SNAPSHOT.fullmatch(target.name)
+    if target.kind is not TargetKind.MODEL or not snapshot:
         return []
     # Anthropic's aliases may end in `-latest`, or in `-0` for the first of a generation.
     return [Target(target.kind, snapshot[1] + ending) for ending in ("", "-latest", "-0")]

@@ -178,7 +178,7 @@ def _table(kind: _Trouble, statistics: TargetStatistics) -> TableDraft | None:
         "length": KeyDraft(spell_duration(_round_length(length))),
         "seen": KeyDraft(len(starts)),
     }
-    if kind.error_times.count:
+    if kind.error_times.count and any(on.values()):
         table.entries["error_latency"] = KeyDraft(error_latency_of(kind.error_times, 1000))
     if kind.slowdown > 1:
         table.entries["slowdown"] = KeyDraft(significant(kind.slowdown))
@@ -198,7 +198,7 @@ def _victims(kind: _Trouble) -> Iterator[tuple[Target, Outcomes]]:
 
 def _added_errors(during: Outcomes, usual: Outcomes) -> dict[str, float]:
     """Returns the errors on top of the usual ones, which a call that escapes these still meets."""
-    if during.rate <= usual.rate:
+    if during.rate <= usual.rate or not during.exceeds(usual):
         return {}
     added = (during.rate - usual.rate) / (1 - usual.rate)
     chances = shares(during.errors, during.weight * during.rate / added)

@@ -161,7 +161,10 @@ def _add_backtests(
     profile = read_profile(Path("measured.profile.toml"), profile_toml(draft))
     plan = replace(study.program.plan, profile=profile)
     for agent in sorted(asked, key=lambda name: (-asked[name].count, name)):
-        draft.backtests[agent] = backtest(plan, agent, asked[agent], progress)
+        try:
+            draft.backtests[agent] = backtest(plan, agent, asked[agent], progress)
+        except UserError as error:
+            draft.warnings.append(f"there is no backtest of {quoted(agent)}: {error}")
 
 
 def _nothing_to_measure(measurements: Measurements) -> UserError:

@@ -40,6 +40,9 @@ ANSWER = {
 class StandIn(BaseHTTPRequestHandler):
     """Fails 8% of the calls, lets 2% hang, and refuses all of Anthropic's during the outage."""
 
+    def log_message(self, *_):
+        pass
+
     def do_POST(self):
         model = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["model"]
         fails = dice.random() < 0.08 or (is_down.is_set() and "claude" in model)

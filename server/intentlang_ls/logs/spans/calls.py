@@ -9,6 +9,7 @@ from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.spans import fallbacks
 from intentlang_ls.logs.spans.model import SpanRole, TraceSpan
 from intentlang_ls.logs.spans.traces import Trace
+from intentlang_ls.logs.spans.twins import twins_in
 
 
 class TraceCalls:
@@ -30,6 +31,10 @@ class TraceCalls:
                     self._summed_up[outer.id].append(span)
                 if span.call.error and not span.is_paused:
                     self._around_failure.add(outer.id)
+        for outer, inner in twins_in(trace.spans):
+            self._summed_up[outer.id].append(inner)
+            if inner.call.error:
+                self._around_failure.add(outer.id)
 
     def __iter__(self) -> Iterator[Observation | Skip]:
         for span in self._trace.spans:

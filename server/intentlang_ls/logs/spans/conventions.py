@@ -76,6 +76,7 @@ class SpanReader:
             is_pause(span, call.error),
             subject.fallback_chain,
             "pydantic_ai.model_request.attempt" in span.attributes,
+            span.name,
         )
 
 

@@ -94,6 +94,7 @@ class TraceSpan:
     fallback_chain: tuple["ChainedModel", ...] = ()
     # Whether Pydantic AI wrote it afterwards, for a model that it fell back from.
     is_fallback_attempt: bool = False
+    name: str | None = None
 
     @property
     def identity(self) -> int:

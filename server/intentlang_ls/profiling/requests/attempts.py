@@ -1,5 +1,6 @@
 """Cuts the calls of a request into its agents' attempts, and marks those that a deadline cut."""
 
+from bisect import insort
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import inf
@@ -65,25 +66,27 @@ class AttemptSplitter:
         for call in errand.calls:
             assert call.agent
             agent, attempt = self._program.agents[call.agent], latest.get(call.agent)
+            # A runtime may log a hand-over as the call of a tool.
+            if call.is_skill and call.target not in self._program.callers and agent.hand_overs:
+                continue
             if attempt is None or not self._goes_on(attempt, call, agent, found[-1]):
                 attempt = latest[agent.name] = Attempt(agent.name, call.start, call.end)
                 attempt.closes = _end_of_span(call, errand.stays)
                 found.append(attempt)
             self._add(attempt, call, agent)
-        if idle := [each for each in errand.stays if self._is_idle(each, found)]:
-            found += (Attempt(x.agent or "", x.start, x.end, [], x.has_failed) for x in idle)
-            found.sort(key=lambda each: each.start)
+        for stay in errand.stays:
+            if stay.agent and self._is_idle(stay.agent, stay, found):
+                idle = Attempt(stay.agent, stay.start, stay.end, has_failed=stay.has_failed)
+                insort(found, idle, key=lambda each: each.start)
         return found
 
-    def _is_idle(self, stay: Stay, attempts: list[Attempt]) -> bool:
-        """Returns whether this is the span of an `on input` block that called nothing."""
-        if stay.agent is None or self._program.agents[stay.agent].script is None:
+    def _is_idle(self, name: str, stay: Stay, attempts: list[Attempt]) -> bool:
+        """Returns whether this is the first span of an `on input` block that called nothing."""
+        if name not in self._program.may_be_silent:
             return False
-        reach = self._program.reach[stay.agent]
+        reach = self._program.reach[name]
         # A delegate's span may follow that of its caller, and need not lie inside it.
-        if any(each.agent in reach and each.start >= stay.start for each in attempts):
-            return False
-        return self._program.may_call_nothing(stay.agent)
+        return not any(each.agent in reach and each.end >= stay.start for each in attempts)
 
     def _goes_on(self, attempt: Attempt, call: Call, agent: AgentPlan, newest: Attempt) -> bool:
         if agent.script is not None or (call.start >= attempt.closes and call.end > attempt.closes):

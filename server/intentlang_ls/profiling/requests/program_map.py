@@ -29,6 +29,12 @@ class ProgramMap:
             self.repeated.update(*(self.reach[each] for each in _repeated_hand_overs(agent)))
             if agent.retries:
                 self.retried |= self.reach[name]
+        # The agents that can answer without a call that a log would show.
+        self.may_be_silent: set[str] = set()
+        scripts = {name: x.script for name, x in agents.items() if x.script is not None}
+        while silent := [name for name, script in scripts.items() if self.may_skip(script)]:
+            self.may_be_silent.update(silent)
+            scripts = {name: script for name, script in scripts.items() if name not in silent}
 
     def _successors(self, name: str) -> list[str]:
         return self.agents[name].successors
@@ -44,23 +50,14 @@ class ProgramMap:
                 count *= agent.retries + 1
         return count
 
-    def may_call_nothing(self, name: str, waiting: frozenset[str] = frozenset()) -> bool:
-        """Returns whether the agent can answer without a call that a log would show."""
-        script = self.agents[name].script
-        if script is None or name in waiting:
-            return False
-        return self.may_skip(script, waiting | {name})
-
-    def may_skip(
-        self, statements: Iterable[StatementPlan], waiting: frozenset[str] = frozenset()
-    ) -> bool:
+    def may_skip(self, statements: Iterable[StatementPlan]) -> bool:
         """Returns whether these statements can run without a call."""
 
         def is_silent(statement: StatementPlan) -> bool:
             if statement.kind == "delegate":
-                return self.may_call_nothing(statement.name, waiting)
+                return statement.name in self.may_be_silent
             if statement.kind == "if" and statement.branches[-1].condition is None:
-                return any(self.may_skip(body, waiting) for body in statement.bodies)
+                return any(self.may_skip(body) for body in statement.bodies)
             return statement.kind != "use"
 
         return all(map(is_silent, statements))

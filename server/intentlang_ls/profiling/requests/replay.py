@@ -64,14 +64,14 @@ class Replay:
         if self._left:
             self._depart(self._left[-1].agent, Lapse.EXTRA_ATTEMPT)
             self.served_by = None if attempts[-1].has_failed else attempts[-1].agent
-        if self.served_by and self._ends_in_error(errand, self.served_by):
+        if self.served_by and self._ends_in_error(errand, self.served_by, attempts):
             if attempts and attempts[-1].has_failed:
                 self._depart(attempts[-1].agent, Lapse.NO_FALLBACK)
             else:
                 self._depart(self.served_by, Lapse.OWN_FAILURE)
             self.served_by = None
 
-    def _ends_in_error(self, errand: Errand, served_by: str) -> bool:
+    def _ends_in_error(self, errand: Errand, served_by: str, attempts: list[Attempt]) -> bool:
         """Returns whether the spans that end the request say that it failed."""
         if not any(each.has_failed for each in errand.stays):
             return False
@@ -80,6 +80,10 @@ class Replay:
         # A canned answer may have no span, so it shows only in a root that did not fail.
         if any(roots) or (roots and self._program.agents[served_by].script is not None):
             return any(roots)
+        # A caller's span may keep the error that its fallback has made good.
+        own = [each.has_failed for each in errand.stays if each.agent == served_by]
+        if own and not own[-1] and any(each.has_failed for each in attempts):
+            return False
         last = [each.has_failed for each in errand.stays if each.agent and each.end >= end]
         return bool(last) and all(last)
 
@@ -90,7 +94,7 @@ class Replay:
         return bool(self._left) and self._left[-1].agent in self._program.openers[name]
 
     def _can_serve(self, name: str) -> bool:
-        return self._is_next(name) or self._program.may_call_nothing(name)
+        return self._is_next(name) or name in self._program.may_be_silent
 
     def _take(self) -> Attempt:
         attempt = self._left.pop()

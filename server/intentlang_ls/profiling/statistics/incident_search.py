@@ -48,6 +48,13 @@ class Period(NamedTuple):
     troubled: frozenset[Target]
 
 
+class _Symptom(NamedTuple):
+    """A provider or a skill that is slow, or else fails."""
+
+    source: Target
+    is_slow: bool
+
+
 def source_of(target: Target) -> Target:
     """Returns what fails as a whole: a model's provider, or a skill."""
     is_model = target.kind is TargetKind.MODEL
@@ -155,7 +162,7 @@ def find_incidents(spool: Spool) -> Timeline:
         watches = {target: each.again() for target, each in watches.items()}
         _search(spool, watches, limits)
     found = [
-        (stretch, source_of(target))
+        (stretch, _Symptom(source_of(target), is_slow=test is watch.delays))
         for target, watch in watches.items()
         for test in watch.tests
         for stretch in test.found
@@ -186,19 +193,19 @@ def _search(
     return any(test.found for test in tests)
 
 
-def _periods(found: list[tuple[Stretch, Target]]) -> list[Period]:
-    """Cuts time wherever the set of troubled providers and skills changes."""
-    changes: defaultdict[float, Counter[Target]] = defaultdict(Counter)
-    for stretch, source in found:
-        changes[stretch.start][source] += 1
-        changes[stretch.end + 1][source] -= 1
+def _periods(found: list[tuple[Stretch, _Symptom]]) -> list[Period]:
+    """Cuts time wherever a symptom begins or ends."""
+    changes: defaultdict[float, Counter[_Symptom]] = defaultdict(Counter)
+    for stretch, symptom in found:
+        changes[stretch.start][symptom] += 1
+        changes[stretch.end + 1][symptom] -= 1
     periods: list[Period] = []
-    under_way = Counter[Target]()
+    before = Counter[_Symptom]()
     for start, end in pairwise(sorted(changes)):
-        under_way += changes[start]
-        troubled = frozenset(under_way)
-        if periods and periods[-1].end == start and periods[-1].troubled == troubled:
+        now = before + changes[start]
+        if now and now.keys() == before.keys():
             periods[-1] = periods[-1]._replace(end=end)
-        elif troubled:
-            periods.append(Period(start, end, troubled))
+        elif now:
+            periods.append(Period(start, end, frozenset(each.source for each in now)))
+        before = now
     return periods

@@ -10,7 +10,7 @@ from intentlang_ls.profiling.statistics.survival import Times
 from intentlang_ls.scenario.targets import Target
 
 _BEYOND_CHANCE = 4
-_ENOUGH_FAILURES = 4
+_ENOUGH_FAILURES = 3
 
 
 @dataclass(slots=True)
