@@ -191,3 +191,13 @@ def test_an_id_for_each_call_gives_no_backtest(measured):
     assert not profile.backtests
     assert profile.agent["a"].turns is None
     assert "do not tie calls to requests and agents, so there is no backtest" in outcome.err
+
+
+def test_turns_that_are_slow_together_are_forecast_so(measured):
+    seconds = [0.5 + number * 37 % 100 / 25 for number in range(100)]
+    requests = [[ask(each), use(), ask(each)] for each in seconds]
+    profile, _ = measured(ONE % 'uses skill "search"', requests)
+    assert profile.agent["a"].latency_correlation == 1
+    backtest = profile.backtests["a"]
+    # Turns that were drawn alone would give a p95 that is a tenth shorter.
+    assert backtest.forecast.p95 == pytest.approx(backtest.logs.p95, rel=0.04)

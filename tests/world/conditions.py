@@ -40,6 +40,8 @@ class Variation:
     reads_skill_errors: bool = False
     # Whether a provider is also slow for a while, without failing.
     has_slow_spell: bool = False
+    # The spread of the logarithm of a request's size, which lengthens each of its answers.
+    size_spread: float = 0
     # These two break what the program says.
     ignores_fallback: bool = False
     ignores_retries: bool = False
@@ -57,6 +59,7 @@ class Variation:
             "reads_skill_errors": dice.random() < 0.3,
             "has_slow_spell": dice.random() < 0.3,
             "overhead": dice.choice([0, 0.002, 0.03]),
+            "size_spread": dice.choice([0, 0.4]),
         }
         return cls(**chosen | fixed)
 
@@ -106,14 +109,14 @@ class Conditions:
             return []
         return [skills[0]] if dice.random() < 0.6 else list(skills[-2:])
 
-    def ask(self, dice, now, agent, model, turn, *, is_final):
+    def ask(self, dice, now, agent, model, turn, size, *, is_final):
         provider = PROVIDERS[model]
         if failure := self._failure(dice, now, provider, self._flakiness[provider]):
             return failure
         prompt, answer = _SIZES[agent]
         sent = round((prompt + 900 * (turn - 1)) * dice.uniform(0.7, 1.3))
         # A request for a skill is shorter than an answer.
-        received = round(answer * (1 if is_final else 0.6) * exp(dice.gauss(0, 0.45))) + 1
+        received = round(size * answer * (1 if is_final else 0.6) * exp(dice.gauss(0, 0.45))) + 1
         seconds = dice.gammavariate(4, 0.12) + received * self._pace[model]
         if dice.random() < self._congested:
             seconds *= 1.5 * dice.paretovariate(self._tail)

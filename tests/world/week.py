@@ -41,6 +41,8 @@ class Request:
         routes = agents["triage"].routes
         [self._topic] = dice.choices(routes, [self._conditions.route_weights[x] for x in routes])
         self._orders = self._conditions.orders(dice)
+        spread = world.variation.size_spread
+        self._size = dice.lognormvariate(-spread * spread / 2, spread) if spread else 1
         self._now = arrival
         self.root = Activity("request", "", "", arrival)
         self._open = [self.root]
@@ -116,7 +118,7 @@ class Request:
             if retry:
                 self._wait(0.5 * 2 ** (retry - 1) * self._dice.uniform(0.75, 1), deadline)
             reply = self._conditions.ask(
-                self._dice, self._now, name, model, turn, is_final=is_final
+                self._dice, self._now, name, model, turn, self._size, is_final=is_final
             )
             with_price = zip(reply.tokens or (), PRICES[model], strict=False)
             # A provider bills what it was writing when the caller hung up.

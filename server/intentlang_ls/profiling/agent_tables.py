@@ -48,6 +48,8 @@ def add_agent_figures(
     _add_skills(table, agent, record, fsum(count * share for count, share in turns.items()))
     _add_tokens(table, record)
     _add_latencies(table, agent, usual, has_turns=max(turns) > 1)
+    if correlation := round(record.turn_times.correlation, 2):
+        table.entries["latency_correlation"] = KeyDraft(correlation)
 
 
 def _counts(counts: Counts) -> object:

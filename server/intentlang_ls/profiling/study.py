@@ -26,8 +26,9 @@ class Study:
     def __init__(self, spool: Spool, plan: Plan | None) -> None:
         program = ProgramMap(plan) if plan and _ties_calls(spool, plan) else None
         self.program = program
-        self.targets = TargetStatistics(find_incidents(spool))
-        self.agents = AgentStatistics(program)
+        timeline = find_incidents(spool)
+        self.targets = TargetStatistics(timeline)
+        self.agents = AgentStatistics(program, timeline)
         # By the agent that the requests were sent to.
         self.answers: defaultdict[str, LoggedAnswers] = defaultdict(LoggedAnswers)
         self.sdk_retries: dict[str, int] = {}

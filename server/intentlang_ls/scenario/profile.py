@@ -254,6 +254,9 @@ class AgentProfile(ModelProfile):
         1,
         doc="How long a turn that asks for skills takes, as a multiple of the latency.",
     )
+    latency_correlation: float = key(
+        _CHANCE, 0, doc="How far its model calls in one request are slow together, from 0 to 1."
+    )
     parallel_skills: bool = key(
         Boolean(), False, doc="Whether the skills of one turn are called side by side."
     )

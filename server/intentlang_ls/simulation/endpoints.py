@@ -96,6 +96,8 @@ class Endpoint:
     curve: LatencyCurve | None = None
     # How long a call takes in its turn, as a multiple of that.
     pace: float = 1
+    # How far its agent's calls in one request are slow together.
+    correlation: float = 0
     error_latency: Mapping[str, LatencyCurve] = field(default_factory=dict)
     # Whether the latency is the scenario's, for want of one in the profile.
     is_latency_assumed: bool = True
@@ -271,6 +273,7 @@ class Endpoints:
         own = self._tables.get(caller)
         latency = own.latency_on.get(model.identity) if isinstance(own, AgentProfile) else None
         self._apply_profile(endpoint, by_precedence, latency)
+        endpoint.correlation = own.latency_correlation if isinstance(own, AgentProfile) else 0
         tables = [x for x in map(self._tables.get, by_precedence) if isinstance(x, ModelProfile)]
         _apply_tokens(endpoint, tables)
         plan = self._plan.agents[agent]

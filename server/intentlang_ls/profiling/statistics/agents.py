@@ -7,6 +7,8 @@ from intentlang_ls.profiling.requests.attempts import Attempt
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.replay import Replay
 from intentlang_ls.profiling.requests.spool import Call
+from intentlang_ls.profiling.statistics.correlation import Pairs
+from intentlang_ls.profiling.statistics.incident_search import Timeline
 from intentlang_ls.profiling.statistics.survival import Counts, Times
 from intentlang_ls.profiling.statistics.tokens import TokenSums
 from intentlang_ls.scenario.limits import MAX_ITEMS
@@ -37,6 +39,8 @@ class AgentRecord:
     first_tokens: TokenSums = field(default_factory=TokenSums)
     # Over the calls in `tokens`, the weighted sum of the turns before each.
     earlier_turns: float = 0
+    # The times of the first and the last turn of each attempt that took several, outside incidents.
+    turn_times: Pairs = field(default_factory=Pairs)
     routes: defaultdict[str, float] = field(default_factory=_weights)
     routed: int = 0
     items: defaultdict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
@@ -45,7 +49,8 @@ class AgentRecord:
 class AgentStatistics:
     """Sums up the attempts and the ways of one request after another."""
 
-    def __init__(self, program: ProgramMap | None) -> None:
+    def __init__(self, program: ProgramMap | None, timeline: Timeline) -> None:
+        self._timeline = timeline
         self._agents = program.agents if program else {}
         self.records: defaultdict[str, AgentRecord] = defaultdict(AgentRecord)
         # The waits before the runtime's retries, by their number, and before an SDK's first.
@@ -77,6 +82,10 @@ class AgentStatistics:
         record.errors_raised += attempt.failed_in_skill
         for wait in attempt.sdk_waits:
             self.sdk_waits.add(max(wait, 0), weight)
+        first, last = attempt.calls[0], attempt.calls[-1]
+        is_pair = first.turn and last.turn > 1 and not first.has_failed and not last.own_error
+        if is_pair and self._timeline.number_at(first.start) is None:
+            record.turn_times.add(first.duration or 0, last.duration or 0)
         skills: dict[str, int] = {}
         skill_before: Call | None = None
         for call in attempt.calls:

@@ -8,6 +8,7 @@ from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.item_counts import CountDistribution
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoint, ErrorRate, WeightedRoute
+from intentlang_ls.simulation.engine.copula import correlated
 from intentlang_ls.simulation.engine.draws import draw
 from intentlang_ls.simulation.engine.incidents import IncidentTimelines
 from intentlang_ls.simulation.engine.rate_limiter import RateLimiter
@@ -42,6 +43,9 @@ class Providers:
         quantile, uniform = 0.5, 1.0
         if endpoint.has_chance:
             quantile, uniform = draw(self._seed, request, endpoint.target.key, number)
+            if endpoint.correlation:
+                size = draw(self._seed, request, f"size {endpoint.targets[-1].key}")[0]
+                quantile = correlated(quantile, size, endpoint.correlation)
         if endpoint.limits and (refusal := self._admit(endpoint, now)):
             if curve := endpoint.error_latency.get(refusal.error):
                 refusal.latency = round(curve.at(quantile))
