@@ -201,3 +201,55 @@ def test_turns_that_are_slow_together_are_forecast_so(measured):
     backtest = profile.backtests["a"]
     # Turns that were drawn alone would give a p95 that is a tenth shorter.
     assert backtest.forecast.p95 == pytest.approx(backtest.logs.p95, rel=0.04)
+
+
+def test_the_backtest_is_under_the_runtime_of_the_settings(measured, project):
+    requests = mixed((160, [ask()]), (40, [ask(0.1, "401 Unauthorized")]))
+    assert "gave up with retries left" in measured(ONE % RETRIES, requests)[1].err
+    project({"intentlang.toml": 'runtime = "guarded"'})
+    assert not measured(ONE % RETRIES, requests)[0].backtests["a"].disagrees
+
+
+def test_a_hand_over_that_is_logged_as_a_tool_is_no_skill_of_the_router(measured):
+    agents = ONE % 'delegate to agent "b" when "always"' + BACKUP
+    tool = 0, 1, {"agent": "a", "skill": "transfer_to_b", "error": "529"}
+    after, seconds, call = backup(1, "529")
+    profile, outcome = measured(agents, [[ask(), tool, (after - 1, seconds, call)]] * 3)
+    assert profile.agent["a"].routes == {"b": 1}
+    assert "does not follow" not in outcome.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_calls_in_any_order_give_a_profile_that_reads_back(measured, seed):
+    dice = Random(seed)
+    block = """uses skill "search" on_error "retry" on input {
+      for each x in input.ids { if x == 1 { use skill search } else { delegate to b } }
+      delegate to router
+    }"""
+    agents = FALLS_BACK + "".join(
+        f'agent "{name}" {{ uses prompt "p" model "gpt-4o" timeout "2s" {rest} }}\n'
+        for name, rest in {
+            "gate": block,
+            "router": 'delegate to agent "a" when "x" delegate to agent "canned" when "y"',
+            "canned": 'on input { respond "Sorry" }',
+        }.items()
+    )
+    errors = [None] * dice.choice([1, 4, 20]) + ["503", "429", "TimeoutError", "CancelledError"]
+
+    def call():
+        agent = dice.choice(["a", "b", "gate", "router", "router", "canned", "unknown", None])
+        kind = dice.choice([ask, ask, use])
+        seconds, after = dice.choice([0, 0.001, 0.3, 2, 10]), dice.choice([0, 0, -0.2, 1])
+        return kind(seconds, dice.choice(errors), agent=agent, after=after)
+
+    requests = [[call() for _ in range(dice.randint(1, 6))] for _ in range(150)]
+    profile, _ = measured(agents, requests)
+    assert profile.model["gpt-4o"].errors
+
+
+@pytest.mark.parametrize("other", [ask(8), ask(0.1, "503")])
+def test_trouble_that_is_common_at_all_times_is_no_incident(measured, other):
+    dice = Random(5)
+    requests = [[other if dice.random() < 0.3 else ask(0.5)] for _ in range(1000)]
+    assert not measured(ONE % "", requests)[0].incidents

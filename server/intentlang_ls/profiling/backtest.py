@@ -10,7 +10,7 @@ from intentlang_ls.profiling.statistics.answers import LoggedAnswers
 from intentlang_ls.profiling.tables import shares, significant
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.scenario.backtests import Backtest, RequestFigures
-from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.sample import Sample
@@ -29,10 +29,10 @@ _BEYOND_CHANCE = 3
 _SAME_MS = 20
 
 
-def backtest(plan: Plan, agent: str, logged: LoggedAnswers, progress: Progress) -> Backtest:
-    """Returns an agent's backtest under the plan's profile."""
-    plan = replace(plan, subjects=(Subject("agent", agent),)).pruned()
-    sample = _forecast(plan, agent, logged, progress)
+def backtest(plan: Plan, scenario: Scenario, logged: LoggedAnswers, progress: Progress) -> Backtest:
+    """Returns the backtest of the scenario's agent under the plan's profile."""
+    plan = replace(plan, subjects=(scenario.require_subject(),)).pruned()
+    sample = _forecast(plan, scenario, logged, progress)
     logs, forecast = _logged_figures(logged), _forecast_figures(sample, logged)
     disagrees = tuple(_disagreements(logged, logs, forecast, sample.requests))
     return Backtest(
@@ -44,7 +44,7 @@ def backtest(plan: Plan, agent: str, logged: LoggedAnswers, progress: Progress) 
     )
 
 
-def _forecast(plan: Plan, agent: str, logged: LoggedAnswers, progress: Progress) -> Sample:
+def _forecast(plan: Plan, scenario: Scenario, logged: LoggedAnswers, progress: Progress) -> Sample:
     """Sends requests down each branch of `on input` as often as the logs did."""
     # A starter profile is written without loading the simulator.
     from intentlang_ls.simulation.engine.simulator import Simulator
@@ -54,8 +54,8 @@ def _forecast(plan: Plan, agent: str, logged: LoggedAnswers, progress: Progress)
     whole, total = Sample(), sum(logged.conditions.values())
     for conditions, weight in logged.conditions.items():
         if count := round(runs * weight / total):
-            scenario = Scenario(agent=agent, runs=count, seed=whole.runs, assume=dict(conditions))
-            whole.merge(take_sample(Simulator(plan, scenario), progress))
+            branch = replace(scenario, runs=count, seed=whole.runs, assume=dict(conditions))
+            whole.merge(take_sample(Simulator(plan, branch), progress))
     return whole
 
 

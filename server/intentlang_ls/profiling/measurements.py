@@ -10,6 +10,7 @@ from intentlang_ls.profiling.statistics.targets import UsualCalls
 from intentlang_ls.profiling.statistics.tokens import TokenSums
 from intentlang_ls.profiling.study import Study
 from intentlang_ls.scenario.profile import Price
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.plan import Plan
 
@@ -76,7 +77,8 @@ class ProgramNames:
     delegates_by_router: dict[str, list[str]] = field(default_factory=dict)
     # Whether a syntax error or a missing import may hide further names.
     is_partial: bool = False
-    # All agents, in the environment that the logs are of, unless they cannot run.
+    runtime: RuntimeName = DEFAULT_RUNTIME
+    # All agents as that runtime runs them in the logs' environment, unless they cannot run.
     plan: Plan | None = None
 
 

@@ -28,7 +28,10 @@ from intentlang_ls.profiling.requests.spool import temporary_spool
 from intentlang_ls.profiling.study import Study
 from intentlang_ls.profiling.toml_text import profile_toml
 from intentlang_ls.scenario.profile import read_profile
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.planner import all_subjects, build_plan
 from intentlang_ls.workspace.file_set import load_programs
@@ -73,8 +76,10 @@ def _names_in_files(paths: list[Path], environment: str) -> ProgramNames:
     if environment and environment not in known:
         hint = did_you_mean(environment, known)
         raise UserError(f"--environment: the program has none named {quoted(environment)}. {hint}")
+    names.runtime = sources.settings.for_file(files[0].path).runtime or DEFAULT_RUNTIME
     with suppress(UserError):
-        plans = [build_plan(each, all_subjects(each), environment) for each in programs]
+        written = (build_plan(each, all_subjects(each), environment) for each in programs)
+        plans = [RUNTIMES[names.runtime].plan_from(each) for each in written]
         names.plan = None if names.is_partial else _joined(plans)
     return names
 
@@ -156,13 +161,14 @@ def _add_backtests(
     """Forecasts from the profile as it is written, so that a user's forecast gives the same."""
     draft.warnings += backtest_warnings(study, names)
     asked = {x: each for x, each in study.answers.items() if each.count >= ENOUGH_REQUESTS}
-    if not (study.program and asked):
+    if not (study.program and names and asked):
         return
     profile = read_profile(Path("measured.profile.toml"), profile_toml(draft))
     plan = replace(study.program.plan, profile=profile)
     for agent in sorted(asked, key=lambda name: (-asked[name].count, name)):
+        scenario = Scenario(agent=agent, runtime=names.runtime)
         try:
-            draft.backtests[agent] = backtest(plan, agent, asked[agent], progress)
+            draft.backtests[agent] = backtest(plan, scenario, asked[agent], progress)
         except UserError as error:
             draft.warnings.append(f"there is no backtest of {quoted(agent)}: {error}")
 

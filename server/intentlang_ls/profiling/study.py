@@ -91,7 +91,7 @@ def _long_times(spool: Spool) -> dict[Target, float]:
 def _ties_calls(spool: Spool, plan: Plan) -> bool:
     """Returns whether the logs tell which calls belong together.
 
-    Where each call has an id of its own, that is so only of a program that never makes two.
+    Where each call has an id of its own, that is so only of a program without skills or hand-overs.
     """
-    makes_several = (x.successors or x.called_skills or x.retries for x in plan.agents.values())
+    makes_several = (x.successors or x.called_skills for x in plan.agents.values())
     return spool.has_shared_requests() or not any(makes_several)

@@ -7,7 +7,7 @@ from math import inf
 
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.profiling.requests.attribution import Errand
-from intentlang_ls.profiling.requests.program_map import ProgramMap
+from intentlang_ls.profiling.requests.program_map import ProgramMap, deadline_of
 from intentlang_ls.profiling.requests.spool import Call, Stay
 from intentlang_ls.simulation.engine.sdk import RETRIED_ERRORS
 from intentlang_ls.simulation.plan import AgentPlan
@@ -108,7 +108,7 @@ class AttemptSplitter:
             self._pauses += 1
             self._paused_ms += pause
             return True
-        if attempt.end - attempt.start >= agent.stated_timeout.value * (1 - _SLACK_OF_ANOTHER_END):
+        if attempt.end - attempt.start >= deadline_of(agent) * (1 - _SLACK_OF_ANOTHER_END):
             return False
         usual = self._paused_ms / max(self._pauses, 1)
         return agent.name not in self._program.retried or pause < _SHORTEST_WAIT_MS + 3 * usual
@@ -143,7 +143,7 @@ class AttemptSplitter:
     def _is_cut(self, call: Call, duration: float, attempt: Attempt, agent: AgentPlan) -> bool:
         """Returns whether a call without a sign of an answer ended at one of its deadlines."""
         slack = _SLACK_OF_A_TIMEOUT if call.error in _CUT_ERRORS else _SLACK_OF_ANOTHER_END
-        timeout = own_timeout = agent.stated_timeout.value
+        timeout = own_timeout = deadline_of(agent)
         if call.is_skill:
             of_tool = self._program.plan.tool_timeouts.get(call.target.name)
             own_timeout = of_tool.value if of_tool else timeout

@@ -33,17 +33,18 @@ class Attribution:
                 return []
             call.agent = agent
             starts[agent] = min(call.start, starts.get(agent, call.start))
-        outermost: list[str] = []
+        # When the work of each agent began that no other has handed the request to.
+        outermost: dict[str, float] = {}
         for name in sorted(starts, key=lambda name: (starts[name], -len(reach[name]))):
             if not any(name in reach[each] for each in outermost):
-                outermost.append(self._entries[name])
+                outermost[self._entries[name]] = starts[name]
         if len(outermost) == 1:
-            return [Errand(outermost[0], request.calls, stays)]
+            return [Errand(next(iter(outermost)), request.calls, stays)]
         errands = [Errand(name, [], []) for name in outermost]
 
         def owner(agent: str | None, start: float) -> Errand:
             able = [each for each in errands if agent in reach[each.agent]]
-            begun = [each for each in able if starts.get(each.agent, 0) <= start]
+            begun = [each for each in able if outermost[each.agent] <= start]
             return (begun or able)[-1]
 
         for call in request.calls:
@@ -51,7 +52,7 @@ class Attribution:
         for stay in stays:
             if stay.agent:
                 owner(stay.agent, stay.start).stays.append(stay)
-        return errands
+        return [each for each in errands if each.calls or each.stays]
 
     def _agent_of(self, call: Call, stays: list[Stay]) -> str | None:
         callers = self._program.callers.get(call.target, set())

@@ -8,6 +8,8 @@ from intentlang_ls.model.behaviour import walk_script
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.plan import AgentPlan, Plan, StatementPlan
 
+_NEVER = 10**15
+
 
 class ProgramMap:
     """Answers questions about the agents of a plan."""
@@ -61,6 +63,11 @@ class ProgramMap:
             return statement.kind != "use"
 
         return all(map(is_silent, statements))
+
+
+def deadline_of(agent: AgentPlan) -> int:
+    """Returns the milliseconds that an attempt may take. Some runtimes set no limit."""
+    return agent.timeout.value if agent.timeout else _NEVER
 
 
 def _called(agent: AgentPlan) -> Iterator[Target]:

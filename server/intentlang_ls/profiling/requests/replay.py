@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from intentlang_ls.profiling.requests.attempts import Attempt
 from intentlang_ls.profiling.requests.attribution import Errand
-from intentlang_ls.profiling.requests.program_map import ProgramMap
+from intentlang_ls.profiling.requests.program_map import ProgramMap, deadline_of
 from intentlang_ls.simulation.plan import AgentPlan, StatementPlan
 
 # A chain of agents is followed no further, which keeps within Python's stack.
@@ -131,7 +131,7 @@ class Replay:
                 return None
             return self._follow(agent.name, agent.script)
         attempt = self._take()
-        if not agent.is_router and attempt.end - attempt.start > agent.stated_timeout.value * 1.1:
+        if not agent.is_router and attempt.end - attempt.start > deadline_of(agent) * 1.1:
             self._depart(agent.name, Lapse.LATE)
         if attempt.has_failed:
             return None

@@ -22,6 +22,10 @@ from intentlang_ls.scenario.targets import Target, TargetKind
 _BATCH = 2000
 # A row without a target is a frame. Times are in milliseconds.
 _COLUMNS = "request, target, agent, start, duration, error, weight, sent, received, read, written"
+_MEAN_ANSWERS = (
+    "SELECT target, agent, avg(duration) AS mean FROM calls "
+    "WHERE target NOTNULL AND error ISNULL AND duration NOTNULL GROUP BY target, agent"
+)
 _NO_TOKENS = None, None, None, None
 
 
@@ -87,6 +91,15 @@ class TimedCall(NamedTuple):
     start: float
     duration: float | None
     error: str | None
+
+
+class Tally(NamedTuple):
+    """The calls of one target, and how many of them failed or were slow."""
+
+    target: Target
+    calls: int
+    failed: int
+    slow: int
 
 
 class Spool:
@@ -156,21 +169,22 @@ class Spool:
         query = f"SELECT {', '.join(TimedCall._fields)} FROM calls WHERE target NOTNULL AND start"
         return map(TimedCall._make, self._database.execute(f"{query} ORDER BY start"))
 
-    def timed_counts(self) -> list[tuple[Target, int, int]]:
-        """Returns each target with its calls that have a time, and the failures among them."""
+    def tallies(self, slow: float) -> list[Tally]:
+        """Counts the calls that have a time. An answer is slow past `slow` times its mean."""
         rows = self._database.execute(
-            "SELECT target, count(*), count(error) FROM calls "
-            "WHERE target NOTNULL AND start GROUP BY target"
+            "SELECT calls.target, count(*), count(error), "
+            "total(error ISNULL AND duration > ? * mean) "
+            f"FROM calls LEFT JOIN ({_MEAN_ANSWERS}) AS means "
+            "ON calls.target = means.target AND calls.agent IS means.agent "
+            "WHERE calls.target NOTNULL AND start GROUP BY calls.target",
+            [slow],
         )
-        return [(self.targets[target], calls, failures) for target, calls, failures in rows]
+        return [Tally(self.targets[x], calls, failed, int(late)) for x, calls, failed, late in rows]
 
     @cached_property
     def mean_answer_times(self) -> dict[tuple[int, str | None], float]:
         """The mean time of an answer, by the number of its target and by its agent."""
-        rows = self._database.execute(
-            "SELECT target, agent, avg(duration) FROM calls "
-            "WHERE target NOTNULL AND error ISNULL AND duration NOTNULL GROUP BY target, agent"
-        )
+        rows = self._database.execute(_MEAN_ANSWERS)
         return {(target, agent): mean for target, agent, mean in rows}
 
     def named_agents(self, *, by_frames_only: bool) -> set[str]:

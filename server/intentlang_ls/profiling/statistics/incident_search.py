@@ -23,8 +23,6 @@ _PARTIAL, _TOTAL = 0.35, 0.9
 _LOGS_PER_FALSE_ALARM = 200
 # An answer is slow where it takes this many times the mean.
 _SLOW = 2
-# The first search takes this share of the answers to be slow, as under a heavy tail.
-_OFTEN_SLOW = 0.15
 # A standby is called only now and then, so its failures on two days may follow one another. A
 # stretch ends where this much time and this many calls pass without trouble.
 _LONGEST_CALM_MS = 600_000
@@ -151,12 +149,13 @@ class Timeline:
 
 def find_incidents(spool: Spool) -> Timeline:
     limits = {key: _SLOW * mean for key, mean in spool.mean_answer_times.items()}
-    calls, failed = Counter[Target](), Counter[Target]()
-    for target, count, failures in spool.timed_counts():
-        for each in {target, source_of(target)}:
-            calls[each] += count
-            failed[each] += failures
-    watches = {x: _Watch(count, _rate(failed[x], count), _OFTEN_SLOW) for x, count in calls.items()}
+    calls, failed, slow = Counter[Target](), Counter[Target](), Counter[Target]()
+    for tally in spool.tallies(_SLOW):
+        for each in {tally.target, source_of(tally.target)}:
+            calls[each] += tally.calls
+            failed[each] += tally.failed
+            slow[each] += tally.slow
+    watches = {x: _Watch(n, _rate(failed[x], n), _rate(slow[x], n)) for x, n in calls.items()}
     if _search(spool, watches, limits):
         # The first search took the incidents themselves for a part of the usual rate.
         watches = {target: each.again() for target, each in watches.items()}
