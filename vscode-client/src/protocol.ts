@@ -73,12 +73,14 @@ export interface TraceReport {
   attempts: number;
   model_calls: number;
   elapsed_ms: number;
+  endless?: boolean;
   degraded: boolean;
   cost: number | null;
   verdict: string;
   tone: Tone;
   outcomes?: Record<string, number>;
   runtime: string;
+  on_agentspec?: AgentSpecReport;
   missed_faults: string[];
   notes: string[];
   assumptions: AssumptionReport[];
@@ -102,9 +104,11 @@ export interface CaseReport {
   attempts?: number;
   model_calls?: number;
   elapsed_ms?: number;
+  endless?: boolean;
   degraded: boolean;
   verdict: string;
   tone: Tone;
+  on_agentspec?: AgentSpecReport;
 }
 
 /** The standard cases of one subject or of all. */
@@ -194,6 +198,7 @@ export interface SampleReport {
   causes: CauseReport[];
   series?: SliceReport[];
   runtime: string;
+  on_agentspec?: AgentSpecReport;
   missed_faults: string[];
   notes: string[];
   assumptions: AssumptionReport[];
@@ -254,6 +259,8 @@ export interface ScenarioReport {
   checks?: CheckReport[];
   extra_runs?: number;
   sampling?: string[];
+  runtime?: string;
+  on_agentspec?: AgentSpecReport;
 }
 
 /** A target, and the errors that a fault on it can have. */
@@ -347,6 +354,7 @@ export interface TuningReport {
   conflicts: string[];
   verdict: string;
   notes: string[];
+  on_agentspec?: AgentSpecReport;
 }
 
 /** Runs the scenario again with these faults, and the routes and branches that reach them. */

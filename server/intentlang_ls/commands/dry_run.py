@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from intentlang_ls.commands.contrast import Contrast
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.config.origin import InvalidInput, Mistake, Mistakes
 from intentlang_ls.common.errors import UserError
@@ -14,6 +15,7 @@ from intentlang_ls.history.patterns import within
 from intentlang_ls.history.store import History
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile
+from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.reporter import Reporter
 from intentlang_ls.reports.types.comparisons import Comparison
 from intentlang_ls.reports.types.forecasts import SampleReport
@@ -64,6 +66,11 @@ class DryRun:
         self.scenario.require_subject()
         return Simulator(self.plan, self.scenario)
 
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        """What compares its results with AgentSpec. Naming a runtime ends that."""
+        return None if self.is_runtime_named else Contrast(self.written_plan, Linker(self.folder))
+
     @property
     def reporter(self) -> Reporter:
         return Reporter(self.plan, self.scenario, self.folder, self.notes)
@@ -81,23 +88,26 @@ class DryRun:
         return take_sample(self.simulator, progress)
 
     def report_on(self, sample: Sample) -> TraceReport | SampleReport:
-        if self.scenario.is_forecast:
-            return self.reporter.sample(sample)
-        return self.trace(no_progress)
+        if not self.scenario.is_forecast:
+            return self.trace(no_progress)
+        other = self.contrast.of_sample(self.scenario, sample) if self.contrast else None
+        return replace(self.reporter.sample(sample), on_agentspec=other)
 
     def trace(self, progress: Progress) -> TraceReport:
         scenario = self.scenario
-        return self.reporter.trace(
-            traced_run(self.simulator, scenario.seed, scenario.trace, progress)
-        )
+        run = traced_run(self.simulator, scenario.seed, scenario.trace, progress)
+        other = self.contrast.of_run(scenario, run) if self.contrast else None
+        return replace(self.reporter.trace(run), on_agentspec=other)
 
     def result(self, progress: Progress) -> TraceReport | SampleReport:
         if self.scenario.is_forecast:
-            return self.reporter.sample(self.sample(progress))
+            return self.report_on(self.sample(progress))
         return self.trace(progress)
 
     def cases(self, progress: Progress) -> CasesReport:
-        return self.reporter.cases(standard_cases(self.plan, self.scenario, progress))
+        cases = standard_cases(self.plan, self.scenario, progress)
+        report = self.reporter.cases(cases)
+        return self.contrast.with_cases(cases, report) if self.contrast else report
 
     def report(self, progress: Progress) -> TraceReport | SampleReport | CasesReport:
         if self.scenario.asks_for_standard_cases:
@@ -106,7 +116,10 @@ class DryRun:
 
     def under_each_runtime(self) -> dict[RuntimeName, "DryRun"]:
         return {
-            name: replace(self, scenario=replace(self.scenario, runtime=name)) for name in RUNTIMES
+            name: replace(
+                self, scenario=replace(self.scenario, runtime=name), is_runtime_named=True
+            )
+            for name in RUNTIMES
         }
 
     def comparison(self, progress: Progress) -> Comparison:

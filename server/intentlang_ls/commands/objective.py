@@ -32,7 +32,11 @@ def judged_run(dry_run: DryRun, expected: Expectations, progress: Progress) -> J
         breach = worst.sample.first_breach
         seed = breach.request.seed if breach else scenario.seed
         result = reporter.trace(traced_run(worst.simulator, seed, scenario.trace, progress))
-    result = replace(result, assumptions=assumption_reports(judgement.assumptions))
+    result = replace(
+        result,
+        assumptions=assumption_reports(judgement.assumptions),
+        on_agentspec=dry_run.contrast.of_judgement(judgement) if dry_run.contrast else None,
+    )
     return JudgedRun(result, objective_report(judgement))
 
 

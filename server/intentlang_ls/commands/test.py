@@ -40,7 +40,7 @@ class ScenarioTest:
 
     def _judge(self, progress: Progress) -> ScenarioReport:
         judgement = judge(self.dry_run.simulator, self.expected, progress)
-        worst = judgement.worst
+        worst, contrast = judgement.worst, self.dry_run.contrast
         reporter, sample = self.dry_run.reporter_for(worst.simulator), worst.sample
         assumptions = assumption_reports(judgement.assumptions)
         notes = list(dict.fromkeys([*reporter.notes, *(each.statement for each in assumptions)]))
@@ -56,6 +56,8 @@ class ScenarioTest:
             checks=check_reports(judgement),
             extra_runs=sum(each.extra_runs for each in judgement.results) or None,
             sampling=list(sampling_notes(judgement)) or None,
+            runtime=self.dry_run.scenario.runtime if self.dry_run.is_runtime_named else None,
+            on_agentspec=contrast.of_judgement(judgement) if contrast else None,
         )
         if judgement.decision is Decision.HOLDS:
             return passed

@@ -34,6 +34,9 @@ def declarations(plan: Plan) -> dict[Subject, dict[str, PlannedAttribute]]:
         }
     for name, timeout in plan.tool_timeouts.items():
         found[Subject("skill", name)] = {}
+        if (unusable := plan.skill_departures.get(name)) and unusable.refusal:
+            tool = PlannedAttribute(unusable.kind, unusable.kind.name.lower(), unusable.location)
+            found[Subject("skill", name)]["tool"] = tool
         if timeout:
             text = f'"{spell_duration(timeout.value)}"'
             found[Subject("skill", name)]["timeout"] = PlannedAttribute(

@@ -33,6 +33,8 @@ class Measure(StrEnum):
     THRESHOLD = auto()
     EXISTS = auto()
     COMPARED = auto()
+    # A regression that only AgentSpec's server has, where no runtime is named.
+    ON_AGENTSPEC = auto()
 
 
 class Answer(StrEnum):
@@ -116,6 +118,8 @@ class Item:
     changes: list[Difference]
     causes: list[AttributeEdit] = field(default_factory=list)
     inheritors: list["Item"] = field(default_factory=list)
+    # What AgentSpec's server would do otherwise, where no runtime is named.
+    on_agentspec: str = ""
 
     @property
     def first(self) -> Difference:

@@ -10,16 +10,17 @@ from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.workflow_commands import annotation
 
 _MOST_IN_A_NOTICE = 10
+_TOPICS = {Measure.COMPARED: "not compared", Measure.ON_AGENTSPEC: "lost on AgentSpec"}
 
 
 def render_github(report: DiffReport, checkout: Checkout) -> str:
     """Annotates each regression and warning. The other changes share one notice, on no line."""
     lines = [_annotation("error", "Resilience regression", x, checkout) for x in report.regressions]
     for item in report.warnings:
-        topic = "not compared" if item.first.measure is Measure.COMPARED else "check weakened"
+        topic = _TOPICS.get(item.first.measure, "check weakened")
         lines.append(_annotation("warning", f"Resilience {topic}", item, checkout))
     if others := report.others:
-        texts = list(map(sentence, others[:_MOST_IN_A_NOTICE]))
+        texts = [f"{sentence(x)} {x.on_agentspec}".rstrip() for x in others[:_MOST_IN_A_NOTICE]]
         if len(others) > len(texts):
             texts.append(f"and {len(others) - len(texts):,} more")
         title = f"Resilience: {counted(len(others), 'other change')}"
@@ -56,6 +57,7 @@ def json_rows(report: DiffReport) -> list[dict[str, object]]:
                     "regression": change.is_regression,
                     "warning": change.is_warning,
                     "message": sentence(Item([change])),
+                    "on_agentspec": lead.on_agentspec or None,
                     "figures": {
                         str(key): {"before": a, "after": b} for key, a, b in change.figures
                     },

@@ -82,6 +82,7 @@ def list_item(item: Item, checkout: Checkout, stated: Container[str] = ()) -> Li
     if repeated := len(item.assumptions) - len(unseen):
         assumptions.append(ListItem(f"It rests on {counted(repeated, 'assumption')} above."))
     details = [
+        *([ListItem(item.on_agentspec)] if item.on_agentspec else []),
         *_first_few(causes, "more edit"),
         *assumptions,
         *_first_few(inheritors, "more inheritor"),

@@ -49,12 +49,16 @@ class PlanComparison:
         An environment that one side lacks is compared with the base program there.
         """
         names = {*self._old.names("environment"), *self._new.names("environment")}
-        for environment in "", *sorted(names):
+        applies_them = self._runtime.name is not RuntimeName.AGENTSPEC
+        for environment in "", *sorted(names if applies_them else ()):
             old = build_plan(self._old, list(self._subjects.values()), environment)
             new = build_plan(self._new, list(self._subjects), environment)
             self._compare(old, new, environment, progress)
 
-    def _compare(self, old: Plan, new: Plan, environment: str, progress: Progress) -> None:
+    def _compare(self, was: Plan, now: Plan, environment: str, progress: Progress) -> None:
+        """Compares two written plans as the runtime follows them."""
+        old, new = self._runtime.plan_from(was), self._runtime.plan_from(now)
+
         def leads_to(subject: Subject) -> list[Subject]:
             return [*reach(new, subject), *reach(old, subject)]
 
@@ -67,8 +71,8 @@ class PlanComparison:
         subjects = tuple(each for each in self._subjects if each in affected)
         if not subjects:
             return
-        before = self._measure(old, tuple(self._subjects[each] for each in subjects), progress)
-        after = self._measure(new, subjects, progress)
+        before = self._measure(was, tuple(self._subjects[each] for each in subjects), progress)
+        after = self._measure(now, subjects, progress)
         changes = [
             replace(change, environment=environment)
             for pair in zip(before, after, strict=True)
@@ -78,6 +82,9 @@ class PlanComparison:
         for is_regression in True, False:
             alike = [each for each in changes if each.is_regression is is_regression]
             self._report.items += group(alike, edits, leads_to)
+        self._compare_edges(old, new, environment)
+
+    def _compare_edges(self, old: Plan, new: Plan, environment: str) -> None:
         was, now = dict.fromkeys(self._edges(old)), dict.fromkeys(self._edges(new))
         for edges, others, found in (
             (was, now, self._report.removed_edges),

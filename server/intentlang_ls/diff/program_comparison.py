@@ -9,6 +9,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import quoted
+from intentlang_ls.diff.agentspec import contrast_with_agentspec
 from intentlang_ls.diff.differences import Difference, DiffReport, Item, Measure, Place
 from intentlang_ls.diff.pairing import Member, Pairing
 from intentlang_ls.diff.plan_comparison import PlanComparison
@@ -20,6 +21,7 @@ from intentlang_ls.reports.findings import report_finding
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Subject
 from intentlang_ls.simulation.planner import build_plan
 
@@ -132,8 +134,17 @@ class ProgramComparison:
                     )
                 if obstacle:
                     del subjects[subject]
-        PlanComparison(old, new, subjects, self._report).run(progress)
+        runtime, known = self._runtime_of(old, new), len(self._report.items)
+        PlanComparison(old, new, subjects, self._report, runtime or DEFAULT_RUNTIME).run(progress)
+        if runtime is None:
+            documented = self._report.items[known:]
+            self._report.items += contrast_with_agentspec(old, new, subjects, documented)
         self._list_removed_marks(old, new)
+
+    def _runtime_of(self, old: Program, new: Program) -> RuntimeName | None:
+        """Returns the runtime that the settings name, now or else before."""
+        named = (self._side_of[x].settings.for_file(root_of(x)).runtime for x in (new, old))
+        return next(filter(None, named), None)
 
     def _list_removed_marks(self, old: Program, new: Program) -> None:
         """Warns of each, since without its mark a later change may repeat the skill freely."""

@@ -117,7 +117,8 @@ class ScenarioPair:
         )
         has_news = Verdict.of(before) is not Verdict.of(after) or change.is_warning
         if is_regression or has_news or any(x.before != x.after for x in change.figures):
-            yield Item([change, *harms], self._causes)
+            other = after.on_agentspec.message if after.on_agentspec else ""
+            yield Item([change, *harms], self._causes, on_agentspec=other)
 
     def _kindness_of_profile(self, after: ScenarioReport) -> str:
         """Says how a changed profile makes the scenario easier to pass, if it does."""
@@ -178,7 +179,7 @@ class ScenarioPair:
     def _has_new_program(self) -> bool:
         if not self._dry_runs:
             return False
-        before, after = (each.written_plan for each in self._dry_runs)
+        before, after = (each.plan for each in self._dry_runs)
         is_renamed = declarations(before).keys() != declarations(after).keys()
         return is_renamed or bool(edits_between(before, after))
 
@@ -186,7 +187,7 @@ class ScenarioPair:
     def _causes(self) -> list[AttributeEdit]:
         if not self._dry_runs:
             return []
-        before, after = (each.written_plan for each in self._dry_runs)
+        before, after = (each.plan for each in self._dry_runs)
         renames = dict(zip(after.subjects, before.subjects, strict=True))
         causes = [x for edits in edits_between(before, after, renames).values() for x in edits]
         file = self._kept.file

@@ -64,6 +64,8 @@ def summary(report: DiffReport, base: str) -> str:
 
 def sentence(item: Item) -> str:
     first = item.first
+    if first.measure is Measure.ON_AGENTSPEC:
+        return first.detail
     name = f"{first.subject.kind.capitalize()} {quoted(first.subject.name)}"
     if first.environment:
         name += f" in environment {quoted(first.environment)}"

@@ -15,12 +15,11 @@ from intentlang_ls.model.idempotence import (
     idempotence_of,
     mark_of,
 )
-from intentlang_ls.model.pipeline import layers
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.rules.overlays import strategy_environments
-from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 
 if TYPE_CHECKING:
     from intentlang_ls.simulation.analysis.live import LiveAnalysis
@@ -47,7 +46,7 @@ def describe_attribute(row: Attribute) -> str:
     return "\n\n".join(filter(None, [row.doc, " ".join(facts)]))
 
 
-def live_analysis(program: Program, runtime: RuntimeName) -> "LiveAnalysis":
+def live_analysis(program: Program, runtime: RuntimeName | None) -> "LiveAnalysis":
     """Loads the simulator on first use, so that the server's first diagnostics do not wait."""
     from intentlang_ls.simulation.analysis.live import LiveAnalysis
 
@@ -127,7 +126,7 @@ def _describe_agent(live: "LiveAnalysis", declaration: Declaration) -> tuple[str
 
 
 def _describe_pipeline(live: "LiveAnalysis", declaration: Declaration) -> tuple[str, list[_Fact]]:
-    steps = [", ".join(step.name for step in layer) for layer in layers(declaration)]
+    steps = [", ".join(layer) for layer in live.step_names(declaration)]
     facts = [_Fact("Steps", arrow_path(steps) or "none"), *_analysis_facts(live, declaration)]
     return "The first step that fails cancels the others.", facts
 
@@ -161,7 +160,7 @@ def _skill_facts(live: "LiveAnalysis", skill: Declaration) -> Iterator[_Fact]:
 
 
 def describe_declaration(
-    program: Program, declaration: Declaration, runtime: RuntimeName = DEFAULT_RUNTIME
+    program: Program, declaration: Declaration, runtime: RuntimeName | None = None
 ) -> str:
     kind, name = declaration.kind, declaration.name
     if kind == "agent":
@@ -175,4 +174,19 @@ def describe_declaration(
     bullets = "\n".join(f"- {markdown_text(title)}: {markdown_text(text)}" for title, text in facts)
     title = f"**{kind} {markdown_text(quoted(name))}**"
     prose = markdown_text(" ".join(summary.split()))
-    return "\n\n".join(filter(None, [title, prose, bullets]))
+    other = _on_agentspec(program, declaration) if runtime is None else ""
+    return "\n\n".join(filter(None, [title, prose, markdown_text(other), bullets]))
+
+
+def _on_agentspec(program: Program, declaration: Declaration) -> str:
+    """Returns what AgentSpec's server would do otherwise with an agent or a pipeline."""
+    kind, name = declaration.kind, declaration.name
+    if kind not in ("agent", "pipeline") or program.resolve(kind, name) is not declaration:
+        return ""
+    # This needs the planner, for which the server's first diagnostics must not wait.
+    from intentlang_ls.reports.agentspec import subject_report
+    from intentlang_ls.reports.links import Linker
+
+    plan = live_analysis(program, RuntimeName.AGENTSPEC).plan(declaration)
+    report = subject_report(plan, plan.subjects[0], Linker(None)) if plan else None
+    return report.message if report else ""

@@ -8,7 +8,7 @@ from intentlang_ls.ide.describe import fallback_chain, live_analysis
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.reports.bounds import describe_bounds
-from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.syntax.document import Range
 
 
@@ -26,7 +26,7 @@ def hints(
     *,
     worst_cases: bool,
     chains: bool,
-    runtime: RuntimeName = DEFAULT_RUNTIME,
+    runtime: RuntimeName | None = None,
 ) -> Iterator[InlayHint]:
     live = live_analysis(program, runtime)
     for chunk in file.document.chunks_in(lines):

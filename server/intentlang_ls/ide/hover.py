@@ -8,10 +8,10 @@ from intentlang_ls.model.idempotence import IDEMPOTENT
 from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import overridden_attribute
 from intentlang_ls.model.source import Span
-from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
+from intentlang_ls.scenario.runtime_names import RuntimeName
 
 
-def hover(cursor: Cursor, runtime: RuntimeName = DEFAULT_RUNTIME) -> tuple[Span, str] | None:
+def hover(cursor: Cursor, runtime: RuntimeName | None = None) -> tuple[Span, str] | None:
     """Returns the span under the cursor and its description in Markdown, if it has one."""
     occurrence = occurrence_at(cursor)
     if occurrence and (text := _describe_name(cursor, occurrence, runtime)):
@@ -32,7 +32,7 @@ def hover(cursor: Cursor, runtime: RuntimeName = DEFAULT_RUNTIME) -> tuple[Span,
     return cursor.span(token.start, token.end), f"**`{row.spelling}`**\n\n{describe_attribute(row)}"
 
 
-def _describe_name(cursor: Cursor, occurrence: Occurrence, runtime: RuntimeName) -> str:
+def _describe_name(cursor: Cursor, occurrence: Occurrence, runtime: RuntimeName | None) -> str:
     found = definitions(cursor.project, occurrence)
     if not found:
         return ""

@@ -15,7 +15,9 @@ from intentlang_ls.lsp.disk_watcher import DiskWatcher
 from intentlang_ls.lsp.documents import Documents, EditsByUri, path_of
 from intentlang_ls.lsp.kind_registry import DocumentKinds
 from intentlang_ls.lsp.positions import Positions
+from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.rule import Edit
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.folder_base import FolderBase
 from intentlang_ls.workspace.live import LiveWorkspace
 
@@ -58,6 +60,10 @@ class Session:
             )
         else:
             tell_user()
+
+    def runtime_of(self, file: SourceFile) -> RuntimeName | None:
+        """Returns the runtime that a file's settings name, if any."""
+        return self.workspace.sources.settings.for_file(file.path).runtime
 
     def cursor(self, uri: str, position: types.Position) -> Cursor | None:
         file = self.documents.find(uri)

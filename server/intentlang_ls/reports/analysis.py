@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from intentlang_ls.common.text import quoted, shorten
+from intentlang_ls.reports.agentspec import agentspec_parts
 from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.bounds import describe_bounds, describe_calls
 from intentlang_ls.reports.forecast import has_prices, unpriced
@@ -112,7 +113,8 @@ def analysis_parts(report: AnalysisReport, *, with_chance: bool) -> Iterator[Par
     )
     gaps = (each for each in report.assumptions if with_chance and "answers" in each.affects)
     remedies = [Sentence(f"{x.statement} {x.remedy}") for x in gaps if report.undecided]
-    yield Section(f"{report.kind} {quoted(report.name)}", [table, *remedies])
+    parts = [table, *agentspec_parts(report.on_agentspec), *remedies]
+    yield Section(f"{report.kind} {quoted(report.name)}", parts)
 
 
 def _worst_case(report: AnalysisReport) -> str:

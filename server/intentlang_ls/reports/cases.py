@@ -45,6 +45,7 @@ def case_report(case: StandardCase, asked: Scenario) -> CaseReport:
         attempts=run.attempts,
         model_calls=run.model_calls,
         elapsed_ms=run.elapsed_ms,
+        endless=run.is_endless or None,
         degraded=run.last.is_degraded,
         verdict=run_verdict(run),
         tone=run_tone(run),

@@ -11,7 +11,8 @@ from intentlang_ls.simulation.plan import Plan
 _MOST_AGENTS = 60
 
 
-def choices(plan: Plan, environments: list[str], linker: Linker) -> Choices:
+def choices(plan: Plan, environments: list[str], default: RuntimeName, linker: Linker) -> Choices:
+    """Returns the choices. A form takes the first of the runtimes as its default."""
     agents = list(plan.agents.values())[:_MOST_AGENTS]
     targets = [target for agent in agents for target in agent.targets()]
     targets += [
@@ -24,7 +25,7 @@ def choices(plan: Plan, environments: list[str], linker: Linker) -> Choices:
             for target in dict.fromkeys(targets)
             if target.kind is kind
         ],
-        runtimes=list(RuntimeName),
+        runtimes=list(dict.fromkeys([default, *RuntimeName])),
         environments=environments,
         routes=[
             RouteChoice(agent=agent.name, delegates=list(dict.fromkeys(agent.hand_overs)))

@@ -71,6 +71,7 @@ class Reporter:
             attempts=run.attempts,
             model_calls=run.model_calls,
             elapsed_ms=run.elapsed_ms,
+            endless=run.is_endless or None,
             degraded=run.last.is_degraded,
             cost=dollars(sum(each.cost for each in run.requests)) if self._has_prices else None,
             verdict=run_verdict(run),

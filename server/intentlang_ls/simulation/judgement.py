@@ -245,14 +245,14 @@ class _Judge:
             path,
             Simulator(self._plan, scenario),
             sample,
-            _mismatches(expected, sample),
+            mismatches_of(expected, sample),
             assumptions_of(self._plan, scenario, sample.footprint),
             is_dropped,
         )
 
     def _is_undecided(self, simulator: Simulator, sample: Sample) -> bool:
         """Returns whether all seems to hold, and yet no number of runs could make it pass."""
-        if not self._claims or _mismatches(self.expected, sample):
+        if not self._claims or mismatches_of(self.expected, sample):
             return False
         path = PathQueue(self._plan, simulator.scenario).complete((), sample.agents)
         used = assumptions_of(self._plan, along(simulator.scenario, path), sample.footprint)
@@ -304,7 +304,7 @@ class _Judge:
         return True
 
 
-def _mismatches(expected: Expectations, sample: Sample) -> list[Mismatch]:
+def mismatches_of(expected: Expectations, sample: Sample) -> list[Mismatch]:
     wanted = (key for key in FIGURES if getattr(expected, key) is not None)
     figures: dict[str, object] = {key: FIGURES[key](sample) for key in wanted}
     return [*sample.mismatches.values(), *ExpectationChecks(expected).of_figures(figures)]

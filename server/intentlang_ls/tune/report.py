@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import quoted
+from intentlang_ls.reports.agentspec import agentspec_parts
 from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import Apply, Cell, ColumnKind, Part, Sentence, Table, Verdict
@@ -55,6 +56,7 @@ def tuning_parts(report: TuningReport, applicable: int = 0) -> Iterator[Part]:
         yield Sentence(f"The figures are those of {quoted(report.yardstick)}.")
     yield from map(Sentence, [*report.notes, *report.conflicts])
     yield Verdict(report.verdict, (report.best or report.current).tone)
+    yield from agentspec_parts(report.on_agentspec)
 
 
 def _candidate_report(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.scenarios import (
     MismatchReport,
@@ -77,3 +78,4 @@ class TuningReport:
     conflicts: list[str]
     verdict: str
     notes: list[str]
+    on_agentspec: AgentSpecReport | None = optional()

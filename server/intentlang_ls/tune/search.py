@@ -261,6 +261,5 @@ def _is_replay(scenario: StoredScenario) -> bool:
 def _worst_case(dry_runs: Iterable[DryRun]) -> float:
     """Returns the longest bound on time of these plans, without what an `Invocation` adds."""
     found = (analysis.bounds for each in dry_runs for analysis in analyze(each.plan, each.scenario))
-    return max(
-        inf if not each or Figure.ELAPSED_MS in each.per_item else each.elapsed_ms for each in found
-    )
+    times = (each and each.in_all(Figure.ELAPSED_MS) for each in found)
+    return max(inf if each is None else each for each in times)

@@ -11,6 +11,7 @@ from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.reports.assumptions import assumed, assumption_reports
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
+from intentlang_ls.tune.agentspec import on_agentspec
 from intentlang_ls.tune.candidates import Criterion, SearchResult
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.report import tuning_report
@@ -118,7 +119,10 @@ class Tuner:
         objective = (
             [] if bench.suite.is_saved else given_keys(Trial.of(dry_runs[0]).scenario.expect)
         )
-        return tuning_report(result, scenarios, list(notes), list(objective))
+        report = tuning_report(result, scenarios, list(notes), list(objective))
+        if (chosen := result.best or result.current).passes:
+            return replace(report, on_agentspec=on_agentspec(chosen.changes, dry_runs))
+        return report
 
     def _names(self) -> KnownNames:
         program = self._bench.program

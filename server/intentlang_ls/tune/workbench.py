@@ -21,6 +21,7 @@ from intentlang_ls.rules.gateway import gateway_name
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.scenario.files import ScenarioFile
+from intentlang_ls.tune.agentspec import require_honoured
 from intentlang_ls.tune.attribute_edits import change_edits, is_in_effect
 from intentlang_ls.tune.changes import AttributeChange, ChangeSet, Knob
 from intentlang_ls.tune.freezes import read_freezes, require_unfrozen
@@ -98,6 +99,7 @@ class Workbench:
 
         Raises `UserError` for changes that cannot be written, or must not be.
         """
+        require_honoured(changes, self.today)
         require_unfrozen(self._freezes, self.program, changes)
         safeguards = [Safeguards(each, changes.agents) for each in self._programs_with(changes)]
         gateways: dict[str, str] = {}

@@ -8,8 +8,8 @@ from intentlang_ls.cli.formats.junit import JunitCase
 from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable, quoted
+from intentlang_ls.reports.agentspec import BASIS
 from intentlang_ls.reports.assumptions import assumed
-from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
@@ -18,6 +18,7 @@ from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.reports.types.tones import MARKS, Tone
 from intentlang_ls.reports.workflow_commands import annotation
 from intentlang_ls.scenario.files import ScenarioFile
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.judgement import FIGURES
 
 _MARKS = {
@@ -43,13 +44,15 @@ def render_scenarios(file: ScenarioFile, reports: list[ScenarioReport]) -> str:
 
 
 def render_footer(reports: list[ScenarioReport]) -> str:
-    """Returns what the scenarios assumed, each thing once, and what all dry runs rest on."""
+    """Returns what the scenarios assumed, each thing once."""
     users: dict[str, list[ScenarioReport]] = defaultdict(list)
     for report in reports:
         for assumption in report.assumptions or ():
             users[assumed(assumption)].append(report)
+        if report.runtime == RuntimeName.AGENTSPEC:
+            users[BASIS].append(report)
     lines = (line + _scope(each, len(reports)) for line, each in users.items())
-    return "\n".join(paint(printable(each), "dim") for each in (*lines, BASIS))
+    return "\n".join(paint(printable(each), "dim") for each in lines)
 
 
 def _scope(users: list[ScenarioReport], total: int) -> str:
@@ -65,6 +68,8 @@ def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
         yield f"undecided: {', '.join(report.undecided)}"
     if forecast := report.forecast:
         yield paint(forecast_summary(forecast), "dim")
+    if report.on_agentspec:
+        yield paint(printable(report.on_agentspec.message), "warning")
     yield from (paint(printable(each), "dim") for each in report.sampling or ())
     trace = report.result
     if trace is None:
@@ -101,6 +106,8 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
         yield annotation("error", properties, "\n".join(lines))
     elif report.forecast and (lines := list(_basis_lines(report))):
         yield annotation("notice", properties, "\n".join([f"{place} passes", *lines]))
+    if report.on_agentspec:
+        yield annotation("warning", properties, f"{place}: {report.on_agentspec.message}")
     for warning in report.warnings or ():
         yield annotation("warning", properties, f"{place}: {warning}")
 
@@ -121,7 +128,8 @@ def _basis_lines(report: ScenarioReport) -> Iterator[str]:
 
 
 def junit_case(report: ScenarioReport) -> JunitCase:
-    basis = tuple(_basis_lines(report))
+    other = [report.on_agentspec.message] if report.on_agentspec else []
+    basis = (*other, *_basis_lines(report))
     if report.message:
         kind = "undecided" if report.undecided else "invalid scenario"
         return JunitCase(report.name, "error", tuple(report.message.split("\n")), kind, basis)

@@ -3,18 +3,19 @@
 from argparse import ArgumentParser, Namespace
 
 from intentlang_ls.cli.arguments import add_output_format
-from intentlang_ls.cli.console import Status, note, output, output_json, paint
+from intentlang_ls.cli.console import Status, note, output, output_json
 from intentlang_ls.cli.formats.parts import render_parts
 from intentlang_ls.cli.scenario_flags import add_scenario_flags, dry_run_of
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.text import listed, printable, quoted
+from intentlang_ls.common.text import listed, quoted
+from intentlang_ls.reports.agentspec import basis_parts
 from intentlang_ls.reports.analysis import analysis_parts, analysis_reports
 from intentlang_ls.reports.assumptions import assumed, distinct
-from intentlang_ls.reports.basis import BASIS
 from intentlang_ls.reports.graph import graph_of
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.mermaid import flowchart
+from intentlang_ls.reports.parts import Footnote
 from intentlang_ls.simulation.analysis.subjects import out_of_reach
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 
@@ -42,18 +43,15 @@ def run(arguments: Namespace) -> Status:
         note(line)
     if arguments.output_format == "mermaid":
         output(flowchart(graph_of(plan, Linker(dry_run.folder))))
-    elif arguments.output_format == "json":
-        output_json(to_json(analysis_reports(plan, scenario)))
-    else:
-        results, with_chance = (
-            analysis_reports(plan, scenario),
-            bool(scenario.faults or plan.profile),
-        )
-        output(
-            render_parts(
-                part for each in results for part in analysis_parts(each, with_chance=with_chance)
-            )
-        )
-        used = distinct(x for each in results if with_chance for x in each.assumptions)
-        output("\n".join(paint(printable(each), "dim") for each in (*map(assumed, used), BASIS)))
+        return Status.FINE
+    results = analysis_reports(plan, scenario)
+    if dry_run.contrast:
+        results = dry_run.contrast.with_analyses(scenario, results)
+    if arguments.output_format == "json":
+        output_json(to_json(results))
+        return Status.FINE
+    with_chance = bool(scenario.faults or plan.profile)
+    output(render_parts(x for y in results for x in analysis_parts(y, with_chance=with_chance)))
+    used = distinct(x for each in results if with_chance for x in each.assumptions)
+    output(render_parts([*(Footnote(assumed(x)) for x in used), *basis_parts(scenario.runtime)]))
     return Status.FINE

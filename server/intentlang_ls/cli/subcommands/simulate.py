@@ -5,7 +5,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +24,6 @@ from intentlang_ls.history.records import simulated_records
 from intentlang_ls.history.store import History
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.layouts.dry_runs import (
-    BASIS_NOTE,
     comparison_parts,
     dry_run_parts,
     run_parts,
@@ -75,13 +73,12 @@ def run(arguments: Namespace) -> Status:
             answer = _unjudged(dry_run, sample, arguments.compare, progress)
         # This comes before the report, which a reader such as `head` may cut short.
         kept = list(_keep(arguments, source, dry_run, sample, progress)) if sample else []
-    parts = chain(answer.parts, [BASIS_NOTE])
     if arguments.output_format == "json":
         output_json(answer.to_json())
     elif arguments.output_format == "markdown":
-        output(render_page(dry_run.title, parts, folder=dry_run.folder))
+        output(render_page(dry_run.title, answer.parts, folder=dry_run.folder))
     else:
-        output(render_parts(parts, folder=dry_run.folder))
+        output(render_parts(answer.parts, folder=dry_run.folder))
     for line in kept:
         note(line)
     # An objective is often saved before it is met, and then the saving has succeeded.

@@ -11,7 +11,6 @@ from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.common.paths import absolute, relative
 from intentlang_ls.common.text import listed
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import scenario_path
 from intentlang_ls.tune.candidates import Criterion, SearchResult
@@ -95,8 +94,7 @@ def _show(tuner: Tuner, result: SearchResult, output_format: str) -> list[Rewrit
     if output_format == "json":
         output_json(to_json(report))
     else:
-        *details, verdict = tuning_parts(report)
-        output(render_parts([*details, BASIS_NOTE, verdict]) + ("\n" if rewrites else ""))
+        output(render_parts(tuning_parts(report)) + ("\n" if rewrites else ""))
         sys.stdout.flush()  # The diff goes out as bytes.
         for each in rewrites:
             show_diff(each)

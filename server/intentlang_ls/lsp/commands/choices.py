@@ -10,6 +10,7 @@ from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.types.forms import Outline
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME
 from intentlang_ls.workspace.subjects import program_for
 
 
@@ -17,7 +18,8 @@ async def describe(call: CommandCall) -> object:
     dry_run = call.prepare(call.scenario())
     program = program_for(call.session.workspace.sources, call.file, dry_run.scenario.subject)
     environments = [each.name for each in program.all("environment")]
-    return to_json(choices(dry_run.plan, environments, Linker(dry_run.folder)))
+    runtime = call.session.runtime_of(call.file) or DEFAULT_RUNTIME
+    return to_json(choices(dry_run.plan, environments, runtime, Linker(dry_run.folder)))
 
 
 async def outline(call: CommandCall) -> object:

@@ -18,7 +18,6 @@ from intentlang_ls.reports.cases import case_title
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.layouts.cases import opening_case
 from intentlang_ls.reports.layouts.dry_runs import (
-    BASIS_NOTE,
     comparison_parts,
     comparison_summary,
     dry_run_parts,
@@ -95,4 +94,4 @@ def _asks_for_cases(call: CommandCall, dry_run: DryRun) -> bool:
 
 
 def _with_parts(values: Mapping[str, object], parts: Iterable[Part]) -> dict[str, object]:
-    return {**values, "parts": to_json([*parts, BASIS_NOTE])}
+    return {**values, "parts": to_json(list(parts))}

@@ -9,7 +9,6 @@ from intentlang_ls.common.paths import absolute
 from intentlang_ls.common.text import markdown_text
 from intentlang_ls.lsp.report_folder import report_folder
 from intentlang_ls.lsp.session import Session
-from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.reports.markdown import Markdown
 from intentlang_ls.reports.parts import Part, Section
 from intentlang_ls.reports.types.links import SourceLink
@@ -31,5 +30,5 @@ def show_report(session: Session, dry_run: DryRun, parts: Iterable[Part]) -> Non
     )
     folder.mkdir(mode=0o700, exist_ok=True)
     path = folder / f"dry-run-{name[:40]}-{len(list(folder.iterdir())) + 1}.md"
-    write_text(path, Markdown(spell).render([Section(dry_run.title, [*parts, BASIS_NOTE])]) + "\n")
+    write_text(path, Markdown(spell).render([Section(dry_run.title, list(parts))]) + "\n")
     session.show_file(path, fallback=f"The dry run's report is in {path}")

@@ -11,7 +11,6 @@ from intentlang_ls.lsp.documents import path_of
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.lsp.text_edits import replacing_edits
 from intentlang_ls.reports.json_data import to_json
-from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.tune.candidates import Criterion
 from intentlang_ls.tune.report import tuning_parts
@@ -66,7 +65,7 @@ def _with_edits(session: Session, report: TuningReport, rewrites: list[list[Rewr
     values = to_json(report)
     for candidate, edit in zip(values["candidates"], edits, strict=False):
         candidate["edit"] = edit
-    parts = to_json([*tuning_parts(report, applicable=len(edits)), BASIS_NOTE])
+    parts = to_json(list(tuning_parts(report, applicable=len(edits))))
     return {**values, "edit": edits[0] if report.best else None, "parts": parts}
 
 

@@ -1,19 +1,43 @@
 """Lays the standard cases out, with a table for each agent or pipeline."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import quoted, shorten
-from intentlang_ls.reports.parts import Bar, Cell, ColumnKind, Part, RunCase, Section, Table
+from intentlang_ls.reports.parts import (
+    Bar,
+    Cell,
+    ColumnKind,
+    Part,
+    RunCase,
+    Section,
+    Sentence,
+    Table,
+)
 from intentlang_ls.reports.tables import Field, marked, tabulate
 from intentlang_ls.reports.types.runs import CaseReport, CasesReport, TraceReport
 from intentlang_ls.scenario.expectations import Outcome
 
+NO_END = "no end"
+
 
 def cases_parts(report: CasesReport) -> Iterator[Part]:
-    for (kind, name), cases in groupby(report.cases, lambda each: (each.kind, each.name)):
-        yield Section(f"{kind} {quoted(name)}", [_cases_table(list(cases))])
+    for (kind, name), group in groupby(report.cases, lambda each: (each.kind, each.name)):
+        cases = list(group)
+        yield Section(f"{kind} {quoted(name)}", [_cases_table(cases), *_on_agentspec(cases)])
+
+
+def _on_agentspec(cases: list[CaseReport]) -> Iterator[Part]:
+    """Yields each line on AgentSpec once, with the cases that it is true of."""
+    titles = defaultdict(list)
+    for case in cases:
+        if case.on_agentspec:
+            titles[case.on_agentspec.message].append(case.case)
+    for message, names in titles.items():
+        which = "every case" if len(names) == len(cases) else "; ".join(names)
+        yield Sentence(f"{message} ({which})")
 
 
 def opening_case(report: CasesReport) -> int | None:
@@ -46,6 +70,8 @@ def _cases_table(cases: list[CaseReport]) -> Table:
     def time(case: CaseReport) -> Cell | str:
         if case.elapsed_ms is None:
             return ""
+        if case.endless:
+            return NO_END
         return Cell(format_duration(case.elapsed_ms), bar=Bar(case.elapsed_ms / longest, case.tone))
 
     fields: list[Field[CaseReport]] = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import shorten
-from intentlang_ls.reports.layouts.cases import outcome_cell
+from intentlang_ls.reports.layouts.cases import NO_END, outcome_cell
 from intentlang_ls.reports.layouts.objectives import verdict_tone
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import Cell, Table
@@ -51,7 +51,7 @@ def _trace_figures(report: TraceReport) -> _Figures:
         "Outcome": outcome_cell(report),
         "Served by": shorten(report.served_by or ""),
         "Attempts": f"{report.attempts:,}",
-        "Time": format_duration(report.elapsed_ms),
+        "Time": NO_END if report.endless else format_duration(report.elapsed_ms),
         "Model calls": f"{report.model_calls:,}",
         "Cost": "" if report.cost is None else money(report.cost),
     }

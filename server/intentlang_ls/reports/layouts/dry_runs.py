@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
+from intentlang_ls.reports.agentspec import basis_parts
 from intentlang_ls.reports.assumptions import closing_parts
-from intentlang_ls.reports.basis import AGENTSPEC_TODAY, BASIS
 from intentlang_ls.reports.layouts.cases import cases_parts
 from intentlang_ls.reports.layouts.comparisons import comparison_table
 from intentlang_ls.reports.layouts.forecasts import forecast_parts
 from intentlang_ls.reports.layouts.objectives import objective_parts
 from intentlang_ls.reports.layouts.traces import trace_parts
-from intentlang_ls.reports.parts import Footnote, Part, Section, Sentence
+from intentlang_ls.reports.parts import Part, Section, Sentence
 from intentlang_ls.reports.types.comparisons import DryRunReport
 from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.objectives import JudgedRun
 from intentlang_ls.reports.types.runs import CasesReport
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
-
-# This ends every report of a dry run.
-BASIS_NOTE = Footnote(BASIS)
 
 
 def dry_run_parts(report: DryRunReport) -> Iterator[Part]:
@@ -29,6 +26,7 @@ def dry_run_parts(report: DryRunReport) -> Iterator[Part]:
     elif isinstance(report, CasesReport):
         yield from cases_parts(report)
         yield from closing_parts(report.notes, report.assumptions)
+        yield from basis_parts(report.runtime)
     else:
         yield from run_parts(JudgedRun(report))
 
@@ -46,6 +44,7 @@ def run_parts(run: JudgedRun, most_events: int | None = None) -> Iterator[Part]:
     else:
         yield from trace_parts(result, most_events)
     yield from closing_parts(result.notes, result.assumptions)
+    yield from basis_parts(result.runtime)
 
 
 def comparison_parts(sides: Mapping[RuntimeName, JudgedRun]) -> Iterator[Part]:
@@ -53,11 +52,11 @@ def comparison_parts(sides: Mapping[RuntimeName, JudgedRun]) -> Iterator[Part]:
     for name, side in sides.items():
         description = Sentence(RUNTIMES[name].description)
         yield Section(f"The {name} runtime", [description, *run_parts(side)])
-    yield Section("Side by side", [comparison_table(sides), Sentence(AGENTSPEC_TODAY)])
+    yield Section("Side by side", [comparison_table(sides)])
 
 
 def comparison_summary(sides: Mapping[RuntimeName, JudgedRun]) -> Section:
     """Returns only the figures side by side, to go with the report of one of the runtimes."""
     meanings = [Sentence(f"{name}: {RUNTIMES[name].description}") for name in sides]
-    parts: list[Part] = [comparison_table(sides), *meanings, Sentence(AGENTSPEC_TODAY)]
+    parts: list[Part] = [comparison_table(sides), *meanings]
     return Section("Runtimes side by side", parts)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, quoted, shorten
+from intentlang_ls.reports.agentspec import agentspec_parts
 from intentlang_ls.reports.layouts.charts import histogram_chart, load_chart
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import (
@@ -40,6 +41,7 @@ class _Share(NamedTuple):
 
 def forecast_parts(report: SampleReport) -> Iterator[Part]:
     yield Verdict(report.verdict, report.tone)
+    yield from agentspec_parts(report.on_agentspec)
     yield answers_table(report)
     if report.failing_seed is not None:
         yield _replay_button(report, report.failing_seed)

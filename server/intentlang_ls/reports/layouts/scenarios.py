@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from intentlang_ls.common.text import counted
+from intentlang_ls.reports.agentspec import agentspec_parts, basis_parts
 from intentlang_ls.reports.assumptions import assumed, other_notes
 from intentlang_ls.reports.judgements import describe_mismatch
-from intentlang_ls.reports.layouts.dry_runs import BASIS_NOTE
 from intentlang_ls.reports.layouts.forecasts import (
     answers_table,
     causes_table,
@@ -25,6 +25,7 @@ def scenario_parts(report: ScenarioReport) -> Iterator[Part]:
     remark = "" if report.undecided else scenario_remark(report)
     status = ", ".join(filter(None, [f"{report.name}: {status_word(report)}", remark]))
     yield Verdict(status, status_tone(report))
+    yield from agentspec_parts(report.on_agentspec)
     yield from _judged_parts(report)
     if not report.checks:
         return
@@ -37,7 +38,7 @@ def scenario_parts(report: ScenarioReport) -> Iterator[Part]:
         yield from cost_parts(forecast)
     yield from failure_parts(report)
     yield from _caveats(report)
-    yield BASIS_NOTE
+    yield from basis_parts(report.runtime)
 
 
 def review_parts(reports: Mapping[str, Sequence[ScenarioReport]]) -> Iterator[Part]:
@@ -46,7 +47,8 @@ def review_parts(reports: Mapping[str, Sequence[ScenarioReport]]) -> Iterator[Pa
     yield Verdict(tally(every) or "No scenario was run.", Tone.PLAIN)
     for name, of_file in reports.items():
         yield Section(name, list(map(_review_section, of_file)))
-    yield BASIS_NOTE
+    for runtime in {each.runtime for each in every}:
+        yield from basis_parts(runtime)
 
 
 def _review_section(report: ScenarioReport) -> Section:
@@ -54,6 +56,7 @@ def _review_section(report: ScenarioReport) -> Section:
     parts: list[Part] = [Verdict(f"{MARKS[tone]} {status_word(report)}", tone)]
     if report.forecast:
         parts.append(Sentence(report.forecast.verdict))
+    parts += agentspec_parts(report.on_agentspec)
     return Section(report.name, [*parts, *_judged_parts(report), *_caveats(report)])
 
 
@@ -112,4 +115,6 @@ def scenario_remark(report: ScenarioReport) -> str:
         remarks.append(f"{share}degraded")
     if report.warnings:
         remarks.append(counted(len(report.warnings), "warning"))
+    if report.on_agentspec:
+        remarks.append("otherwise on AgentSpec")
     return ", ".join(remarks)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, shorten
+from intentlang_ls.reports.agentspec import agentspec_parts
 from intentlang_ls.reports.numbers import money
 from intentlang_ls.reports.parts import (
     Cell,
@@ -37,6 +38,7 @@ def trace_parts(report: TraceReport, most_events: int | None = None) -> Iterator
 
 def ending_parts(report: TraceReport) -> Iterator[Part]:
     yield Verdict(report.verdict, report.tone)
+    yield from agentspec_parts(report.on_agentspec)
     if report.cost is not None:
         yield Sentence(f"The calls cost {money(report.cost)}.")
 

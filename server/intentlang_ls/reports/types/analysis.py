@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 
 
@@ -45,3 +47,4 @@ class AnalysisReport:
     # For each `skill:` target, the most calls in one request, or None for no bound.
     max_calls: dict[str, int | None]
     per_item: PerItemReport | None
+    on_agentspec: AgentSpecReport | None = optional()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.tones import Tone
 
@@ -101,6 +102,7 @@ class SampleReport:
     causes: list[CauseReport]
     series: list[SliceReport] | None = optional()
     runtime: str
+    on_agentspec: AgentSpecReport | None = optional()
     missed_faults: list[str]
     notes: list[str]
     assumptions: list[AssumptionReport]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.graphs import GraphEdge
 from intentlang_ls.reports.types.links import SourceLink
@@ -64,6 +65,8 @@ class TraceReport:
     attempts: int
     model_calls: int
     elapsed_ms: int
+    # Whether a call hangs for ever. `elapsed_ms` then leaves the wait out.
+    endless: bool | None = optional()
     degraded: bool
     # In US dollars, or None where nothing has a price.
     cost: float | None
@@ -71,6 +74,7 @@ class TraceReport:
     tone: Tone
     outcomes: dict[str, int] | None = optional()
     runtime: str
+    on_agentspec: AgentSpecReport | None = optional()
     missed_faults: list[str]
     notes: list[str]
     assumptions: list[AssumptionReport]
@@ -97,9 +101,11 @@ class CaseReport:
     attempts: int | None = optional()
     model_calls: int | None = optional()
     elapsed_ms: int | None = optional()
+    endless: bool | None = optional()
     degraded: bool = False
     verdict: str
     tone: Tone
+    on_agentspec: AgentSpecReport | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)

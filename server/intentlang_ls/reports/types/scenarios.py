@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from intentlang_ls.reports.json_data import optional
+from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.forecasts import (
     SampleReport,
@@ -65,3 +66,5 @@ class ScenarioReport(ScenarioListing):
     extra_runs: int | None = optional()
     # That, and how many paths were tried, in words.
     sampling: list[str] | None = optional()
+    runtime: str | None = optional()
+    on_agentspec: AgentSpecReport | None = optional()

@@ -7,12 +7,17 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.behaviour import AgentBehaviour
-from intentlang_ls.model.pipeline import read_steps
+from intentlang_ls.model.pipeline import layers, read_steps
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
-from intentlang_ls.scenario.runtime_names import RuntimeName
+from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
-from intentlang_ls.simulation.analysis.skill_calls import CallBound, calls_by_agent, in_sequence
+from intentlang_ls.simulation.analysis.skill_calls import (
+    CallBound,
+    calls_by_agent,
+    in_sequence,
+    max_calls,
+)
 from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
 from intentlang_ls.simulation.analysis.worst_case import WorstCase, worst_case
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
@@ -34,15 +39,15 @@ class LiveAnalysis:
     read from the program, which remembers them between edits and tolerates half-written agents.
     """
 
-    def __init__(self, program: Program, runtime: RuntimeName) -> None:
+    def __init__(self, program: Program, runtime: RuntimeName | None) -> None:
         self.program = program
-        self._runtime = RUNTIMES[runtime]
+        self._runtime = RUNTIMES[runtime or DEFAULT_RUNTIME]
 
     def behaviour(self, agent: Agent) -> AgentBehaviour | None:
         """Returns the agent as the runtime runs it, in the agent's environment."""
         if self._runtime.rewrite is None:
             return agent
-        plan = self._plan(agent.declaration, agent.environment)
+        plan = self.plan(agent.declaration, agent.environment)
         return plan.agents[agent.name] if plan else None
 
     def worst_case(self, name: str, environment: Declaration | None = None) -> WorstCase | None:
@@ -58,7 +63,7 @@ class LiveAnalysis:
     def analysis(
         self, subject: Declaration, environment: Declaration | None = None
     ) -> Analysis | None:
-        if self._runtime.is_calculable and (plan := self._plan(subject, environment)):
+        if self._runtime.is_calculable and (plan := self.plan(subject, environment)):
             return analyze(plan, Scenario(runtime=self._runtime.name))[0]
         return None
 
@@ -74,23 +79,33 @@ class LiveAnalysis:
         for pipeline in program.all("pipeline"):
             steps = [step.agent for step in read_steps(pipeline).values() if step.agent in agents]
             entries[Subject("pipeline", pipeline.name)] = steps
+        if not self._runtime.is_calculable:
+            return None
         if self._runtime.rewrite:
-            plan = self._plan_of([Subject("agent", name) for name in agents], environment)
-            agents = plan.agents if plan else {}
-        calls = calls_by_agent(agents, only=skill) if self._runtime.is_calculable else {}
-        found = (
-            MostCalls(bound, subject)
-            for subject, starts in entries.items()
-            if (bound := in_sequence(calls.get(name, {}) for name in starts).get(skill))
-        )
+            plan = self._plan_of([each for each in entries if entries[each]], environment)
+            calls = max_calls(plan, Scenario(runtime=self._runtime.name)) if plan else {}
+        else:
+            by_agent = calls_by_agent(agents, only=skill)
+            calls = {
+                subject: in_sequence(by_agent.get(name, {}) for name in starts)
+                for subject, starts in entries.items()
+            }
+        found = (MostCalls(x[skill], subject) for subject, x in calls.items() if skill in x)
         return max(found, key=lambda each: each.bound, default=None)
 
-    def _plan(self, subject: Declaration, environment: Declaration | None) -> Plan | None:
+    def step_names(self, pipeline: Declaration) -> list[list[str]]:
+        """Returns a pipeline's steps in the layers in which the runtime runs them."""
+        if self._runtime.rewrite and (plan := self.plan(pipeline)):
+            return [[step.name for step in x] for x in plan.pipelines[pipeline.name].layers]
+        return [[step.name for step in layer] for layer in layers(pipeline)]
+
+    def plan(self, subject: Declaration, environment: Declaration | None = None) -> Plan | None:
         return self._plan_of([Subject(subject.kind, subject.name)], environment)
 
     def _plan_of(self, subjects: list[Subject], environment: Declaration | None) -> Plan | None:
         try:
-            written = build_plan(self.program, subjects, environment.name if environment else "")
+            name, is_shallow = environment.name if environment else "", self._runtime.is_shallow
+            written = build_plan(self.program, subjects, name, is_shallow=is_shallow)
         except UserError:  # The subject leads to an agent that is missing or has no model.
             return None
         return self._runtime.plan_from(written)

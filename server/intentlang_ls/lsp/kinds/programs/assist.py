@@ -28,7 +28,7 @@ def completion(session: Session, params: types.CompletionParams) -> types.Comple
 @serves(types.TEXT_DOCUMENT_HOVER)
 def on_hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     cursor = session.cursor(params.text_document.uri, params.position)
-    found = hover(cursor) if cursor else None
+    found = hover(cursor, session.runtime_of(cursor.file)) if cursor else None
     if found is None:
         return None
     span, text = found
@@ -52,6 +52,7 @@ def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.I
         lines,
         worst_cases=settings["inlayHints.worstCase"],
         chains=settings["inlayHints.fallbackChain"],
+        runtime=session.runtime_of(file),
     )
     return [
         types.InlayHint(session.positions.range(span).end, text, padding_left=True)
