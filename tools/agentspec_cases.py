@@ -63,13 +63,14 @@ def random_case(seed: int) -> Case:
         if random.random() < 0.15:
             keys["requests"] = 2
         targets = [f"provider:{each}" for each in providers] * 3 + [f"agent:{x}" for x in names]
+        targets += (f"model:{each}" for each in models if f'"{each}"' in "".join(parts))
         keys["fault"] = [_fault(random, targets) for _ in range(random.choice([0, 1, 1, 1, 1, 2]))]
         scenarios.append(keys)
     return Case("\n".join(parts) + "\n", scenarios)
 
 
 def _agent(random: Random, name: str, later: list[str], models: list[str]) -> str:
-    """Returns an agent that leads only to `later` ones, so that the program has no cycle."""
+    """Returns an agent that leads only to `later` ones, and now and then to itself."""
     lines = [f'uses prompt "of-{name}"', 'timeout "1s"']
     if random.random() < 0.12:
         listed = ", ".join(f'"{each}"' for each in random.sample(models, random.randint(1, 2)))
@@ -89,7 +90,8 @@ def _agent(random: Random, name: str, later: list[str], models: list[str]) -> st
     ]
     lines += (each for each in rarely if random.random() < 0.2)
     if (kind := random.random()) < 0.4:
-        lines.append(f"on input {{\n    {_block(random, later, depth=0)}\n  }}")
+        delegates = [*later, name] if random.random() < 0.15 else later
+        lines.append(f"on input {{\n    {_block(random, delegates, depth=0)}\n  }}")
     elif later and kind < 0.6:
         lines += (f'delegate to agent "{each}" when "about {each}"' for each in later)
     return f'agent "{name}" {{\n' + "".join(f"  {line}\n" for line in lines) + "}"
@@ -117,6 +119,7 @@ def _pipeline(random: Random, names: list[str]) -> str:
             if number and random.random() < 0.7
             else ""
         )
+        needs += ' when "false"' * (random.random() < 0.2)
         steps.append(f'  step "s{number}" {{ agent "{random.choice(names)}"{needs} }}\n')
     random.shuffle(steps)
     return f'pipeline "flow" {{\n{"".join(steps)}}}'

@@ -49,7 +49,7 @@ def test_the_trace_tells_which_attribute_decided(simulate):
     )
     assert 'fails with unavailable: "HTTP 503, sorry"' in out
     assert status == 0 and '"backup" answers after 2s and 2 attempts.\n' in out
-    assert out.splitlines()[-1].endswith("`intentlang drill` tests yours.")
+    assert "\nOn AgentSpec this request fails" in out
 
 
 def test_json_of_one_run(simulate):

@@ -53,6 +53,8 @@ def test_hover_on_an_agent():
     assert hovered(CHAIN + 'user "u" { agents "$0a" }' + overlay).splitlines()[2:] == [
         'When it fails, "b" gets the same input at once.',
         "",
+        'On AgentSpec an error of "a" goes to the caller: it ignores `fallback`.',
+        "",
         "- Chain: a → b → c",
         "- Worst case: up to 6 attempts, 3m 7s, 600,000 tokens",
         "- Single points of failure: model:gpt-4o, provider:openai",

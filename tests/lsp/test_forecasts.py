@@ -67,6 +67,7 @@ def test_an_objective_is_judged_as_its_test_would_be(rpc, desk, tmp_path):
     shown = rpc.command("simulate", **argument)["result"]
     objective = shown.pop("objective")
     (report,) = rpc.command("runScenarios", **file)["result"]
+    assert shown.pop("on_agentspec") == report["on_agentspec"]
     assert without_parts(shown) == report["forecast"] and not objective["passes"]
     assert [(each["key"], each["expected"], each["holds"]) for each in objective["checks"]] == [
         ("min_full_rate", "at least 99%", False),

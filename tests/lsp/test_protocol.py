@@ -93,7 +93,7 @@ def test_the_server_ends_with_its_client():
 def test_an_internal_error_is_logged_shown_once_and_survived(tmp_path):
     script = (
         "from intentlang_ls.lsp.kinds.programs import assist\n"
-        "assist.hover = lambda cursor: print('stray') or 1 / 0\n"
+        "assist.hover = lambda *_: print('stray') or 1 / 0\n"
         "from intentlang_ls.cli.main import main; main(['serve'])"
     )
     with (

@@ -49,7 +49,9 @@ def ignore_strategies(change_runtime):
 
 
 def hovered(text):
-    return hover(cursor_in(text + 'user "u" { agents "$0a" }')[0])[1].replace("\\", "")
+    return hover(cursor_in(text + 'user "u" { agents "$0a" }')[0], DEFAULT_RUNTIME)[1].replace(
+        "\\", ""
+    )
 
 
 def hinted(text):

@@ -158,7 +158,7 @@ def test_the_free_search_finds_the_fewest_changes(cli, project, text, fault, fou
     project({"a.ias": HEADER + text, "a.sim.toml": scenario('outcome = "success"', fault)})
     assert cli("tune", "a.sim.toml", "--apply", *JSON).json["best"]["changes"] == found
     assert (cli("check", "--strict").status, cli("test").status) == (0, 0)
-    assert cli("tune", "a.sim.toml").out.endswith("every scenario passes.\n")
+    assert "every scenario passes.\n" in cli("tune", "a.sim.toml").out
 
 
 def test_the_free_search_adds_a_gateway_to_retry_and_then_fall_back(cli, project):

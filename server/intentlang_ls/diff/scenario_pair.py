@@ -28,6 +28,7 @@ from intentlang_ls.diff.verdicts import (
 from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.scenario import Subject
+from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 
 _PASSED = ScenarioStatus.PASSED
@@ -175,11 +176,16 @@ class ScenarioPair:
     def _is_untouched(self) -> bool:
         return bool(self._dry_runs) and not self._has_new_program and not self._causes
 
+    @staticmethod
+    def _plans(old: DryRun, new: DryRun) -> tuple[Plan, Plan]:
+        """Returns both plans under the new runtime, so that they differ only by the program."""
+        return new.runtime.plan_from(old.written_plan), new.plan
+
     @cached_property
     def _has_new_program(self) -> bool:
         if not self._dry_runs:
             return False
-        before, after = (each.plan for each in self._dry_runs)
+        before, after = self._plans(*self._dry_runs)
         is_renamed = declarations(before).keys() != declarations(after).keys()
         return is_renamed or bool(edits_between(before, after))
 
@@ -187,7 +193,7 @@ class ScenarioPair:
     def _causes(self) -> list[AttributeEdit]:
         if not self._dry_runs:
             return []
-        before, after = (each.plan for each in self._dry_runs)
+        before, after = self._plans(*self._dry_runs)
         renames = dict(zip(after.subjects, before.subjects, strict=True))
         causes = [x for edits in edits_between(before, after, renames).values() for x in edits]
         file = self._kept.file

@@ -99,15 +99,17 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
     properties = {"file": path, "line": report.line, "title": report.name}
     # The log shows only the message, and past ten annotations there is nothing but the log.
     place = f"{printable(path)}:{report.line}: {quoted(report.name)}"
+    other = _agentspec_lines(report)
     if report.message:
-        yield annotation("error", properties, report.message)
+        yield annotation("error", properties, "\n".join([report.message, *other]))
     elif report.result:
-        lines = [f"{place} fails", *_failure_lines(report), *_basis_lines(report)]
+        lines = [f"{place} fails", *_failure_lines(report), *other, *_basis_lines(report)]
         yield annotation("error", properties, "\n".join(lines))
+    elif other:
+        lines = [f"{place} passes", *other, *_basis_lines(report)]
+        yield annotation("warning", properties, "\n".join(lines))
     elif report.forecast and (lines := list(_basis_lines(report))):
         yield annotation("notice", properties, "\n".join([f"{place} passes", *lines]))
-    if report.on_agentspec:
-        yield annotation("warning", properties, f"{place}: {report.on_agentspec.message}")
     for warning in report.warnings or ():
         yield annotation("warning", properties, f"{place}: {warning}")
 
@@ -122,14 +124,17 @@ def _failure_lines(report: ScenarioReport) -> Iterator[str]:
         yield report.result.verdict
 
 
+def _agentspec_lines(report: ScenarioReport) -> list[str]:
+    return [report.on_agentspec.message] if report.on_agentspec else []
+
+
 def _basis_lines(report: ScenarioReport) -> Iterator[str]:
     yield from report.sampling or ()
     yield from map(assumed, report.assumptions or ())
 
 
 def junit_case(report: ScenarioReport) -> JunitCase:
-    other = [report.on_agentspec.message] if report.on_agentspec else []
-    basis = (*other, *_basis_lines(report))
+    basis = (*_agentspec_lines(report), *_basis_lines(report))
     if report.message:
         kind = "undecided" if report.undecided else "invalid scenario"
         return JunitCase(report.name, "error", tuple(report.message.split("\n")), kind, basis)

@@ -61,7 +61,7 @@ class ServerAnalysis:
     plan: Plan
     scenario: Scenario
     endpoints: Endpoints
-    costs_of: Callable[[AgentPlan], CallCosts]
+    costs_of: Callable[[AgentPlan, Endpoints], CallCosts]
 
     def bounds(self, subject: Subject) -> Bounds:
         block = block_of(self.plan, subject)
@@ -75,14 +75,14 @@ class ServerAnalysis:
             return self._conversation(self.plan.agents[name], has_budget=False)
 
         def of_skill(name: str) -> Bounds:
-            costs = self.costs_of(agent)
+            costs = self.costs_of(agent, self.endpoints)
             return Bounds(cost=costs.skill(name) + costs.models, unlimited=_TIME_AND_TOKENS)
 
         counter = LoopCounter.of(self.scenario, most_items(agent.name, self.plan.profile))
         return in_sequence([Bounds(1), ScriptBounds(counter, of_delegate, of_skill).of(block)])
 
     def _conversation(self, agent: AgentPlan, *, has_budget: bool) -> Bounds:
-        costs = self.costs_of(agent)
+        costs = self.costs_of(agent, self.endpoints)
         cost = costs.models + sum(costs.skill(each.value) for each in agent.skills)
         if has_budget and agent.token_budget.is_written:
             return Bounds(1, 0, agent.token_budget.value, cost, unlimited=_TIME)

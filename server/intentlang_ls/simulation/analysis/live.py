@@ -12,13 +12,14 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.scenario.runtime_names import DEFAULT_RUNTIME, RuntimeName
 from intentlang_ls.scenario.scenario import Scenario, Subject
+from intentlang_ls.simulation.analysis.bounds import Bounds
 from intentlang_ls.simulation.analysis.skill_calls import (
     CallBound,
     calls_by_agent,
     in_sequence,
     max_calls,
 )
-from intentlang_ls.simulation.analysis.subjects import Analysis, analyze
+from intentlang_ls.simulation.analysis.subjects import Analysis, analyze, bounds_of_agent
 from intentlang_ls.simulation.analysis.worst_case import WorstCase, worst_case
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
@@ -30,6 +31,13 @@ class MostCalls(NamedTuple):
 
     bound: CallBound
     subject: Subject
+
+
+class _Rewritten(NamedTuple):
+    """An agent under a runtime's rewrite. Its places go stale, so only its behaviour is read."""
+
+    behaviour: AgentBehaviour
+    bounds: Bounds | None
 
 
 class LiveAnalysis:
@@ -47,8 +55,8 @@ class LiveAnalysis:
         """Returns the agent as the runtime runs it, in the agent's environment."""
         if self._runtime.rewrite is None:
             return agent
-        plan = self.plan(agent.declaration, agent.environment)
-        return plan.agents[agent.name] if plan else None
+        rewritten = self._rewritten(agent.name, agent.environment)
+        return rewritten.behaviour if rewritten else None
 
     def worst_case(self, name: str, environment: Declaration | None = None) -> WorstCase | None:
         if not self._runtime.is_calculable:
@@ -56,9 +64,20 @@ class LiveAnalysis:
         as_written = worst_case(self.program, name, environment)
         if self._runtime.rewrite is None:
             return as_written
-        agent = self.program.resolve("agent", name)
-        analysis = self.analysis(agent, environment) if agent else None
-        return as_written._replace(bounds=analysis.bounds) if analysis else None
+        rewritten = self._rewritten(name, environment)
+        return as_written._replace(bounds=rewritten.bounds) if rewritten else None
+
+    def _rewritten(self, name: str, environment: Declaration | None) -> _Rewritten | None:
+        """Plans one agent. The result is remembered, since hints ask for every agent in view."""
+
+        def planned() -> _Rewritten | None:
+            plan = self._plan_of([Subject("agent", name)], environment)
+            if plan is None:
+                return None
+            scenario = Scenario(runtime=self._runtime.name)
+            return _Rewritten(plan.agents[name], bounds_of_agent(plan, scenario, name))
+
+        return self.program.memo.get(("rewritten", self._runtime.name, name, environment), planned)
 
     def analysis(
         self, subject: Declaration, environment: Declaration | None = None

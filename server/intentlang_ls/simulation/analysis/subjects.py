@@ -51,21 +51,9 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     endpoints = Endpoints(plan, scenario)
     if scenario.runtime is RuntimeName.AGENTSPEC:
         return _on_agentspec(plan, scenario, endpoints)
-    # These two hold only the agents that reach no cycle.
-    bounds: dict[str, Bounds] = {}
-    probabilities = Probabilities(scenario, endpoints)
-    for name, *others in components(plan.agents, lambda name: plan.agents[name].successors):
-        agent = plan.agents[name]
-        if not others and all(each in bounds for each in agent.successors):
-            counter = LoopCounter.of(scenario, most_items(name, plan.profile))
-            bounds[name] = agent_bounds(
-                agent,
-                bounds.__getitem__,
-                endpoints.backoff,
-                _costs(agent, endpoints),
-                counter,
-            )
-            probabilities.add(agent)
+    bounds, probabilities = _by_agent(plan, scenario, endpoints), Probabilities(scenario, endpoints)
+    for name in bounds:
+        probabilities.add(plan.agents[name])
     outages = WeakPoints(plan, scenario, endpoints, stop_gaps(plan, scenario), hanging=False)
     hangs = WeakPoints(plan, scenario, endpoints, (), hanging=True)
     results = []
@@ -80,8 +68,30 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     return results
 
 
+def bounds_of_agent(plan: Plan, scenario: Scenario, name: str) -> Bounds | None:
+    """Returns only the worst case of a subject, or None where a cycle is reachable."""
+    endpoints = Endpoints(plan, scenario)
+    if scenario.runtime is RuntimeName.AGENTSPEC:
+        return ServerAnalysis(plan, scenario, endpoints, _costs).bounds(Subject("agent", name))
+    return _by_agent(plan, scenario, endpoints).get(name)
+
+
+def _by_agent(plan: Plan, scenario: Scenario, endpoints: Endpoints) -> dict[str, Bounds]:
+    """Returns the bounds of the agents that reach no cycle, each after those that it leads to."""
+    bounds: dict[str, Bounds] = {}
+    for name, *others in components(plan.agents, lambda name: plan.agents[name].successors):
+        agent = plan.agents[name]
+        if not others and all(each in bounds for each in agent.successors):
+            counter = LoopCounter.of(scenario, most_items(name, plan.profile))
+            costs = _costs(agent, endpoints)
+            bounds[name] = agent_bounds(
+                agent, bounds.__getitem__, endpoints.backoff, costs, counter
+            )
+    return bounds
+
+
 def _on_agentspec(plan: Plan, scenario: Scenario, endpoints: Endpoints) -> list[Analysis]:
-    server = ServerAnalysis(plan, scenario, endpoints, lambda agent: _costs(agent, endpoints))
+    server = ServerAnalysis(plan, scenario, endpoints, _costs)
     return [
         Analysis(
             subject,

@@ -1,0 +1,3 @@
+from tests.lsp.conftest import rpc
+
+__all__ = ["rpc"]
