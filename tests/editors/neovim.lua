@@ -155,6 +155,13 @@ function tours.forecast()
   await_text(REPORT, 'mean $0.0')
 end
 
+function tours.undecided()
+  edit('main.ias', 'agent "triage"')
+  vim.cmd('IntentLangDryRun agent:triage=network,times=1 runs=20 max_p95=20s')
+  await_text(REPORT, 'The objective is undecided: p95.')
+  await_text(REPORT, 'or `model_latency` in the scenario')
+end
+
 function tours.strategy()
   local read = vim.tbl_map(require('intentlang.numbers').parse, { '99.9%', '2,000', '$0.05', '0,3', '1,0000' })
   same(read, { 0.999, 2000, 0.05, '0,3', '1,0000' })
@@ -176,12 +183,6 @@ function tours.strategy()
   same(text('main.ias'), before)
   enter('Compare runtimes')
   await_text(REPORT, 'guarded: ')
-  vim.cmd.normal('q')
-
-  go_to('agent "triage"')
-  vim.cmd('IntentLangDryRun agent:triage=network,times=1 runs=20 max_p95=20s')
-  await_text(REPORT, 'The objective is undecided: p95.')
-  await_text(REPORT, 'or `model_latency` in the scenario')
 
   vim.cmd('wincmd k')
   vim.cmd([[%s/\v(agent "|to )@<=triage/sorter/ | doautocmd TextChanged]])

@@ -10,7 +10,7 @@ from tests.support.texts import ROOT
 
 
 @pytest.mark.parametrize(
-    "tour", ["editing", "dry_run", "forecast", "strategy", "stored_scenario", "set_up"]
+    "tour", ["editing", "dry_run", "forecast", "undecided", "strategy", "stored_scenario", "set_up"]
 )
 def test_neovim(tour, workspace, tmp_path):
     folders = {f"XDG_{each}_HOME": str(tmp_path) for each in ("DATA", "CONFIG", "CACHE", "STATE")}

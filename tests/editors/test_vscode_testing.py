@@ -62,10 +62,12 @@ def test_an_undecided_scenario_is_marked_until_its_gap_is_filled(vscode, tmp_pat
     with vscode.window(tmp_path / "a.sim.toml") as window:
         explorer = Explorer(window)
         explorer.run_all("1/1")
+        file = explorer.rows.filter(has_text="a.sim.toml").first
+        expect(file).to_contain_text("1 undecided")
+        file.locator(".monaco-tl-twistie").click()
         row = explorer.rows.filter(has_text="? quick")
         expect(row).to_contain_text("undecided")
         expect(row.locator(".codicon-testing-skipped-icon")).to_be_visible()
-        expect(explorer.rows.filter(has_text="a.sim.toml")).to_contain_text("1 undecided")
         window.editor.click()
         window.overtype(10, 1, 'model_latency = "1s"')
         explorer.run_all("2/2")

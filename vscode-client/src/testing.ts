@@ -91,7 +91,8 @@ export class Testing implements vscode.Disposable {
         run.skipped(item);
         this.undecided.add(item);
         const place = new vscode.Location(file, new vscode.Position(report.line - 1, 0));
-        run.appendOutput(`${report.message?.replaceAll("\n", "\r\n")}\r\n`, place, item);
+        const keys = report.undecided.join(", ");
+        run.appendOutput(`Undecided: ${keys}. Test Results says what to write.\r\n`, place, item);
       } else {
         run.failed(item, failureMessage(report, file));
       }
