@@ -14,6 +14,8 @@ from intentlang_ls.reports import parts
 from intentlang_ls.reports.json_data import OPTIONAL
 from intentlang_ls.reports.objective import TITLES
 from intentlang_ls.reports.types import (
+    agentspec,
+    assumptions,
     forecasts,
     forms,
     graphs,
@@ -34,6 +36,8 @@ _TYPE_MODULES = (
     tones,
     links,
     graphs,
+    assumptions,
+    agentspec,
     runs,
     forecasts,
     objectives,

@@ -40,6 +40,27 @@ export interface Graph {
   left_out: number;
 }
 
+/** What a result took for granted, and what to write where so that it is known. */
+export interface AssumptionReport {
+  kind: string;
+  targets: string[];
+  statement: string;
+  remedy: string;
+  affects: string[];
+}
+
+/** What AgentSpec does in place of the manual, and the attribute that it passes over. */
+export interface DepartureReport {
+  reason: string;
+  source: SourceLink;
+}
+
+/** How a result would differ on AgentSpec. `message` says it all in one line. */
+export interface AgentSpecReport {
+  message: string;
+  departures: DepartureReport[];
+}
+
 /** An event in words. Its cause is a `source`, a `fault` or a `setting`. */
 export interface EventReport {
   at_ms: number;

@@ -13,7 +13,7 @@ export interface Setup {
   /** The conditions of the other mode, once it has been seen. */
   aside?: Conditions;
   /** The options that single out one run of a forecast, while that run is shown. */
-  replay?: Record<string, Value>;
+  replay?: Record<string, Value | Record<string, string>>;
   compares?: boolean;
 }
 
