@@ -332,7 +332,7 @@ export interface LossReport {
   after: number;
 }
 
-/** A candidate in one scenario. `passes` is null where it was not run, as another had failed. */
+/** A candidate in one scenario. `passes` is null where another's failure left it unjudged. */
 export interface ScoreReport {
   name: string;
   passes: boolean | null;

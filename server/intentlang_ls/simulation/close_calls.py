@@ -5,7 +5,6 @@ from math import ceil, floor
 
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
-from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import Statistic, statistics_of
 from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
@@ -28,8 +27,12 @@ def draw_until_clear(
     objectives: Expectations,
     progress: Progress,
     cores: int | None,
-) -> None:
-    """Adds runs to `sample` until one objective clearly fails, all clearly hold, or the limit."""
+    most_requests: int,
+) -> bool:
+    """Adds runs to `sample` until one objective clearly fails, or all clearly hold.
+
+    Returns False if `most_requests` were too few for that.
+    """
     scenario, statistics = simulator.scenario, statistics_of(objectives)
     requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
     z = Z_OF_95_PERCENT
@@ -42,14 +45,15 @@ def draw_until_clear(
             wanted = max(wanted, _FEWEST_FOR_A_BOUND)
         runs = min(
             ceil((wanted - sample.requests) / requests_a_run),
-            floor((MAX_REQUESTS_TO_DECIDE - sample.requests) / requests_a_run),
+            floor((most_requests - sample.requests) / requests_a_run),
         )
         if False in answers.values() or runs < 1:
-            return
+            return False in answers.values() or wanted <= sample.requests
         later = replace(scenario, seed=scenario.seed + sample.runs, runs=runs)
         more = Simulator(simulator.plan, later)
         sample.merge(take_sample(more, progress, objectives, cores, may_be_empty=True))
         z = _Z_OF_LATER_LOOKS
+    return True
 
 
 def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | None:

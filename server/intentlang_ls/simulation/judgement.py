@@ -10,7 +10,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import shorten
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.faults import Fault
-from intentlang_ls.scenario.limits import MAX_EXTRA_REQUESTS, MAX_PATHS
+from intentlang_ls.scenario.limits import MAX_EXTRA_REQUESTS, MAX_PATHS, MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.profile import without_placeholders
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -76,6 +76,8 @@ class PathResult:
     assumptions: list[Assumption]
     # Whether it was stopped early, so that its figures are rough.
     is_dropped: bool
+    # Whether the limit on requests came before the answer was clear.
+    is_close_call: bool
 
     @property
     def has_chance(self) -> bool:
@@ -154,10 +156,12 @@ def judge(
     progress: Progress,
     cores: int | None = None,
     watcher: Watcher | None = None,
+    most_requests: int = MAX_REQUESTS_TO_DECIDE,
 ) -> Judgement:
     """Samples a scenario, and judges it against the expectations.
 
-    Raises `UserError` for an objective on cost without a profile.
+    A close call gets more runs, up to `most_requests` in all. Raises `UserError` for an objective
+    on cost without a profile.
     """
     require_profile_for_cost(expected, simulator.plan)
     profile = simulator.plan.profile
@@ -165,7 +169,7 @@ def judge(
     # A claim is judged on each route in turn. Without one, a forecast mixes them.
     has_claims = bool(claims(expected, simulator.scenario))
     steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=has_claims))
-    return _Judge(steady, expected, progress, cores, watcher).judgement()
+    return _Judge(steady, expected, progress, cores, watcher, most_requests).judgement()
 
 
 def require_profile_for_cost(expected: Expectations, plan: Plan) -> None:
@@ -182,6 +186,7 @@ class _Judge:
     progress: Progress
     cores: int | None
     watcher: Watcher | None
+    most_requests: int
 
     def __post_init__(self) -> None:
         self._plan, self._scenario = self.simulator.plan, self.simulator.scenario
@@ -236,9 +241,12 @@ class _Judge:
             sample = take_sample(simulator, self.progress, expected, self.cores, watch)
         except StoppedEarly as stop:
             sample, is_dropped = stop.sample, True
+        is_clear = True
         if not is_dropped and _has_chance(simulator) and not self._is_undecided(simulator, sample):
             objectives = expected.only(OBJECTIVES)
-            draw_until_clear(simulator, sample, objectives, self.progress, self.cores)
+            is_clear = draw_until_clear(
+                simulator, sample, objectives, self.progress, self.cores, self.most_requests
+            )
         path = self._paths.complete(start, sample.agents) if self._claims else start
         scenario = along(self._scenario, path)
         return PathResult(
@@ -248,6 +256,7 @@ class _Judge:
             mismatches_of(expected, sample),
             assumptions_of(self._plan, scenario, sample.footprint),
             is_dropped,
+            is_close_call=not is_clear,
         )
 
     def _is_undecided(self, simulator: Simulator, sample: Sample) -> bool:

@@ -22,7 +22,7 @@ class LossReport:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreReport:
-    """A candidate in one scenario. `passes` is null where it was not run, as another had failed."""
+    """A candidate in one scenario. `passes` is null where another's failure left it unjudged."""
 
     name: str
     passes: bool | None

@@ -192,7 +192,8 @@ class Search:
     def _plan(self, changes: ChangeSet) -> _Planned:
         """Plans a candidate's trials, in the order in which they run.
 
-        The small scenarios and those that fail today always run, and go first.
+        The small scenarios and those that fail today always run, and go first. Short runs go
+        before long ones, as they can be stopped sooner.
         """
         dry_runs, trials = list(self._bench.today), {}
         reached = [n for n, each in enumerate(dry_runs) if changes.agents & each.plan.agents.keys()]
@@ -205,10 +206,13 @@ class Search:
                     is_always_run=not trial.is_large or number in self._failing,
                     baseline=self._today[number].baseline,
                 )
-        order = sorted(
-            trials,
-            key=lambda n: (not trials[n].is_always_run, trials[n].scenario.expected_requests),
-        )
+
+        def cost(number: int) -> tuple[bool, bool, float]:
+            trial = trials[number]
+            requests_a_run = trial.scenario.expected_requests / trial.scenario.runs
+            return not trial.is_always_run, trial.is_large, requests_a_run
+
+        order = sorted(trials, key=cost)
         return _Planned(
             changes, {number: trials[number] for number in order}, _worst_case(dry_runs), outdated
         )

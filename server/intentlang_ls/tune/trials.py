@@ -13,6 +13,7 @@ from intentlang_ls.reports.judgements import mismatch_reports, undecided_reasons
 from intentlang_ls.reports.types.scenarios import MismatchReport
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.assumptions import Assumption
 from intentlang_ls.simulation.engine.simulator import Simulator
@@ -66,6 +67,8 @@ class Score:
     missed_faults: Sequence[str] = ()
     # Whether it was stopped early, so that its figures are rough.
     is_dropped: bool = False
+    # Whether it had too few requests to be sure.
+    is_close_call: bool = False
     requests: int = 0
     success_rate: float = 0
     full_rate: float = 0
@@ -120,17 +123,30 @@ def measure(trial: Trial, progress: Progress, *, may_fail: bool = False) -> Toda
 
 
 def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Score | None]:
-    """Scores each trial in turn, with None for one that an earlier failure made needless."""
+    """Scores each trial in turn, with None for one that an earlier failure made needless.
+
+    After a failure no close call is settled, since the candidate is lost whichever way it goes.
+    """
     scores: list[Score | None] = []
     for trial in trials:
         is_lost = any(each and not each.qualifies for each in scores)
-        is_wanted = trial.is_always_run or not is_lost
-        scores.append(score(trial, progress, cores=1) if is_wanted else None)
+        if not is_lost:
+            scores.append(score(trial, progress, cores=1))
+        elif trial.is_always_run:
+            rough = score(trial, progress, cores=1, most_requests=0)
+            scores.append(None if rough.is_close_call else rough)
+        else:
+            scores.append(None)
     return scores
 
 
 def score(
-    trial: Trial, progress: Progress, cores: int | None = None, *, may_fail: bool = False
+    trial: Trial,
+    progress: Progress,
+    cores: int | None = None,
+    *,
+    may_fail: bool = False,
+    most_requests: int = MAX_REQUESTS_TO_DECIDE,
 ) -> Score:
     """Runs one trial on a candidate, and looks for the answers that it loses.
 
@@ -139,7 +155,9 @@ def score(
     plan, scenario = trial.plan, trial.scenario
     watcher = None if may_fail else lambda: EarlyStopping(scenario).check
     try:
-        judgement = judge(Simulator(plan, scenario), scenario.expect, progress, cores, watcher)
+        judgement = judge(
+            Simulator(plan, scenario), scenario.expect, progress, cores, watcher, most_requests
+        )
         result = _score_of(judgement)
         if trial.baseline and (result.passes or may_fail):
             losses = trial.baseline.losses(scenario, judgement, progress, cores)
@@ -168,6 +186,7 @@ def _score_of(judgement: Judgement) -> Score:
         missed_faults=[each.label for each in judgement.missed_faults],
         assumptions=judgement.assumptions,
         is_dropped=any(each.is_dropped for each in judgement.results),
+        is_close_call=any(each.is_close_call for each in judgement.results),
         requests=judgement.worst.sample.requests,
         success_rate=min(each.success_rate for each in samples),
         full_rate=min(each.full_rate for each in samples),
