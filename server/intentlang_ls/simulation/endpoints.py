@@ -91,6 +91,7 @@ class Endpoint:
     # What is called, and then the other targets whose faults hit the call.
     targets: tuple[Target, ...]
     target: Target = field(init=False)
+    is_model: bool = field(init=False)
     # The median, and the whole distribution unless that is a constant.
     latency: int
     curve: LatencyCurve | None = None
@@ -130,6 +131,7 @@ class Endpoint:
 
     def __post_init__(self) -> None:
         self.target = self.targets[0]
+        self.is_model = self.target.kind is TargetKind.MODEL
 
     def in_turn(self, turn: int, pace: float) -> "Endpoint":
         """Returns this model as it is called in an attempt's turn, from 1."""

@@ -31,6 +31,8 @@ class _Call:
     duration: int
     # The timeout that ends it early.
     cut_by: Located[int] | None
+    # The event of its start, where the request is traced.
+    opening: events.Event | None
 
 
 class Invocation:
@@ -155,7 +157,8 @@ class Invocation:
 
     def ask(self, model: Endpoint) -> Routine[Failure | None]:
         """Asks one model for one turn, and returns its failure if it has one."""
-        model = model.in_turn(self.turn, self._pace)
+        if self.turn > 1 or self._pace != 1:
+            model = model.in_turn(self.turn, self._pace)
         if model.sdk:
             return self._call_through_sdk(model, model.sdk)
         return self.call(model, self.agent.models.location)
@@ -204,42 +207,39 @@ class Invocation:
         """Makes one call under the attempt's deadline and the tool's own."""
         self.require_time()
         yield BEGIN
-        chain, agent = self.chain, self.agent
-        if endpoint.target.kind is TargetKind.MODEL:
-            chain.request.model_calls += 1
-        chain.open(agent, events.CallStarted(endpoint.target, cause))
-        call = self._start(endpoint)
+        call = self._start(endpoint, cause)
         try:
             yield call.duration
         except Interrupted as stop:
-            chain.close(agent, self._end(call, stop.interruption))
+            self._end(call, stop.interruption)
             raise
-        chain.close(agent, self._end(call))
+        self._end(call)
         return self._failure_of(call)
 
     def _call_side_by_side(self, skills: Skills) -> Routine[None]:
         """Makes the calls of these skills at once. `call_skill` then takes their results."""
         self.require_time()
         yield BEGIN
-        chain, agent, started = self.chain, self.agent, self.run.now
-        pending = []
-        for skill in skills:
-            endpoint = self.run.endpoints.skill(skill.value)
-            opening = chain.emit(agent, events.CallStarted(endpoint.target, skill.location))
-            pending.append((self._start(endpoint), opening))
-        self._finished = [call for call, _ in pending]
-        pending.sort(key=lambda each: each[0].duration)
-        for number, (call, opening) in enumerate(pending):
+        started, endpoint_of = self.run.now, self.run.endpoints.skill
+        self._finished = [self._start(endpoint_of(each.value), each.location) for each in skills]
+        pending = sorted(self._finished, key=lambda each: each.duration)
+        for number, call in enumerate(pending):
             try:
                 yield started + call.duration - self.run.now
             except Interrupted as stop:
-                for unfinished, event in pending[number:]:
-                    chain.close_beside(event, agent, self._end(unfinished, stop.interruption))
+                for unfinished in pending[number:]:
+                    self._end(unfinished, stop.interruption)
                 raise
-            chain.close_beside(opening, agent, self._end(call))
+            self._end(call)
 
-    def _start(self, endpoint: Endpoint) -> _Call:
-        response = self.chain.request.start_call(endpoint)
+    def _start(self, endpoint: Endpoint, cause: Cause) -> _Call:
+        request, opening = self.chain.request, None
+        request.model_calls += endpoint.is_model
+        if request.events is None:
+            request.count_events(2)
+        else:
+            opening = self.chain.emit(self.agent, events.CallStarted(endpoint.target, cause))
+        response = request.start_call(endpoint)
         timeout, time_left = self.agent.timeout, self._time_left()
         if endpoint.timeout and (time_left is None or endpoint.timeout.value < time_left):
             timeout, time_left = endpoint.timeout, endpoint.timeout.value
@@ -247,18 +247,23 @@ class Invocation:
             abort_at = self.run.scenario.abort_at
             # Only the user can end a hang. Otherwise the dry run stops waiting, and says so.
             if response.error == "timeout" and abort_at is not None:
-                return _Call(endpoint, response, abort_at - self.run.now + 1, None)
-            return _Call(endpoint, response, response.latency, None)
+                return _Call(endpoint, response, abort_at - self.run.now + 1, None, opening)
+            return _Call(endpoint, response, response.latency, None, opening)
         if response.error == "timeout" or response.latency > time_left:
-            return _Call(endpoint, response, time_left, timeout)
-        return _Call(endpoint, response, response.latency, None)
+            return _Call(endpoint, response, time_left, timeout, opening)
+        return _Call(endpoint, response, response.latency, None, opening)
 
-    def _end(self, call: _Call, interruption: Interruption | None = None) -> events.CallEnded:
+    def _end(self, call: _Call, interruption: Interruption | None = None) -> None:
         is_cut = interruption is not None or call.cut_by is not None
         self.chain.request.end_call(self.agent.name, call.endpoint, call.response, is_cut=is_cut)
-        if interruption is not None:
-            return events.CallEnded(call.endpoint.target, interruption)
-        return events.CallEnded(call.endpoint.target, call.response, call.cut_by)
+        if call.opening is not None:
+            target = call.endpoint.target
+            ending = (
+                events.CallEnded(target, call.response, call.cut_by)
+                if interruption is None
+                else events.CallEnded(target, interruption)
+            )
+            self.chain.close_beside(call.opening, self.agent, ending)
 
     def _failure_of(self, call: _Call) -> Failure | None:
         target, response = call.endpoint.target, call.response

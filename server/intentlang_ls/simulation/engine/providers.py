@@ -68,7 +68,7 @@ class Providers:
                 pace *= kind.slowdown
                 if rate or kind.slowdown > 1:
                     incident = kind
-        if not response.error and (rate := _hit(endpoint.errors, uniform)):
+        if endpoint.errors and not response.error and (rate := _hit(endpoint.errors, uniform)):
             response = Response(0, rate.error, rate.location)
         if response.error and (curve := error_curve or endpoint.error_latency.get(response.error)):
             time = curve.at(quantile)

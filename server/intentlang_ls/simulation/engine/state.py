@@ -97,6 +97,15 @@ class Request:
             if run.providers.is_during(kind, number, self.started):
                 self.incidents += (kind,)
 
+    def count_events(self, count: int) -> None:
+        """Counts events towards the limit. Where none is kept, callers need not build them."""
+        self.event_count += count
+        if self.event_count > MAX_EVENTS:
+            raise TooManyEvents(
+                f"a request has met the limit of {MAX_EVENTS:,} events. Lower `max_retries`, or "
+                "set `abort_at`."
+            )
+
     def draw_course(self, agent: str, turns: Turns) -> Course:
         number = self.turn_draws.get(agent, 0)
         self.turn_draws[agent] = number + 1
@@ -170,12 +179,7 @@ class Chain:
     def emit(self, agent: AgentPlan | None, detail: Detail) -> Event | None:
         """Counts an event, and records and returns it where the request is traced."""
         request = self.request
-        request.event_count += 1
-        if request.event_count > MAX_EVENTS:
-            raise TooManyEvents(
-                f"a request has met the limit of {MAX_EVENTS:,} events. Lower `max_retries`, or "
-                "set `abort_at`."
-            )
+        request.count_events(1)
         if request.events is None:
             return None
         event = Event(self.run.now, request.number, self.step, agent, self._open, detail)
@@ -186,8 +190,8 @@ class Chain:
         """Emits an event that is the parent of all that follow, until it is closed."""
         self._open = self.emit(agent, detail)
 
-    def close_beside(self, opening: Event | None, agent: AgentPlan, detail: Detail) -> None:
-        """Closes one of several events that were emitted side by side, and not opened."""
+    def close_beside(self, opening: Event, agent: AgentPlan, detail: Detail) -> None:
+        """Closes an event that was emitted and not opened, as others may run beside it."""
         self._open = opening
         self.close(agent, detail)
 

@@ -51,7 +51,11 @@ def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> R
     yield BEGIN
     chain, agent = invocation.chain, invocation.agent
     chain.request.attempts += 1
-    chain.open(agent, events.AttemptStarted(number))
+    is_traced = chain.request.events is not None
+    if is_traced:
+        chain.open(agent, events.AttemptStarted(number))
+    else:
+        chain.request.count_events(2)
     if previous:
         invocation.resume_after(previous)
     try:
@@ -59,9 +63,11 @@ def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> R
     except AttemptFailed as failed:
         reply = Reply(Outcome.FAILURE, None, failed.failure)
     except Interrupted as stop:
-        chain.close(agent, events.AttemptEnded(number, stop.interruption, invocation.turn))
+        if is_traced:
+            chain.close(agent, events.AttemptEnded(number, stop.interruption, invocation.turn))
         raise
-    chain.close(agent, events.AttemptEnded(number, reply, invocation.turn))
+    if is_traced:
+        chain.close(agent, events.AttemptEnded(number, reply, invocation.turn))
     return reply
 
 
