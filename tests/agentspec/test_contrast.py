@@ -100,6 +100,16 @@ def test_a_forecast_is_drawn_again_only_in_part(cli, project):
     ]
 
 
+def test_a_difference_is_found_behind_failures_that_both_have(cli, project):
+    steps = 'step "x" { agent "a" }\nstep "y" { agent "b" depends_on ["x"] }'
+    project({"a.ias": HEADER + agent("a") + retries("b", 5) + f'pipeline "p" {{ {steps} }}'})
+    faults = "--fault", "agent:a=auth,times=1", "--fault", "agent:b=network,rate=0.3"
+    found = cli(
+        "simulate", "a.ias", "--pipeline", "p", *faults, "--requests", 5, "--runs", 60, *JSON
+    )
+    assert found.json["on_agentspec"]["message"].endswith("it ignores `max_retries`.")
+
+
 def test_analyze_has_the_other_chance(cli, project):
     project({"a.ias": SOUND})
     out = cli("analyze", "a.ias", "--agent", "a", "--fault", "agent:a=auth,rate=0.25").out

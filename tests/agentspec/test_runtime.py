@@ -100,6 +100,12 @@ def test_an_answer_without_its_skill_or_its_text_is_degraded(text, faults, calls
     assert (report.outcome, report.degraded, report.model_calls) == ("success", True, calls)
 
 
+def test_a_model_without_a_prefix_keeps_its_faults_at_another_provider():
+    text = agent("a", model="llama3.2") + agent("A", model="ollama/qwen3")
+    for on in "model:llama3.2", "provider:ollama":
+        assert traced(text, fault(on)).error == "unavailable"
+
+
 def test_a_routers_skills_are_called():
     text = WEB + agent("a", USES, 'delegate to agent "b"') + agent("b")
     assert traced(text, fault("skill:web")).degraded

@@ -93,6 +93,7 @@ class Playback:
         targets = [
             Target(TargetKind.MODEL, f"{provider}/{request.model}"),
             Target(TargetKind.PROVIDER, provider),
+            *(alias for each in callers for alias in each.model_aliases),
         ]
         route = None
         if len(callers) == 1:

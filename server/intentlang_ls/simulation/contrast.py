@@ -13,7 +13,7 @@ from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation import events
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
-from intentlang_ls.simulation.intervals import wilson_interval
+from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT, wilson_interval
 from intentlang_ls.simulation.judgement import mismatches_of
 from intentlang_ls.simulation.plan import Departure, DepartureKind, Plan
 from intentlang_ls.simulation.results import RequestResult, RunResult
@@ -25,6 +25,7 @@ _FEWEST_REQUESTS = 1000
 _MOST_REQUESTS = 10_000
 _FAILURES_TO_MEET = 3
 _MOST_CAUSES = 2
+_Z_OF_NO_DOUBT = 4
 
 _TIMEOUTS = DepartureKind.TIMEOUT, DepartureKind.TOOL_TIMEOUT
 _OTHER_CALLS = DepartureKind.DELEGATE_RULES, DepartureKind.BLOCK, DepartureKind.ENVIRONMENT
@@ -120,10 +121,22 @@ def contrast_sample(
         runs.insert(0, simulator.trace(missed.seed, missed.number))
     requests = ((x, run) for run in runs for x in sorted(run.requests, key=_is_full))
     causes = next(filter(None, (_causes(x, run.events) for x, run in requests)), [])
-    # Without a departure, the two differ only by the luck of a smaller sample.
-    if causes or broken:
+    causes = causes or _ignored_strategies(plan, actual)
+    # Without a departure, a slight difference is only the luck of a smaller sample.
+    if (
+        causes
+        or broken
+        or any(_is_clearly_other(*x, actual.requests, _Z_OF_NO_DOUBT) for x in rates)
+    ):
         return SampleContrast(actual, has_other_shares, other_agents, broken, causes)
     return None
+
+
+def _ignored_strategies(plan: Plan, sample: Sample) -> list[Departure]:
+    """Returns a strategy that is passed over in an agent at which requests began to go wrong."""
+    blamed = (plan.agents.get(cause.agent) for cause, _ in sample.causes.most_common())
+    ignored = (x.departure(DepartureKind.FALLBACK, DepartureKind.RETRIES) for x in blamed if x)
+    return list(filter(None, ignored))[:1]
 
 
 def limits_kept(expected: Expectations, mismatches: Iterable[Mismatch]) -> Expectations:
@@ -142,8 +155,10 @@ def _is_full(request: RequestResult) -> bool:
     return request.outcome is Outcome.SUCCESS and not request.is_degraded
 
 
-def _is_clearly_other(drawn: float, known: float, requests: int) -> bool:
-    low, high = wilson_interval(drawn, requests)
+def _is_clearly_other(
+    drawn: float, known: float, requests: int, z: float = Z_OF_95_PERCENT
+) -> bool:
+    low, high = wilson_interval(drawn, requests, z)
     return drawn != known and not low <= known <= high
 
 

@@ -270,15 +270,15 @@ class Endpoints:
 
     def _model(self, agent: str, name: str) -> Endpoint:
         model, provider, caller = targets = model_call_targets(agent, name)
-        endpoint = self.hit_by(targets, self._scenario.model_latency)
-        by_precedence = [caller, model, provider]
+        plan = self._plan.agents[agent]
+        endpoint = self.hit_by((*targets, *plan.model_aliases), self._scenario.model_latency)
+        by_precedence = [caller, model, *plan.model_aliases, provider]
         own = self._tables.get(caller)
         latency = own.latency_on.get(model.identity) if isinstance(own, AgentProfile) else None
         self._apply_profile(endpoint, by_precedence, latency)
         endpoint.correlation = own.latency_correlation if isinstance(own, AgentProfile) else 0
         tables = [x for x in map(self._tables.get, by_precedence) if isinstance(x, ModelProfile)]
         _apply_tokens(endpoint, tables)
-        plan = self._plan.agents[agent]
         if self._plan.sdks is None:
             sdks = (Located(x.sdk, self._locate(x, "sdk")) for x in tables if x.sdk)
             endpoint.sdk = next(sdks, None)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from intentlang_ls.common.graphs import reachable
+from intentlang_ls.model.agent import is_provider_guessed
 from intentlang_ls.model.agentspec import Client
 from intentlang_ls.model.behaviour import AgentBehaviour, Loop, walk_script
 from intentlang_ls.model.idempotence import Idempotence
@@ -164,10 +165,18 @@ class AgentPlan(AgentBehaviour):
         is_offered = not self.delegates and (self.script is None or self.converses_too)
         return [*used, *(skill.value for skill in self.skills)] if is_offered else used
 
+    @property
+    def model_aliases(self) -> list[Target]:
+        """Its model as written, where that names no provider and the runtime has chosen one."""
+        sent = self.departure(DepartureKind.PROVIDER) if self.called_models else None
+        is_same = sent and not sent.refusal and is_provider_guessed(sent.name)
+        return [Target(TargetKind.MODEL, sent.name)] if sent and is_same else []
+
     def targets(self) -> Iterator[Target]:
         """Yields the targets that can hit this agent's own work, apart from its compactions."""
         for model in self.called_models:
             yield from model_call_targets(self.name, model)
+        yield from self.model_aliases
         yield from (Target(TargetKind.SKILL, skill) for skill in self.called_skills)
         if self.regenerations:
             yield Target(TargetKind.OUTPUT, self.name)
