@@ -133,10 +133,12 @@ def test_a_saved_scenario_leaves_the_runtime_to_the_settings(cli, project, tmp_p
 
 
 def test_tune_offers_nothing_that_agentspec_ignores(cli, project):
-    project({"a.ias": HEADER + agent("a"), "a.sim.toml": OUTAGE.replace('" }]', '", times = 1 }]')})
+    once = OUTAGE.replace('" }]', '", times = 1 }]')
+    project({"a.ias": HEADER + agent("a"), "a.sim.toml": once})
     status, out, _ = cli("tune", "a.sim.toml")
     assert status == 0 and "On AgentSpec this change does not help: it ignores `max_retries`" in out
-    project(ON_AGENTSPEC)
+    healthy = '[[scenario]]\nname = "h"\nagent = "a"\nruntime = "guarded"\nexpect.attempts = 1\n'
+    project(ON_AGENTSPEC | {"a.sim.toml": healthy + once})
     for vary in [], ["--vary", "a.max_retries=1..2"]:
         result = cli("tune", "a.sim.toml", *vary, *JSON)
         assert (result.status, result.json["candidates"]) == (1, [])

@@ -4,6 +4,7 @@ from typing import NamedTuple, assert_never
 
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import code, counted, quoted
+from intentlang_ls.model.agent import bare_model
 from intentlang_ls.reports.departures import predicate
 from intentlang_ls.scenario.breaker_limits import breaker_setting
 from intentlang_ls.scenario.errors import ALL_ERRORS, STALLS
@@ -61,6 +62,8 @@ def _agent(name: str) -> Target:
 
 
 def _callee(target: Target) -> str:
+    if target.kind is TargetKind.MODEL and not bare_model(target.name):
+        return "model with no name"
     return (
         "compactor"
         if target.kind is TargetKind.COMPACTION

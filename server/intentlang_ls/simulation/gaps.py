@@ -181,7 +181,8 @@ def _placeholders(usage: Usage) -> Iterator[Assumption]:
 
 
 def _no_profile(usage: Usage) -> Iterator[Assumption]:
-    if usage.plan.profile:
+    models = (each for each in usage.endpoints if each.target.kind is TargetKind.MODEL)
+    if usage.plan.profile or (usage.footprint and any(each.refusal for each in models)):
         return
     targets = {target for agent in usage.plan.agents.values() for target in agent.targets()}
     if not any(fault.on in targets for fault in usage.scenario.faults):

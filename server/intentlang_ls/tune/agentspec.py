@@ -1,6 +1,6 @@
 """What the changes of `tune` come to on AgentSpec's server."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.errors import UserError
@@ -24,10 +24,10 @@ _NOT_HONOURED = (
 )
 
 
-def require_honoured(changes: ChangeSet, dry_runs: Iterable[DryRun]) -> None:
-    """Raises `UserError` for changes that the scenarios' runtime would pass over."""
-    is_on_agentspec = all(each.scenario.runtime is RuntimeName.AGENTSPEC for each in dry_runs)
-    if is_on_agentspec and any(each.knob is not Knob.MODEL for each in changes):
+def require_honoured(changes: ChangeSet, dry_runs: Sequence[DryRun]) -> None:
+    """Raises `UserError` for changes that the runtime of all these scenarios passes over."""
+    runtimes = {each.scenario.runtime for each in dry_runs}
+    if runtimes == {RuntimeName.AGENTSPEC} and any(each.knob is not Knob.MODEL for each in changes):
         raise UserError(_NOT_HONOURED)
 
 

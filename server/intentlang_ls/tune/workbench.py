@@ -99,7 +99,7 @@ class Workbench:
 
         Raises `UserError` for changes that cannot be written, or must not be.
         """
-        require_honoured(changes, self.today)
+        require_honoured(changes, [self.today[number] for number in self.guiding])
         require_unfrozen(self._freezes, self.program, changes)
         safeguards = [Safeguards(each, changes.agents) for each in self._programs_with(changes)]
         gateways: dict[str, str] = {}
