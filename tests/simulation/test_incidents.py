@@ -120,11 +120,10 @@ def test_few_incidents_draw_no_more_runs_and_are_told():
     assert not list(sampling_notes(far))
 
 
-def test_traffic_that_meets_no_incident_passes_only_what_one_could_not_break(monkeypatch):
-    monkeypatch.setattr("intentlang_ls.simulation.close_calls.MAX_REQUESTS_TO_DECIDE", 2000)
+def test_traffic_that_meets_no_incident_passes_only_what_one_could_not_break():
     profile, traffic = CALM + incident("openai", share=0.02), {"per_second": 10, "for": "1m"}
     strict, loose = (
-        judged(profile, DESK, {"min_success_rate": x}, agent="plain", traffic=traffic)
+        judged(profile, DESK, {"min_success_rate": x}, agent="plain", traffic=traffic, most=2000)
         for x in (0.99, 0.95)
     )
     assert strict.worst.sample.success_rate == 1
@@ -132,8 +131,9 @@ def test_traffic_that_meets_no_incident_passes_only_what_one_could_not_break(mon
     assert loose.decision is Decision.HOLDS
 
 
-def test_traffic_draws_runs_until_it_has_met_the_incidents(monkeypatch):
-    monkeypatch.setattr("intentlang_ls.simulation.close_calls.MAX_REQUESTS_TO_DECIDE", 5000)
+def test_traffic_draws_runs_until_it_has_met_the_incidents():
     profile, traffic = CALM + incident("openai", share=0.1), {"per_second": 10, "for": "20s"}
-    judgement = judged(profile, DESK, {"min_success_rate": 0.97}, agent="plain", traffic=traffic)
+    judgement = judged(
+        profile, DESK, {"min_success_rate": 0.97}, agent="plain", traffic=traffic, most=5000
+    )
     assert judgement.decision is Decision.FAILS

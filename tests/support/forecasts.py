@@ -49,9 +49,10 @@ def forecast(profile, text, **values):
     return under(profile, text, **values).result(no_progress)
 
 
-def judged(profile, text, expect, **values):
+def judged(profile, text, expect, most=100_000, **values):
     expected = TableOf(Expectations).read(Input(expect).top)
-    return judge(under(profile, text, **values).simulator, expected, no_progress, cores=1)
+    simulator = under(profile, text, **values).simulator
+    return judge(simulator, expected, no_progress, cores=1, most_requests=most)
 
 
 def about(chance, count):
