@@ -253,3 +253,11 @@ def test_trouble_that_is_common_at_all_times_is_no_incident(measured, other):
     dice = Random(5)
     requests = [[other if dice.random() < 0.3 else ask(0.5)] for _ in range(1000)]
     assert not measured(ONE % "", requests)[0].incidents
+
+
+@pytest.mark.parametrize(("spared", "hit"), [(2, "provider:openai"), (30, "model:gpt-4o")])
+def test_an_incident_spares_a_model_only_where_enough_calls_show_it(measured, spared, hit):
+    calm, other = [[ask()], [ask(model="o3")]] * 100, [ask(model="o3")]
+    outage = mixed((40, [ask(0.1, "503")]), (spared, other))
+    [incident] = measured(ONE % "", calm + outage + calm)[0].incidents
+    assert [str(target) for target, errors in incident.on.items() if errors] == [hit]

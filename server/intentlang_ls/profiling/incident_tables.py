@@ -28,9 +28,11 @@ from intentlang_ls.scenario.targets import Target
 _MOST_KINDS = 30
 # Retries tell rates apart that differ by this much.
 _RATE_STEP = 0.2
-# Less than this is no slowdown, unless that is all that happened.
+# Less than this is no slowdown. Nor is what three standard errors of a time's logarithm explain.
 _NO_SLOWDOWN = 1.15
-_ENOUGH_ANSWERS = 8
+_NOISE_OF_LOG_TIME = 2
+# Fewer calls of a model do not show that it fared otherwise than its provider.
+_ENOUGH_CALLS = 20
 _MOST_DATES = 4
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -51,8 +53,11 @@ class _Trouble:
 
     @property
     def slowdown(self) -> float:
-        ratio = exp(self.log_slowdown / self.answers) if self.answers >= _ENOUGH_ANSWERS else 1
-        return min(ratio, 1000) if ratio > _NO_SLOWDOWN else 1
+        if not self.answers:
+            return 1
+        mean = self.log_slowdown / self.answers
+        is_beyond_chance = mean > _NOISE_OF_LOG_TIME / sqrt(self.answers)
+        return min(exp(mean), 1000) if is_beyond_chance and mean > log(_NO_SLOWDOWN) else 1
 
     def by_source(self) -> dict[Target, Outcomes]:
         return _by_source(self.hits.items())
@@ -163,9 +168,7 @@ def _table(kind: _Trouble, statistics: TargetStatistics) -> TableDraft | None:
         str(target): _added_errors(outcomes, usual.get(target, Outcomes()))
         for target, outcomes in sorted(_victims(kind), key=lambda pair: str(pair[0]))
     }
-    if kind.slowdown == 1:
-        on = {target: errors for target, errors in on.items() if errors}
-    if not on:
+    if kind.slowdown == 1 and not any(on.values()):
         return None
     starts: dict[int, float] = {}
     for run, start, _ in kind.spans:
@@ -186,14 +189,21 @@ def _table(kind: _Trouble, statistics: TargetStatistics) -> TableDraft | None:
 
 
 def _victims(kind: _Trouble) -> Iterator[tuple[Target, Outcomes]]:
-    """Yields a provider where its models failed alike, and else each of those."""
+    """Yields each provider and skill, and the models that fared otherwise than their provider.
+
+    A model that was hardly called goes with its provider: a failure before it kept requests away.
+    """
     for source, whole in kind.by_source().items():
         parts = [(x, each) for x, each in kind.hits.items() if source_of(x) == source]
+        known = [(x, each) for x, each in parts if each.count >= _ENOUGH_CALLS]
         spread = sqrt(max(whole.rate * (1 - whole.rate), 0))
-        if all(abs(x.rate - whole.rate) <= 0.03 + 3 * spread / sqrt(x.count) for _, x in parts):
+        is_alike = all(
+            abs(each.rate - whole.rate) <= 0.03 + 3 * spread / sqrt(each.count) for _, each in known
+        )
+        if is_alike or len(known) < len(parts):
             yield source, whole
-        else:
-            yield from parts
+        if not is_alike:
+            yield from known
 
 
 def _added_errors(during: Outcomes, usual: Outcomes) -> dict[str, float]:
