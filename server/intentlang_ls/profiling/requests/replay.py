@@ -18,6 +18,7 @@ class Lapse(Enum):
 
     NO_RETRY = "gave up with retries left"
     NO_FALLBACK = "failed and did not fall back"
+    UNSEEN_FALLBACK = "failed, and no span shows that a canned answer followed"
     NO_HAND_OVER = "answered and handed over to none of its delegates"
     SKIPPED_STEP = "left out a step of its `on input`"
     EXTRA_ATTEMPT = "was asked where the program does not ask it"
@@ -66,7 +67,7 @@ class Replay:
             self.served_by = None if attempts[-1].has_failed else attempts[-1].agent
         if self.served_by and self._ends_in_error(errand, self.served_by, attempts):
             if attempts and attempts[-1].has_failed:
-                self._depart(attempts[-1].agent, Lapse.NO_FALLBACK)
+                self._depart(attempts[-1].agent, Lapse.UNSEEN_FALLBACK)
             else:
                 self._depart(self.served_by, Lapse.OWN_FAILURE)
             self.served_by = None
