@@ -74,6 +74,13 @@ def test_the_exact_chance(analyze, text, faults, chance):
     assert found["success_probability_reason"] is None
 
 
+def test_a_healthy_pipeline_takes_an_input(cli, project):
+    steps = 'step "x" { agent "a" }\nstep "y" { agent "a" depends_on ["x"] }'
+    project({"a.ias": HEADER + agent("a") + f'pipeline "p" {{ {steps} }}'})
+    status, out, _ = cli("analyze", "a.ias", "--pipeline", "p", "--input", "hello")
+    assert status == 0 and "up to 2 attempts" in out
+
+
 def test_the_chance_follows_the_route(analyze):
     text = agent("a", TO_B, 'delegate to agent "c"') + agent("b") + agent("c")
     found = [analyze(text, f"--fault={B_FAILS}", f"--route=a={name}") for name in "bc"]

@@ -14,7 +14,7 @@ def predicate(departure: Departure) -> str:
         case DepartureKind.ENVIRONMENT:
             return "ignores the environment's overrides"
         case DepartureKind.BLOCK:
-            return f"ignores the `on input` of {name} in a delegate or a step, and calls its model"
+            return f"asks the model of {name} in place of its `on input`"
         case DepartureKind.DELEGATE_RULES:
             return "ignores `delegate` rules"
         case DepartureKind.STRATEGY:

@@ -184,7 +184,7 @@ def _causes(request: RequestResult, trace: Sequence[events.Event]) -> list[Depar
     met = list(_departures(each for each in trace if each.request == request.number))
     # Where a fault comes first, a model that is refused would have failed without it too.
     refused = [each for each in met if each.refusal == "invalid_request"]
-    if refused and not request.is_endless:
+    if refused and request.outcome is not Outcome.SUCCESS and not request.is_endless:
         return refused[-1:]
     kinds: tuple[DepartureKind, ...] = _OF_AN_ANSWER
     if request.is_endless:

@@ -241,7 +241,7 @@ def _step_inputs(usage: Usage) -> Iterator[Assumption]:
     """Finds the agents that read the scenario's `input`, though their step gets another."""
     plan, scenario = usage.plan, usage.scenario
     pipeline = plan.pipelines.get(scenario.pipeline)
-    if pipeline is None or scenario.stated_input is None:
+    if pipeline is None or scenario.stated_input is None or not usage.agents:
         return
     starts = (step.agent for layer in pipeline.layers for step in layer if not step.gets_request)
     reached = set(reachable(starts, lambda name: plan.agents[name].successors))
