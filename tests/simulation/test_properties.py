@@ -60,7 +60,10 @@ def check_invariants(random):
         (worst,) = analyze(run.plan, scenario)
         if run.runtime.is_calculable and worst.max_attempts is not None:
             assert trace.attempts <= worst.max_attempts * scenario.requests
-            assert trace.elapsed_ms <= worst.max_elapsed_ms * scenario.requests
+            if worst.max_elapsed_ms is None:
+                assert scenario.runtime == "agentspec"
+            else:
+                assert trace.elapsed_ms <= worst.max_elapsed_ms * scenario.requests
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -104,8 +107,10 @@ def test_the_exact_probability_agrees_with_sampling():
                 fault["error"] = random.choice(["network", "auth", "timeout"])
         subject = random.choice([{"agent": "a0"}, {"pipeline": "flow"}])
         run = dry_run(text, **subject, fault=faults, runs=runs)
-        exact = analyze(run.plan, run.scenario)[0].success_probability
-        if exact is not None and 0 < exact < 1:
+        (found,) = analyze(run.plan, run.scenario)
+        exact = found.success_probability
+        # With open routes the figure is that of the worst, which a sample does not keep to.
+        if exact is not None and 0 < exact < 1 and found.worst_path is None:
             compared += 1
             margin = 4 * sqrt(exact * (1 - exact) / runs) + 1 / runs
             assert run.sample(no_progress).success_rate == pytest.approx(exact, abs=margin)
