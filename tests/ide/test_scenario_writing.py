@@ -47,7 +47,10 @@ def accept(text, label, path=SCENARIOS):
         ('degraded = [\n"standby",\n"|"\n]', "writer", 'degraded = [\n"standby",\n"writer"\n]'),
         ('profile = "|"', "prod.profile.toml", 'profile = "prod.profile.toml"'),
         ("[|]", "[scenario.expect]", "[scenario.expect]"),
-        ("[[scenario.f|", "[[scenario.fault]]", '[[scenario.fault]]\non = "$1"'),
+        ("[[scenario.f|", "[[scenario.fault]]", '[[scenario.fault]]\non = "$1"\nerror = "$2"'),
+        ("degraded = |", "standby", 'degraded = ["standby"]'),
+        ("fault = |", '[{ on = "", error = "" }]', 'fault = [{ on = "$1", error = "$2" }]'),
+        ("fault = [|]", '{ on = "", error = "" }', 'fault = [{ on = "$1", error = "$2" }]'),
         ("[f|]\ntimes = 1", "[[scenario.fault]]", "[[scenario.fault]]\ntimes = 1"),
         ("[[scenario.fault]]\nmay_miss = |", "true", "[[scenario.fault]]\nmay_miss = true"),
         (
@@ -153,3 +156,31 @@ def test_a_move_keeps_the_source_and_the_profiles():
     text = f'source = "app/main.ias"\nhalf\n{HEAD}profile = "app/a.profile.toml"\n'
     edits = path_edits(ScenarioDocument(SCENARIOS, text), {EXAMPLE / "app": EXAMPLE / "src"})
     assert applied(text, edits) == text.replace("app/", "src/")
+
+
+@pytest.mark.parametrize(
+    ("text", "header", "path"),
+    [
+        (HEAD + "[scenario.expect]\n[|]", "[scenario.expect]", SCENARIOS),
+        (HEAD + "[|]\n[scenario.expect]", "[scenario.expect]", SCENARIOS),
+        (HEAD + "expect.attempts = 1\n|", "[scenario.expect]", SCENARIOS),
+        (HEAD + "fault = []\n[|]", "[[scenario.fault]]", SCENARIOS),
+        ("[|]\n" + HEAD, "[scenario.expect]", SCENARIOS),
+        ("agent.triage.down = 0\n[|]", "[agent.triage]", PROFILE),
+        ('[model."anthropic/claude-haiku-4-5"]\n[|]', "[model.claude-haiku-4-5]", PROFILE),
+        ("[waits]\n[|]", "[waits]", PROFILE),
+    ],
+)
+def test_a_header_that_cannot_stand_there_is_not_offered(text, header, path):
+    assert header not in labels(text, path)
+    assert header in labels(HEAD + "[scenario.expect]\n" + HEAD + "[|]") + labels("[|]", PROFILE)
+
+
+def test_a_list_is_not_offered_what_it_holds():
+    assert "standby" not in labels(HEAD + 'degraded = ["standby", "|"]')
+
+
+def test_each_stop_of_a_snippet_is_its_own_and_a_number_has_no_quotes():
+    snippet = accept("[|]", "[backtest.writer]", PROFILE)
+    assert re.findall(r"\$(\d)", snippet) == list("12345")
+    assert accept("[agent.billing]\n|", "turns", PROFILE).endswith("turns = $1")

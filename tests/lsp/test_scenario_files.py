@@ -163,3 +163,46 @@ def test_a_rename_reaches_half_typed_files_and_their_own_profiles(rpc, project, 
     assert edits_in(result, (project / "main.sim.toml").as_uri()) == [(at(3, 8), '"help"')]
     in_profile = edits_in(result, (project / "a.profile.toml").as_uri())
     assert in_profile == ([] if is_shared else [(at(0, 6), "help")])
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "column"), [("main.sim.toml", 2, 9), ("a.profile.toml", 0, 6)]
+)
+def test_a_rename_may_start_in_a_scenario_file_or_a_profile(rpc, project, name, line, column):
+    rpc.initialize(project)
+    uri = opened(rpc, project / name)
+    place = {"start": at(line, column), "end": at(line, column + 4)}
+    assert ask(rpc, "prepareRename", uri, line, column) == {"range": place, "placeholder": "desk"}
+    result = ask(rpc, "rename", uri, line, column, newName="help")
+    renamed = {"main.ias", "main.sim.toml", name}
+    assert set(result["changes"]) == {(project / each).as_uri() for each in renamed}
+    assert all(len(edits) == 1 for edits in result["changes"].values())
+    assert ask(rpc, "prepareRename", uri, 0, 2) is None
+
+
+def test_a_profile_serves_the_programs_whose_scenarios_name_it(rpc, project):
+    write_files(project, {"other.ias": HEADER + agent("stranger")})
+    rpc.initialize(project)
+    profile = opened(rpc, project / "a.profile.toml", "[agent.stranger]\n[]")
+
+    def offered():
+        items = ask(rpc, "completion", profile, 1, 1)["items"]
+        return [each["label"] for each in items if each["label"].startswith("[backtest")]
+
+    assert offered() == ["[backtest.desk]", "[backtest.stranger]"]
+    opened(rpc, project / "main.sim.toml", f'profile = "a.profile.toml"\n{SCENARIO}')
+    rpc.until(lambda: "unused-profile-table" in rpc.codes(profile))
+    assert offered() == ["[backtest.desk]"]
+
+
+def test_a_deleted_price_is_marked_in_the_profile_and_at_its_objective(rpc, project):
+    stored = SCENARIO.replace('outcome = "success"', "max_mean_cost = 1")
+    write_files(project, {"main.sim.toml": f'profile = "a.profile.toml"\n{stored}'})
+    write_files(project, {"a.profile.toml": "[agent.desk]\ndown = 0\nprice = { call = 1 }"})
+    rpc.initialize(project)
+    scenarios = opened(rpc, project / "main.sim.toml")
+    assert rpc.published(scenarios) == []
+    profile = opened(rpc, project / "a.profile.toml")
+    assert rpc.published(profile) == []
+    rpc.edit(profile, (2, 0), (2, 99), "")
+    rpc.until(lambda: rpc.codes(profile) == rpc.codes(scenarios) == ["missing-price"])

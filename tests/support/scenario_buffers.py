@@ -1,6 +1,7 @@
 """Scenario files and profiles as an editor holds them, and what must hold for any text."""
 
 import tomllib
+from functools import cache
 
 from intentlang_ls.commands.test import prepare_test
 from intentlang_ls.common.errors import UserError
@@ -20,6 +21,7 @@ from tests.support.damage import outside_line_ends
 from tests.support.texts import EXAMPLE
 
 SCENARIOS, PROFILE = EXAMPLE / "main.sim.toml", EXAMPLE / "prod.profile.toml"
+read_document = cache(ScenarioDocument)
 _PIECES = [
     *"[]{}=,.\"'#\\\n\r\t\0 x1é😀",
     "[[",
@@ -31,10 +33,16 @@ _PIECES = [
 ]
 
 
+def users_in_folder(profile):
+    paths = sorted(profile.parent.glob("*.sim.toml"))
+    documents = (read_document(each, each.read_text()) for each in paths)
+    return [each for each in documents if profile in each.profiles]
+
+
 def surroundings():
     sources = SourceStore(SettingsFinder())
     sources.add(EXAMPLE / "main.ias")
-    return Surroundings(sources, sources.add)
+    return Surroundings(sources, sources.add, users_in_folder)
 
 
 def applied(text, replacements):

@@ -19,6 +19,8 @@ class RenamedName(NamedTuple):
     kind: str
     old: str
     new: str
+    # The URI of the document in which the user asked for it.
+    asked_in: str
 
 
 class DocumentKind(ABC):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache, partial
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from lsprotocol import types
 
@@ -12,7 +12,7 @@ from intentlang_ls.syntax.document import Document, Position, Range
 from intentlang_ls.syntax.tree import Chunk, count_line_breaks
 
 _WIDE = {"utf-8": re.compile("[^\x00-\x7f]"), "utf-16": re.compile("[\U00010000-\U0010ffff]")}
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_LONE_CR = re.compile(r"\r(?!\n)")
 
 
 @lru_cache(maxsize=16)
@@ -64,13 +64,13 @@ class Positions:
 
     def offset_in_text(self, text: str, position: types.Position) -> int:
         """Converts a position of the client. One past the end of a line or text means that end."""
-        line = next(islice(_LINE.finditer(text), position.line, None), None)
-        if line is None:
+        *before, rest = _LONE_CR.sub("\n", text).split("\n", position.line)
+        if len(before) < position.line:
             return len(text)
-        start, end = line.span(1)
-        ends = range(start, end + 1)
-        reached = bisect_right(ends, position.character, key=partial(self.units, text, start))
-        return start + reached - 1
+        line = rest.partition("\n")[0].removesuffix("\r")
+        ends = range(len(line) + 1)
+        reached = bisect_right(ends, position.character, key=partial(self.units, line, 0))
+        return len(text) - len(rest) + reached - 1
 
     def json_range(self, span: Span) -> dict[str, dict[str, int]]:
         """Works like `range`, for long lists, where lsprotocol's types take most of the time."""

@@ -8,6 +8,7 @@ from enum import StrEnum, auto
 from intentlang_ls.common.config.keys import Table, TableOf, key
 from intentlang_ls.common.config.origin import Mistake
 from intentlang_ls.common.config.value_types import Duration, Integer, MapOf, Name, Number, OneOf
+from intentlang_ls.scenario.error_names import ErrorName
 from intentlang_ls.scenario.errors import ALL_ERRORS
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target, TargetType
 
@@ -28,7 +29,7 @@ class Expectations(Table):
 
     outcome: Outcome | None = key(OneOf(list(Outcome)), None, doc="How the last request ends.")
     error: str | None = key(
-        OneOf(ALL_ERRORS), None, doc="The error that the last request's caller gets."
+        ErrorName(ALL_ERRORS), None, doc="The error that the last request's caller gets."
     )
     served_by: str | None = key(
         Name("agent"), None, doc="The agent whose answer the last request's caller gets."

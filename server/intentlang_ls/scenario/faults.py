@@ -7,10 +7,11 @@ from functools import cached_property
 
 from intentlang_ls.common.config.keys import FormField, Table, TableOf, key
 from intentlang_ls.common.config.origin import Mistake, Origin
-from intentlang_ls.common.config.value_types import Boolean, Duration, Integer, Number, OneOf, Text
+from intentlang_ls.common.config.value_types import Boolean, Duration, Integer, Number, Text
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import code, quoted
 from intentlang_ls.scenario.classifier import Classification, classify
+from intentlang_ls.scenario.error_names import ErrorName
 from intentlang_ls.scenario.errors import ERRORS, RUNTIME_ERRORS, STALLS
 from intentlang_ls.scenario.targets import Target, TargetKind, TargetType
 
@@ -18,7 +19,7 @@ from intentlang_ls.scenario.targets import Target, TargetKind, TargetType
 _NEXT_OPTION = re.compile(r",(?= *\w+=|may_miss(?:,|$))")
 
 
-class _InjectedError(OneOf[str]):
+class _InjectedError(ErrorName):
     """An error class or a stall. The runtime's own errors are refused with the reason."""
 
     def __init__(self) -> None:

@@ -1,6 +1,6 @@
 """Scenario files: `NAME.sim.toml` holds the stored scenarios of `NAME.ias`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -123,8 +123,8 @@ class _ScenarioFileKeys(Table):
         return repeated_names(self.origin)
 
 
-def repeated_names(top: Origin) -> Iterator[Mistake]:
-    names: set[str] = set()
+def repeated_names(top: Origin, earlier: Iterable[str] = ()) -> Iterator[Mistake]:
+    names = set(earlier)
     for scenario in top.child("scenario").items():
         name = scenario.child("name")
         if isinstance(name.value, str):

@@ -18,7 +18,6 @@ from intentlang_ls.common.config.value_types import (
     MapOf,
     Name,
     Number,
-    OneOf,
     wrong_type,
 )
 from intentlang_ls.common.paths import relative
@@ -26,6 +25,7 @@ from intentlang_ls.common.text import code, quoted
 from intentlang_ls.model.agent import model_id
 from intentlang_ls.scenario.backoff import DEFAULT_BACKOFF
 from intentlang_ls.scenario.backtests import Backtest
+from intentlang_ls.scenario.error_names import ErrorName
 from intentlang_ls.scenario.error_rates import ErrorRates
 from intentlang_ls.scenario.errors import ERRORS, STALLS
 from intentlang_ls.scenario.incidents import MAX_INCIDENTS, Incident
@@ -179,7 +179,7 @@ class TargetProfile(Table):
         ErrorRates([*ERRORS, *STALLS]), None, doc="The chance of each error, for each call."
     )
     error_latency: Mapping[str, Latency] = key(
-        MapOf(OneOf(each for each in ERRORS if each != "timeout"), LatencyType()),
+        MapOf(ErrorName(each for each in ERRORS if each != "timeout"), LatencyType()),
         {},
         doc="How long a call takes to fail with each error. By default, as long as an answer.",
     )

@@ -92,6 +92,11 @@ def assumptions_of(
     return [each for find in _FINDERS for each in find(usage)]
 
 
+def missing_prices(plan: Plan, scenario: Scenario) -> Assumption | None:
+    """Returns what the profile leaves unpriced of all that any request may call."""
+    return next(_prices(Usage(plan, scenario, None)), None)
+
+
 def _latencies(usage: Usage) -> Iterator[Assumption]:
     unknown = defaultdict(list)
     for each in usage.endpoints:

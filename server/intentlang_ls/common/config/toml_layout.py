@@ -23,6 +23,11 @@ _TOKEN = re.compile(
 _HEADER_LINE = re.compile(r"\n[ \t]*+\[[\[ \t]*+(?!(?:true|false|inf|nan)\b)[A-Za-z]")
 _KEY_START = re.compile(r"""[\w"'-]""")
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+# A key with its `=`, or with a colon as in JSON. A bare `agent:triage` is a value.
+_PAIR_START = re.compile(rf"""{_KEY}(?:\.{_KEY}){{0,20}}+[ \t]*+(?:=(?!=)|:[ "'])""")
+# A comma in a number, as in `1,000` or `0,3`. A key may be a number too, as in `{1=5,2=3}`.
+_COMMA_IN_NUMBER = re.compile(r"(?<=\d),\d++(?![ \t]*+=)")
 _CLOSERS = {"[": "]", "{": "}"}
 _DEEPEST = 50
 
@@ -32,6 +37,9 @@ class Extent(NamedTuple):
 
     start: int
     end: int
+
+    def shifted(self, distance: int) -> "Extent":
+        return Extent(self.start + distance, self.end + distance)
 
 
 class PartKind(Enum):
@@ -56,13 +64,36 @@ class Part(NamedTuple):
     extent: Extent
 
 
+class Replacement(NamedTuple):
+    """New text for a piece of a document, by offsets."""
+
+    start: int
+    end: int
+    text: str
+
+    def applied_to(self, text: str) -> str:
+        return text[: self.start] + self.text + text[self.end :]
+
+    def shifted(self, distance: int) -> "Replacement":
+        return Replacement(self.start + distance, self.end + distance, self.text)
+
+
 class TomlProblem(NamedTuple):
     """A piece of the text that is not TOML."""
 
     extent: Extent
     message: str
-    # What mends it when it is written in place of the extent, if that is known.
-    repair: str | None = None
+    repair: Replacement | None = None
+
+
+class Statement(NamedTuple):
+    """A header, or a key with its value, and whatever follows on the same line but a comment."""
+
+    extent: Extent
+    # The table that it stands in.
+    table: KeyPath
+    # Whether it leaves a bracket open, so that the next line may be meant as part of it.
+    is_open: bool
 
 
 class Layout:
@@ -72,6 +103,8 @@ class Layout:
         reader = _Reader(text)
         # These are in the order of the text.
         self.parts = reader.parts
+        self.statements = reader.statements
+        # The slips of punctuation. Each repair mends its own slip, and is a guess until tried.
         self.problems = reader.problems
         # Every place where the last key of a path is written.
         self.keys: dict[KeyPath, list[Extent]] = {}
@@ -103,6 +136,12 @@ def comments_in(text: str) -> list[tuple[int, str]]:
     return [(each.start(), each[0]) for each in _TOKEN.finditer(text) if each[0][0] == "#"]
 
 
+def ends_in_string(text: str) -> bool:
+    """Returns whether a string of several lines is begun and not closed."""
+    empty = (each for each in _TOKEN.finditer(text) if each[0] in ('""', "''"))
+    return any(text.startswith(each[0][0], each.end()) for each in empty)
+
+
 def scalar_value(text: str) -> object:
     """Returns the value that this text spells, or None if it is not TOML."""
     with suppress(ValueError, RecursionError):
@@ -128,22 +167,18 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.parts: list[Part] = []
         self.problems: list[TomlProblem] = []
+        self.statements: list[Statement] = []
         self._text = text
         # Every line ends in a token, the last one too.
         self._tokens = [each for each in _TOKEN.finditer(text + "\n") if each[0][0] != "#"]
         self._pairs = _bracket_pairs(self._tokens)
         self._index = 0
+        self._is_open = False
         self._array_lengths: dict[KeyPath, int] = {}
         table: KeyPath = ()
         while self._index < len(self._tokens):
-            if self._next == "[":
-                table = self._read_header() or table
-            elif self._next != "\n":
-                self._read_pair(table, ends=("\n",))
             if self._next != "\n":
-                self._problem(
-                    self._skip_to("\n"), "The line should end before this. Start a new line."
-                )
+                table = self._read_statement(table)
             self._index += 1
 
     @property
@@ -154,6 +189,11 @@ class _Reader:
     def _end(self) -> int:
         """Returns where the last token that was taken ends."""
         return self._tokens[self._index - 1].end()
+
+    @property
+    def _start(self) -> int:
+        """Returns where the next token starts."""
+        return self._tokens[self._index].start()
 
     def _advance(self) -> Extent:
         self._index += 1
@@ -171,7 +211,36 @@ class _Reader:
         return Extent(start, self._end)
 
     def _problem(self, extent: Extent, message: str, repair: str | None = None) -> None:
-        self.problems.append(TomlProblem(extent, message, repair))
+        replacement = None if repair is None else Replacement(*extent, repair)
+        self.problems.append(TomlProblem(extent, message, replacement))
+
+    def _read_statement(self, table: KeyPath) -> KeyPath:
+        """Returns the table in which the next statement stands."""
+        start, following, self._is_open = self._start, table, False
+        if self._next == "[":
+            following = self._read_header() or table
+        else:
+            self._read_pair(table, ends=("\n",))
+        if self._next != "\n":
+            self._read_surplus()
+        self.statements.append(Statement(Extent(start, self._end), table, self._is_open))
+        return following
+
+    def _read_surplus(self) -> None:
+        """Reads what follows a whole statement on its line."""
+        end, start = self._end, self._start
+        while self._next in (",", ";"):
+            self._advance()
+        if self._next == "\n":
+            self._problem(Extent(start, self._end), "A line does not end in a separator.", "")
+        elif _PAIR_START.match(self._text, self._start):
+            repair = Replacement(end, self._start, "\r\n" if "\r\n" in self._text else "\n")
+            message = f"{code(self._next)} needs a line of its own."
+            self.problems.append(TomlProblem(self._skip_to("\n"), message, repair))
+        else:
+            self._problem(
+                Extent(start, self._skip_to("\n").end), "The line should end before this."
+            )
 
     def _read_header(self) -> KeyPath:
         start = self._advance().start
@@ -179,7 +248,7 @@ class _Reader:
         if not _KEY_START.match(self._next):
             self._problem(Extent(start, self._skip_to("\n").end), "Name a table in this header.")
             return ()
-        name_start = self._tokens[self._index].start()
+        name_start = self._start
         path = self._read_key((), PartKind.HEADER_KEY)
         name = self._text[name_start : self._end]
         if self._next not in ("]", "\n"):
@@ -194,7 +263,7 @@ class _Reader:
         is_item = is_array or path in self._array_lengths
         if is_item != is_array or closers != (2 if is_array else 1):
             header = f"[[{name}]]" if is_item else f"[{name}]"
-            self._problem(extent, f"The brackets are wrong. Write {code(header)}.", header)
+            self._problem(extent, "The brackets are wrong.", header)
         if is_item:
             self._array_lengths[path] = self._array_lengths.get(path, 0) + 1
             path = self._last_item(path)
@@ -227,7 +296,7 @@ class _Reader:
                 self._skip_to(*ends), "Write `key = value` here, or `#` before a comment."
             )
             return
-        start = self._tokens[self._index].start()
+        start = self._start
         path = self._read_key(table, PartKind.KEY)
         key = self._text[start : self._end]
         has_equals = self._take("=")
@@ -236,7 +305,7 @@ class _Reader:
             self._problem(Extent(start, self._end), message)
         elif not has_equals:
             self._take(":")
-            message = f"{code(key)} needs `=` before its value. Write {code(f'{key} = VALUE')}."
+            message = f"{code(key)} needs `=` before its value."
             self._problem(Extent(start, self._end), message, f"{key} =")
         self._read_value(path, ends)
 
@@ -254,32 +323,79 @@ class _Reader:
         else:
             self._skip_to("\n")
         if not self._take(closer):
-            extent = Extent(start, self._end)
-            repair = self._text[start : self._end] + closer
-            self._problem(extent, f"This is not closed. Add `{closer}` at its end.", repair)
+            repair = Replacement(self._end, self._end, closer if closer == "]" else " }")
+            self._is_open = True
+            # After a comma, the table may be meant to go on in the next line.
+            is_cut = closer == "}" and self._text[self._end - 1] in ",;"
+            extent, message = Extent(start, self._end), f"This has no closing `{closer}`."
+            self.problems.append(TomlProblem(extent, message, None if is_cut else repair))
         self.parts.insert(place, Part(kind, path, Extent(start, self._end)))
 
     def _read_contents(self, path: KeyPath, closer: str, *, is_closed: bool) -> None:
-        """Reads what stands between brackets. Where they are not closed, it ends with the line."""
-        count, needs_comma = 0, False
-        while self._next != closer:
+        """Reads what stands between brackets. Where they are not closed, it ends with the items."""
+        count, is_table = 0, closer == "}"
+        # Where the last item ends, until a comma follows it.
+        item_end: int | None = None
+        comma: Extent | None = None
+        while self._next != closer and (is_closed or self._next != "]"):
             if self._next == "\n":
-                if not is_closed or self._index == len(self._tokens) - 1:
-                    return
-                self._advance()
-            elif self._take(","):
-                needs_comma = False
+                if not self._cross_lines(is_table=is_table, is_closed=is_closed):
+                    break
+            elif self._next in (",", ";"):
+                sign, comma = self._next, self._advance()
+                if item_end is None:
+                    self._problem(comma, "Nothing stands before this separator.", "")
+                elif sign == ";":
+                    self._problem(comma, "A comma separates these, not a semicolon.", ",")
+                item_end = None
             else:
-                if needs_comma:
-                    extent = Extent(*self._tokens[self._index].span())
-                    self._problem(extent, "Put a comma before this.", f", {self._next}")
-                if closer == "}":
-                    self._read_pair(path, ends=(",", closer, "\n"))
+                if item_end is not None:
+                    self.problems.append(self._missing_comma(item_end))
+                if is_table:
+                    self._read_pair(path, ends=(",", ";", closer, "\n"))
                 else:
-                    self._read_value((*path, count), ends=(",", closer, "\n"))
-                count, needs_comma = count + 1, True
+                    self._read_value((*path, count), ends=(",", ";", closer, "\n"))
+                count, item_end, comma = count + 1, self._end, None
+        if is_table and comma and self._next == closer:
+            self._problem(comma, "A table in braces has no comma at its end.", "")
+
+    def _missing_comma(self, item_end: int) -> TomlProblem:
+        extent = Extent(*self._tokens[self._index].span())
+        if extent.start == item_end:
+            return TomlProblem(extent, f"A quote or a comma is missing before {code(self._next)}.")
+        message = f"A comma is missing before {code(self._next)}."
+        return TomlProblem(extent, message, Replacement(item_end, item_end, ","))
+
+    def _cross_lines(self, *, is_table: bool, is_closed: bool) -> bool:
+        """Moves on to the next line that is not empty, if the brackets go on there."""
+        following = range(self._index, len(self._tokens))
+        index = next((each for each in following if self._tokens[each][0] != "\n"), None)
+        if index is None:
+            return False
+        start = self._tokens[index].start()
+        is_item = self._tokens[index][0][0] in "{\"'" and not _PAIR_START.match(self._text, start)
+        if not is_closed and (is_table or not is_item):
+            return False
+        if is_table:
+            gap, last = Extent(self._end, start), self._tokens[self._index - 1]
+            repair = None if "#" in self._text[slice(*gap)] else Replacement(*gap, " ")
+            message = "A table in braces stands on one line."
+            self.problems.append(TomlProblem(Extent(*last.span()), message, repair))
+        self._index = index
+        return True
 
     def _read_scalar(self, ends: tuple[str, ...]) -> Extent:
         """Reads a string, which is one token, or a number or date, which may be several."""
-        is_string = self._next[0] in "\"'"
-        return self._advance() if is_string else self._skip_to(*ends)
+        if self._next in ends:
+            return Extent(self._end, self._end)
+        is_string, start = self._next[0] in "\"'", self._advance().start
+        while not (is_string or self._is_past_scalar(ends)):
+            self._advance()
+        return Extent(start, self._end)
+
+    def _is_past_scalar(self, ends: tuple[str, ...]) -> bool:
+        text, start = self._text, self._start
+        if self._next in ends:
+            return "}" not in ends or not _COMMA_IN_NUMBER.match(text, start)
+        # The next key or item starts here, though no comma or line break stands before it.
+        return start > self._end and ("]" in ends or bool(_PAIR_START.match(text, start)))

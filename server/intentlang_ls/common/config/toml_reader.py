@@ -3,15 +3,21 @@
 import tomllib
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from intentlang_ls.common.config.key_paths import home_of
-from intentlang_ls.common.config.origin import Input, KeyPath
+from intentlang_ls.common.config.origin import Input, InvalidInput, KeyPath, Mistake
 from intentlang_ls.common.config.toml_draft import TomlDraft
 from intentlang_ls.common.config.toml_layout import Layout, comments_in
+from intentlang_ls.common.config.toml_problems import toml_problems
 from intentlang_ls.common.config.value_types import ValueType
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import code
+
+# Finding every problem of a longer text would take many seconds.
+_LONGEST_EXPLAINED = 2**20
+_MOST_PROBLEMS = 20
 
 
 class TomlInput(Input):
@@ -28,7 +34,7 @@ class TomlInput(Input):
         try:
             super().__init__(tomllib.loads(source), name)
         except (ValueError, RecursionError) as error:
-            raise UserError(f"{name}: not valid TOML: {error}") from None
+            raise _refusal(source, name, self.schema, error) from None
         self.text = source
 
     @cached_property
@@ -62,3 +68,24 @@ class TomlInput(Input):
         if home.table_header:
             return f"Move it under {code(home.table_header)}."
         return "Move it to the top of the file, above every header."
+
+
+class _Line(Input):
+    """One line of a text that has no values, since it is not TOML."""
+
+    def __init__(self, name: str, number: int) -> None:
+        super().__init__({}, name)
+        self._number = number
+
+    def line(self, path: KeyPath) -> int:
+        return self._number
+
+
+def _refusal(text: str, name: str, schema: ValueType[Any] | None, error: Exception) -> UserError:
+    if len(text) > _LONGEST_EXPLAINED:
+        return UserError(f"{name}: not valid TOML: {error}")
+    draft = TomlDraft(text)
+    return InvalidInput(
+        Mistake(_Line(name, draft.layout.line_of(extent.start)).top, f"not valid TOML: {message}")
+        for extent, message, _ in islice(toml_problems(draft, schema), _MOST_PROBLEMS)
+    )

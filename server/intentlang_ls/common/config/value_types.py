@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from intentlang_ls.common.config.origin import InvalidInput, Mistakes, Origin, dotted
 from intentlang_ls.common.durations import parse_duration, spell_duration
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.spelling import did_you_mean
+from intentlang_ls.common.spelling import did_you_mean, nearest
 from intentlang_ls.common.text import code, quoted, shorten
 
 T = TypeVar("T")
@@ -134,8 +134,13 @@ class OneOf(ValueType[S]):
     def read(self, origin: Origin) -> S:
         text = Text().read(origin)
         if text not in self.choices:
-            raise origin.error(f"cannot be {quoted(text)}. {did_you_mean(text, self.choices)}")
+            hint = did_you_mean(self.meant_by(text) or text, self.choices)
+            raise origin.error(f"cannot be {quoted(text)}. {hint}")
         return self.choices[text]
+
+    def meant_by(self, text: str) -> str | None:
+        """Returns the choice that another text most likely stands for."""
+        return nearest(text, self.choices)
 
     def write(self, value: S) -> object:
         return str(value)

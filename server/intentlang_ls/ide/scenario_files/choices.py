@@ -11,7 +11,7 @@ from intentlang_ls.common.config.value_types import FilePath, MapOf, Name, OneOf
 from intentlang_ls.common.paths import absolute
 from intentlang_ls.ide.completion_item import CompletionKind
 from intentlang_ls.ide.scenario_files.descriptions import describe_error, describe_key
-from intentlang_ls.ide.scenario_files.document import ScenarioDocument, text_of
+from intentlang_ls.ide.scenario_files.section import Section, text_of
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings, environments
 from intentlang_ls.model.program import Program
 from intentlang_ls.scenario.faults import errors_for
@@ -19,7 +19,7 @@ from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.scenario.profile_fit import agent_names, table_names
 from intentlang_ls.scenario.targets import Target, TargetKind, TargetType
 
-# A profile may serve any program, and the names of so many of the nearest are offered.
+# A profile may serve many programs, and the names of so many of the nearest are offered.
 _MOST_PROGRAMS = 20
 
 
@@ -32,35 +32,35 @@ class Choice(NamedTuple):
     doc: str = ""
 
 
-def key_choices(document: ScenarioDocument, around: Surroundings, table: KeyPath) -> list[Choice]:
-    found = table_at(document.schema, table)
+def key_choices(section: Section, around: Surroundings, table: KeyPath) -> list[Choice]:
+    found = table_at(section.schema, table)
     if isinstance(found, TableOf):
         keys = sorted(found.keys.values(), key=lambda each: not each.is_required)
         return [Choice(k.name, CompletionKind.ATTRIBUTE, doc=describe_key(k)) for k in keys]
     if isinstance(found, MapOf):
-        return _choices(found.key, document, around, table)
+        return _choices(found.key, section, around, table)
     return []
 
 
-def value_choices(document: ScenarioDocument, around: Surroundings, path: KeyPath) -> list[Choice]:
-    found = type_at(document.schema, path)
-    return _choices(found, document, around, path) if found else []
+def value_choices(section: Section, around: Surroundings, path: KeyPath) -> list[Choice]:
+    found = type_at(section.schema, path)
+    return _choices(found, section, around, path) if found else []
 
 
 def _choices(
-    wanted: ValueType[Any], document: ScenarioDocument, around: Surroundings, path: KeyPath
+    wanted: ValueType[Any], section: Section, around: Surroundings, path: KeyPath
 ) -> list[Choice]:
     if isinstance(wanted, OneOf):
-        allowed = _errors_at(document, path) or wanted.choices
+        allowed = _errors_at(section, path) or wanted.choices
         return [Choice(each, CompletionKind.VALUE, doc=describe_error(each)) for each in allowed]
     if isinstance(wanted, FilePath):
-        return _files(document, around, text_of(document.at(path)) or "", wanted.suffix)
+        return _files(section, around, text_of(section.at(path)) or "", wanted.suffix)
     if not isinstance(wanted, Name | TargetType):
         return []
-    programs = around.programs(document, path)[:_MOST_PROGRAMS]
+    programs = around.programs(section, path)[:_MOST_PROGRAMS]
 
     def names(kind: str) -> list[str]:
-        found = (sorted(_names(document, each, kind, path)) for each in programs)
+        found = (sorted(_names(section, each, kind, path)) for each in programs)
         return list(dict.fromkeys(name for each in found for name in each if name))
 
     if isinstance(wanted, Name):
@@ -72,18 +72,18 @@ def _choices(
     ]
 
 
-def _errors_at(document: ScenarioDocument, path: KeyPath) -> list[str]:
+def _errors_at(section: Section, path: KeyPath) -> list[str]:
     """Returns the errors that suit the target, where the path leads to those of one."""
     match path:
         case ["scenario", int(), "fault", int(), "error"]:
-            target = Target.parse(text_of(document.at(path[:-1]).child("on")) or "")
+            target = Target.parse(text_of(section.at(path[:-1]).child("on")) or "")
             return errors_for(target.kind) if target else []
         case ["skill", _, "errors"]:
             return errors_for(TargetKind.SKILL)
     return []
 
 
-def _names(document: ScenarioDocument, program: Program, kind: str, path: KeyPath) -> set[str]:
+def _names(section: Section, program: Program, kind: str, path: KeyPath) -> set[str]:
     match path:
         case ["scenario", int(), "route"]:
             agents = map(program.agent_of, program.all("agent"))
@@ -91,21 +91,19 @@ def _names(document: ScenarioDocument, program: Program, kind: str, path: KeyPat
         case ["scenario", int(), "route", str(router)] | ["agent", str(router), "routes"]:
             agent = program.agent(router)
             return set(agent.hand_overs if agent else ())
-        case ["agent", str(name), str(key)] if document.is_profile:
-            by_key = (agent_names(program, name, x) for x in environments(document, path, program))
+        case ["agent", str(name), str(key)] if section.is_profile:
+            by_key = (agent_names(program, name, x) for x in environments(section, path, program))
             return {known for each in by_key if key in each for known in each[key].known}
     known = table_names if kind == "provider" else known_names
-    return {n for each in environments(document, path, program) for n in known(program, kind, each)}
+    return {n for each in environments(section, path, program) for n in known(program, kind, each)}
 
 
-def _files(
-    document: ScenarioDocument, around: Surroundings, written: str, suffix: str
-) -> list[Choice]:
+def _files(section: Section, around: Surroundings, written: str, suffix: str) -> list[Choice]:
     """Returns the files and folders in the folder that `written` has reached."""
     prefix = written[: written.rfind("/") + 1]
     entries = []
     with suppress(OSError, ValueError):
-        folder = absolute(document.path.parent / PurePosixPath(prefix))
+        folder = absolute(section.path.parent / PurePosixPath(prefix))
         entries = sorted(
             around.file_system.list_folder(folder), key=lambda e: (e.is_folder, e.name)
         )

@@ -1,90 +1,136 @@
-"""The text of a scenario file or a profile, read as far as it can be."""
+"""One version of a scenario file or a profile, cut into sections that are read one by one.
+
+A scenario file is cut before each `[[scenario]]`, and a profile is one section. A version takes
+over the summary of each section whose text is the same, so an edit reads only what it has changed.
+"""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from intentlang_ls.common.config.origin import KeyPath, Origin
-from intentlang_ls.common.config.toml_draft import TomlDraft
-from intentlang_ls.common.config.toml_layout import Extent
-from intentlang_ls.common.config.value_types import Mention, ValueType
-from intentlang_ls.common.paths import absolute, relative
-from intentlang_ls.scenario import files, profile
-from intentlang_ls.scenario.paths import PROFILE_SUFFIX, source_path
+from intentlang_ls.common.config.toml_layout import ends_in_string
+from intentlang_ls.common.paths import absolute
+from intentlang_ls.ide.scenario_files.needs import Need, needs_of
+from intentlang_ls.ide.scenario_files.own_checks import own_mistakes
+from intentlang_ls.ide.scenario_files.section import Section, text_of
+from intentlang_ls.scenario.paths import PROFILE_SUFFIX
 
-
-class Replacement(NamedTuple):
-    """New text for a piece of a document, by offsets."""
-
-    start: int
-    end: int
-    text: str
+_SCENARIO_HEADER = re.compile(r"\n[ \t]*+\[\[[ \t]*+scenario[ \t]*+\]\]")
 
 
-def text_of(origin: Origin) -> str | None:
-    return origin.value if isinstance(origin.value, str) else None
+class Summary(NamedTuple):
+    """What is kept of a section. It depends on nothing but the section's text."""
+
+    # The name of each scenario, with its line in the section, from 1.
+    scenarios: tuple[tuple[str, int], ...] = ()
+    needs: frozenset[Need] = frozenset()
+    has_own_mistakes: bool = False
+    # Whether the next `[[scenario]]` may mean something else by it, as inside an open string.
+    reaches_on: bool = False
+
+    @staticmethod
+    def of(section: Section) -> "Summary":
+        is_toml = section.draft.error is None
+        named = ((text_of(each.child("name")), each.line or 1) for each in section.scenarios)
+        return Summary(
+            tuple((name, line) for name, line in named if name),
+            frozenset(need for each in section.scenarios for need in needs_of(each)),
+            has_own_mistakes=not is_toml or bool(own_mistakes(section)),
+            reaches_on=("scenario",) in section.layout.values
+            or (not is_toml and ends_in_string(section.text)),
+        )
 
 
 class ScenarioDocument:
     """One version of a scenario file or a profile. The end of its name says which it is."""
 
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path, text: str, earlier: "ScenarioDocument | None" = None) -> None:
         self.path = path
         self.text = text
         self.is_profile = path.name.endswith(PROFILE_SUFFIX)
-        self.schema: ValueType[Any] = profile.PROFILE if self.is_profile else files.CONTENTS
-        # A space in place of a byte-order mark leaves the offsets as they are.
-        self.draft = TomlDraft(re.sub("^\ufeff", " ", text))
-        self.layout = self.draft.layout
-        reader = profile.ProfileInput if self.is_profile else files.ScenarioInput
-        self.top = reader(self.draft, relative(path)).top
+        # The summaries by the text of their sections, for the next version.
+        self.known: dict[str, Summary] = {}
+        # These three have an entry for each section.
+        self.starts, self.texts, self.summaries = [0], [text], [Summary()]
+        if not self.is_profile:
+            self._cut(earlier.known if earlier else {})
 
-    @property
+    def _cut(self, known: dict[str, Summary]) -> None:
+        text = self.text
+        self.starts += [each.start() + 1 for each in _SCENARIO_HEADER.finditer(text)]
+        self.texts = [text[start:end] for start, end in pairwise([*self.starts, len(text)])]
+        self.summaries = [known.get(each) or self._summarise(each) for each in self.texts]
+        self.known = dict(zip(self.texts, self.summaries, strict=True))
+        last = next((i for i, each in enumerate(self.summaries[:-1]) if each.reaches_on), None)
+        if last is not None:
+            del self.starts[last + 1 :]
+            self.texts[last:] = [text[self.starts[last] :]]
+            self.summaries[last:] = [self._summarise(self.texts[last])]
+
+    def _summarise(self, text: str) -> Summary:
+        return Summary.of(Section(self.path, text))
+
+    @cached_property
+    def head(self) -> Section:
+        return Section(self.path, self.texts[0])
+
+    def section(self, index: int) -> Section:
+        return Section(self.path, self.texts[index], self.head) if index else self.head
+
+    def sections(self) -> Iterator[tuple[Section, int]]:
+        """Yields each section with its offset."""
+        return ((self.section(index), start) for index, start in enumerate(self.starts))
+
+    def index_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def section_at(self, offset: int) -> tuple[Section, int]:
+        index = self.index_at(offset)
+        return self.section(index), self.starts[index]
+
+    @cached_property
+    def first_lines(self) -> list[int]:
+        """The line, from 1, on which each section starts."""
+        return list(accumulate((each.count("\n") for each in self.texts[:-1]), initial=1))
+
+    @cached_property
+    def scenario_lines(self) -> dict[str, int]:
+        """The line, from 1, of the first scenario of each name."""
+        lines: dict[str, int] = {}
+        for first, summary in zip(self.first_lines, self.summaries, strict=True):
+            for name, line in summary.scenarios:
+                lines.setdefault(name, first + line - 1)
+        return lines
+
+    @cached_property
+    def repeated_names(self) -> dict[int, list[str]]:
+        """The names that an earlier section has too, by the index of each later one."""
+        first: dict[str, int] = {}
+        repeated: dict[int, list[str]] = {}
+        for index, summary in enumerate(self.summaries):
+            for name, _ in summary.scenarios:
+                if first.setdefault(name, index) != index:
+                    repeated.setdefault(index, []).append(name)
+        return repeated
+
+    @cached_property
+    def needs(self) -> frozenset[Need]:
+        return frozenset().union(*[each.needs for each in self.summaries])
+
+    @cached_property
     def source(self) -> Path:
-        """Returns the path of a scenario file's program."""
-        return source_path(self.path, text_of(self.top.child("source")))
+        return self.head.source
 
-    @property
-    def profile_keys(self) -> list[Origin]:
-        """Returns each `profile` of a scenario file that names a file."""
-        tables = [] if self.is_profile else [self.top, *self.scenarios]
-        return [key for table in tables if text_of(key := table.child("profile"))]
+    @cached_property
+    def profiles(self) -> set[Path]:
+        """The profiles that a scenario file names."""
+        named = set(map(self.head.file_named_by, self.head.profile_keys))
+        return named | self.profiles_of(self.needs)
 
-    def file_named_by(self, key: Origin) -> Path:
-        return absolute(self.path.parent / (text_of(key) or ""))
-
-    @property
-    def scenarios(self) -> list[Origin]:
-        return [] if self.is_profile else self.top.child("scenario").items()
-
-    def named_scenarios(self) -> dict[str, Extent]:
-        """Returns where the first scenario of each name starts."""
-        named: dict[str, Extent] = {}
-        for scenario in self.scenarios:
-            if name := text_of(scenario.child("name")):
-                named.setdefault(name, self.extent_of(scenario.path))
-        return named
-
-    def at(self, path: KeyPath) -> Origin:
-        origin = self.top
-        for step in path:
-            origin = origin.child(step)
-        return origin
-
-    def scenario_around(self, path: KeyPath) -> Origin | None:
-        match path:
-            case ["scenario", int(), *_] if not self.is_profile:
-                return self.at(path[:2])
-        return None
-
-    def mentions(self) -> list[Mention]:
-        return list(self.schema.mentions(self.top))
-
-    def extent_of(self, path: KeyPath) -> Extent:
-        """Returns the header, key or item with this path, or else that of the table around it."""
-        layout = self.layout
-        for known in (path[:length] for length in range(len(path), 0, -1)):
-            keys = layout.keys.get(known, [None])
-            if extent := layout.headers.get(known) or keys[0] or layout.values.get(known):
-                return extent
-        return Extent(0, len(self.text.partition("\n")[0].rstrip()))
+    def profiles_of(self, needs: Iterable[Need]) -> set[Path]:
+        written = map(self.head.profile_or_default, {each.profile for each in needs})
+        return {absolute(self.path.parent / each) for each in written if each}

@@ -1,27 +1,31 @@
 """Puts each mistake of a document on the text that causes it, with a fix where one is known."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from functools import partial
+from itertools import islice
 
-from intentlang_ls.common.config.key_paths import header_for, home_of, table_at, type_at
-from intentlang_ls.common.config.keys import TableOf
-from intentlang_ls.common.config.origin import KeyPath, Mistake, dotted
-from intentlang_ls.common.config.toml_layout import Extent, Part, PartKind
-from intentlang_ls.common.config.toml_writer import toml_key, toml_string
-from intentlang_ls.common.config.value_types import ListOf, MapOf
-from intentlang_ls.common.spelling import nearest
-from intentlang_ls.common.text import code
-from intentlang_ls.ide.scenario_files.choices import key_choices, value_choices
-from intentlang_ls.ide.scenario_files.document import Replacement, ScenarioDocument, text_of
-from intentlang_ls.ide.scenario_files.profile_checks import (
-    profile_mistakes,
-    unused_entries,
-    unused_tables,
-)
-from intentlang_ls.ide.scenario_files.scenario_checks import scenario_mistakes
+from intentlang_ls.common.config.origin import Mistake
+from intentlang_ls.common.config.toml_layout import Extent, Replacement
+from intentlang_ls.common.config.toml_problems import toml_problems
+from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.text import counted
+from intentlang_ls.ide.scenario_files import profile_checks
+from intentlang_ls.ide.scenario_files.document import ScenarioDocument
+from intentlang_ls.ide.scenario_files.fixes import fix_for, source_fix
+from intentlang_ls.ide.scenario_files.marks import extents_of
+from intentlang_ls.ide.scenario_files.needs import NeedKind
+from intentlang_ls.ide.scenario_files.own_checks import own_mistakes
+from intentlang_ls.ide.scenario_files.scenario_checks import ProgramChecks, missing_source
+from intentlang_ls.ide.scenario_files.section import Section
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.rules.rule import Level
+from intentlang_ls.scenario.files import repeated_names
+
+# While an agent's name is being changed, every scenario may have the same mistake.
+MOST_SECTIONS_MARKED = 50
+_MOST_TOML_PROBLEMS = 100
 
 
 class FindingKind(StrEnum):
@@ -31,124 +35,133 @@ class FindingKind(StrEnum):
     SCENARIO = "invalid-scenario"
     PROFILE = "invalid-profile"
     UNUSED_TABLE = "unused-profile-table"
+    MISSING_PRICE = "missing-price"
+    MORE = "more-findings"
 
     @property
     def level(self) -> Level:
-        return Level.WARNING if self is FindingKind.UNUSED_TABLE else Level.ERROR
+        is_error = self in (FindingKind.TOML, FindingKind.SCENARIO, FindingKind.PROFILE)
+        return Level.ERROR if is_error else Level.WARNING
 
 
-class ScenarioFinding(NamedTuple):
-    """One thing that is wrong, by offsets."""
+@dataclass(frozen=True)
+class ScenarioFinding:
+    """One thing that is wrong, by offsets in the document."""
 
     extent: Extent
     message: str
     kind: FindingKind
-    fix: Replacement | None = None
+    # A fix is looked for only when it is asked for.
+    find_fix: Callable[[], Replacement | None] = field(default=lambda: None, compare=False)
+
+    @property
+    def fix(self) -> Replacement | None:
+        return self.find_fix()
 
 
-def findings(document: ScenarioDocument, around: Surroundings) -> list[ScenarioFinding]:
-    """Returns a document's findings in the order of the text.
-
-    A line that is not TOML gets that one finding, and a line with an error gets no warning.
-    """
+def findings(
+    document: ScenarioDocument, around: Surroundings, within: Extent | None = None
+) -> list[ScenarioFinding]:
+    """Returns the findings of a document, or of the sections that an extent touches, in order."""
     if document.is_profile:
-        programs = around.programs(document)
-        groups = {
-            FindingKind.PROFILE: profile_mistakes(document, programs),
-            FindingKind.UNUSED_TABLE: [
-                *unused_tables(document, programs),
-                *unused_entries(document, programs),
-            ],
-        }
-    else:
-        groups = {FindingKind.SCENARIO: scenario_mistakes(document, around)}
-    found, line_of = list(_toml_findings(document)), document.layout.line_of
-    for kind, mistakes in groups.items():
-        taken = {line_of(each.extent.start) for each in found}
-        distinct = {(each.origin.path, each.message): each for each in mistakes}.values()
-        for mistake in distinct:
-            found += (
-                ScenarioFinding(
-                    extent, mistake.message, kind, _fix(document, around, mistake, extent)
-                )
-                for extent in _extents(document, mistake)
-                if line_of(extent.start) not in taken
-            )
+        return _Marker(document, around, 0).findings(_profile_mistakes(document.head, around))
+    try:
+        checks = ProgramChecks(document.head, around)
+        of_file = list(checks.file_mistakes(document.needs))
+    except UserError as error:
+        checks, of_file = None, [missing_source(document.head, error)]
+    suspects = _suspects(document, checks)
+    if within:
+        first, last = map(document.index_at, within)
+        suspects = [each for each in suspects if first <= each <= last]
+    found = []
+    for index in sorted(suspects[:MOST_SECTIONS_MARKED]):
+        marker = _Marker(document, around, index)
+        section, earlier = marker.section, document.repeated_names.get(index, ())
+        errors = [*repeated_names(section.top, earlier), *own_mistakes(section)]
+        errors += [*(() if index else of_file), *(checks.mistakes(section) if checks else ())]
+        warnings = checks.price_warnings(section) if checks else ()
+        found += marker.findings(
+            {FindingKind.SCENARIO: errors, FindingKind.MISSING_PRICE: warnings}
+        )
+    if left := suspects[MOST_SECTIONS_MARKED:]:
+        found.append(_more(document, left))
     return sorted(found, key=lambda each: each.extent)
 
 
-def _toml_findings(document: ScenarioDocument) -> Iterator[ScenarioFinding]:
-    for extent, message, repair in document.draft.problems:
-        fix = None if repair is None else Replacement(*extent, repair)
-        yield ScenarioFinding(extent, message, FindingKind.TOML, fix)
-    for part in document.draft.repeats:
-        # An unknown key is reported as such wherever it is written.
-        if type_at(document.schema, part.path):
-            yield _repeat_finding(document, part)
+def _suspects(document: ScenarioDocument, checks: ProgramChecks | None) -> list[int]:
+    """Returns the first section, and each other that has a finding, with own mistakes first."""
+    summaries = document.summaries
+    suspects = [0, *(index for index, each in enumerate(summaries) if each.has_own_mistakes)]
+    suspects += document.repeated_names
+    unmet = {each for each in document.needs if not checks.is_met(each)} if checks else set()
+    errors = {each for each in unmet if each.kind is not NeedKind.PRICES}
+    for needs in filter(None, [errors, unmet - errors]):
+        suspects += (i for i, each in enumerate(summaries) if not needs.isdisjoint(each.needs))
+    return list(dict.fromkeys(suspects))
 
 
-def _repeat_finding(document: ScenarioDocument, part: Part) -> ScenarioFinding:
-    if part.kind is PartKind.HEADER and isinstance(type_at(document.schema, part.path), ListOf):
-        header = f"[[{dotted(part.path)}]]"
-        message = f"There may be several of these tables. Write {code(header)} for each."
-        return ScenarioFinding(
-            part.extent, message, FindingKind.TOML, Replacement(*part.extent, header)
-        )
-    line = document.layout.line_of(document.extent_of(part.path).start)
-    message = f"{document.at(part.path).spelling} is given on line {line} already. Keep only one."
-    return ScenarioFinding(part.extent, message, FindingKind.TOML)
-
-
-def _is_about_key(document: ScenarioDocument, mistake: Mistake) -> bool:
-    path = mistake.origin.path
-    is_chosen_key = isinstance(type_at(document.schema, path[:-1]), MapOf)
-    return not type_at(document.schema, path) or (
-        is_chosen_key and mistake.origin.value == path[-1] != document.at(path).value
+def _more(document: ScenarioDocument, left: list[int]) -> ScenarioFinding:
+    start = document.starts[min(left)]
+    extent = Extent(start, document.text.index("]]", start) + 2)
+    message = (
+        f"The findings of {counted(len(left), 'more scenario')} are not shown, from this one on. "
+        "Mend the others first, or run `intentlang test`."
     )
+    return ScenarioFinding(extent, message, FindingKind.MORE)
 
 
-def _extents(document: ScenarioDocument, mistake: Mistake) -> list[Extent]:
-    path, layout = mistake.origin.path, document.layout
-    if path in layout.keys and _is_about_key(document, mistake):
-        # A header may be repeated, or continued by other headers.
-        return layout.keys[path]
-    value = layout.values.get(path)
-    if value and value.start < value.end and "\n" not in document.text[value.start : value.end]:
-        return [value]
-    return [document.extent_of(path)]
+def _profile_mistakes(
+    section: Section, around: Surroundings
+) -> dict[FindingKind, Iterable[Mistake]]:
+    programs = around.programs(section)
+    return {
+        FindingKind.PROFILE: profile_checks.profile_mistakes(section, programs),
+        FindingKind.UNUSED_TABLE: [
+            *profile_checks.unused_tables(section, programs),
+            *profile_checks.unused_entries(section, programs),
+        ],
+        FindingKind.MISSING_PRICE: profile_checks.missing_prices(section, around),
+    }
 
 
-def _fix(
-    document: ScenarioDocument, around: Surroundings, mistake: Mistake, extent: Extent
-) -> Replacement | None:
-    path, layout = mistake.origin.path, document.layout
-    if header := _right_header(document, path):
-        headers = (each.extent for each in layout.parts if each.kind is PartKind.HEADER)
-        whole = next((each for each in headers if each.start <= extent.start < each.end), None)
-        is_own = whole and not document.text[extent.end : whole.end].strip("] \t")
-        return Replacement(*whole, header) if whole and is_own else None
-    if extent in layout.keys.get(path, ()) and _is_about_key(document, mistake):
-        if not type_at(document.schema, path) and home_of(document.schema, path):
-            return None  # The key is right, and its place is wrong.
-        names = [each.text for each in key_choices(document, around, path[:-1])]
-        meant = nearest(str(path[-1]), set(names) - {str(path[-1])})
-        return Replacement(*extent, toml_key(meant)) if meant and path[-1] not in names else None
-    written = text_of(mistake.origin)
-    if written and extent == layout.values.get(path):
-        names = [each.text for each in value_choices(document, around, path)]
-        if written not in names and (meant := nearest(written, names)):
-            return Replacement(*extent, toml_string(meant))
-    return None
+class _Marker:
+    """Makes the findings of one section."""
 
+    def __init__(self, document: ScenarioDocument, around: Surroundings, index: int) -> None:
+        self._document, self._around, self._index = document, around, index
+        self._start = document.starts[index]
+        self.section = document.section(index)
 
-def _right_header(document: ScenarioDocument, path: KeyPath) -> str:
-    """Returns what to write in place of a header with the wrong names or brackets, if it is one."""
-    schema, headers = document.schema, document.layout.headers
-    if path not in headers and (*path, 0) not in headers:
-        return ""
-    if not type_at(schema, path):
-        home = home_of(schema, path) if isinstance(table_at(schema, path[:-1]), TableOf) else None
-        return home.own_header if home and not document.is_profile else ""
-    has_wrong_brackets = isinstance(type_at(schema, path), ListOf) == (path in headers)
-    names = tuple(toml_key(step) for step in path if isinstance(step, str))
-    return header_for(schema, names) if has_wrong_brackets else ""
+    def findings(self, groups: dict[FindingKind, Iterable[Mistake]]) -> list[ScenarioFinding]:
+        """A line that is not TOML gets that one finding, and one with an error gets no warning."""
+        found, line_of = list(self._toml_findings()), self.section.layout.line_of
+        for kind, mistakes in groups.items():
+            taken = {line_of(each.extent.start - self._start) for each in found}
+            for mistake in {(each.origin.path, each.message): each for each in mistakes}.values():
+                for extent in extents_of(self.section, mistake):
+                    if line_of(extent.start) not in taken:
+                        place, fix = (
+                            extent.shifted(self._start),
+                            partial(self._fix, mistake, extent),
+                        )
+                        found.append(ScenarioFinding(place, mistake.message, kind, fix))
+        return sorted(found, key=lambda each: each.extent)
+
+    def _toml_findings(self) -> Iterator[ScenarioFinding]:
+        section = self.section
+        if section.draft.error is None:
+            return
+        first_line = self._document.text.count("\n", 0, self._start) + 1
+        problems = toml_problems(section.draft, section.schema, first_line)
+        for extent, message, repair in islice(problems, _MOST_TOML_PROBLEMS):
+            fix = partial(self._in_document, repair)
+            yield ScenarioFinding(extent.shifted(self._start), message, FindingKind.TOML, fix)
+
+    def _fix(self, mistake: Mistake, extent: Extent) -> Replacement | None:
+        if mistake.origin.path == ("source",) and not (self._index or self.section.is_profile):
+            return source_fix(self._document, self._around)
+        return self._in_document(fix_for(self.section, self._around, mistake, extent))
+
+    def _in_document(self, fix: Replacement | None) -> Replacement | None:
+        return fix and fix.shifted(self._start)

@@ -6,8 +6,9 @@ from intentlang_ls.common.config.value_types import MapOf, OneOf
 from intentlang_ls.common.text import listed, markdown_text, quoted
 from intentlang_ls.ide.describe import describe_declaration
 from intentlang_ls.ide.scenario_files.descriptions import describe_error, describe_key
-from intentlang_ls.ide.scenario_files.document import ScenarioDocument, text_of
+from intentlang_ls.ide.scenario_files.document import ScenarioDocument
 from intentlang_ls.ide.scenario_files.navigation import Meaning, meaning_of
+from intentlang_ls.ide.scenario_files.section import Section, text_of
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.scenario.classifier import classify
 
@@ -18,12 +19,13 @@ def hover(
     document: ScenarioDocument, around: Surroundings, offset: int
 ) -> tuple[Extent, str] | None:
     """Returns the word under the pointer and its description in Markdown, if it has one."""
-    word = document.layout.word_at(offset)
+    section, start = document.section_at(offset)
+    word = section.layout.word_at(offset - start)
     if word is None:
         return None
-    meaning = meaning_of(document, around, word)
-    text = (meaning and _describe_name(meaning)) or _describe_word(document, word)
-    return (word.extent, text) if text else None
+    meaning = meaning_of(section, around, word)
+    text = (meaning and _describe_name(meaning)) or _describe_word(section, word)
+    return (word.extent.shifted(start), text) if text else None
 
 
 def _describe_name(meaning: Meaning) -> str:
@@ -39,18 +41,18 @@ def _describe_name(meaning: Meaning) -> str:
     return f"{title}\n\nIt is called by {markdown_text(listed(callers, 'and'))}."
 
 
-def _describe_word(document: ScenarioDocument, word: Part) -> str:
-    schema, path = document.schema, word.path
+def _describe_word(section: Section, word: Part) -> str:
+    schema, path = section.schema, word.path
     if word.kind is not PartKind.SCALAR:
         if key := key_at(schema, path):
             return f"**`{key.name}`**\n\n{describe_key(key)}"
         table = type_at(schema, path[:-1])
         is_choice = isinstance(table, MapOf) and isinstance(table.key, OneOf)
         return _titled_error(str(path[-1])) if is_choice else ""
-    written = text_of(document.at(path)) or ""
+    written = text_of(section.at(path)) or ""
     match path:
         case ["scenario", int(), "fault", int(), "message"] if written:
-            target = text_of(document.at(path[:-1]).child("on")) or ""
+            target = text_of(section.at(path[:-1]).child("on")) or ""
             found = classify(written, is_tool=target.startswith("skill:"))
             verdict = "matches no known text, so it counts" if found.is_guess else "counts"
             return f"This message {verdict} as {_titled_error(found.error)}"

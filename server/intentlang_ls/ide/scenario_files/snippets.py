@@ -1,12 +1,16 @@
 """The text that completion inserts for a key, and for a whole scenario or table."""
 
 import re
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.toml_writer import toml_string
 from intentlang_ls.common.config.value_types import ListOf, MapOf, ValueType
 from intentlang_ls.ide.completion_item import CompletionItem, CompletionKind
+from intentlang_ls.scenario.faults import Fault
+from intentlang_ls.scenario.profile import Price
 
 _SCENARIO = '[[scenario]]\nname = "${1:what it shows}"\nagent = "$2"\n'
 _FAULT = '[[scenario.fault]]\non = "$3"\nerror = "$4"\n'
@@ -25,6 +29,8 @@ _SCENARIOS = {
         f"{_EXPECT}min_success_rate = ${{5:0.99}}",
     ),
 }
+# These tables need one of several keys, and these are the usual ones.
+_USUAL_KEYS: dict[type, tuple[str, ...]] = {Fault: ("error",), Price: ("input", "output")}
 _STOP = re.compile(r"\$\d|\$\{\d:([^}]*)\}")
 
 
@@ -41,25 +47,39 @@ def _suggestion(label: str, detail: str, snippet: str) -> CompletionItem:
     return CompletionItem(label, CompletionKind.KEYWORD, plain, snippet, detail, retriggers=True)
 
 
+def whole_value(wanted: ValueType[Any]) -> CompletionItem:
+    snippet = value_snippet(wanted)
+    plain = _STOP.sub("", snippet)
+    return CompletionItem(plain, CompletionKind.KEYWORD, plain, snippet, retriggers=True)
+
+
 def required_lines(table: ValueType[Any] | None) -> str:
     """Returns a snippet of the keys that a table cannot do without, each after a line break."""
-    return "".join(f"\n{pair}" for pair in _required_pairs(table))
+    return "".join(f"\n{pair}" for pair in _required_pairs(table, count(1)))
 
 
-def value_snippet(wanted: ValueType[Any], stop: int = 1) -> str:
-    """Returns the quotes or brackets of a value, with a stop between them."""
+def value_snippet(wanted: ValueType[Any]) -> str:
+    """Returns the quotes or brackets of a value, with a stop wherever something is to be typed."""
+    return _value(wanted, count(1))
+
+
+def _value(wanted: ValueType[Any], stops: Iterator[int]) -> str:
+    """Each stop has a number of its own, since an editor types into all stops of one number."""
     if isinstance(wanted, ListOf):
-        return f"[{value_snippet(wanted.item.shape, stop)}]"
+        return f"[{_value(wanted.item.shape, stops)}]"
     if isinstance(wanted, TableOf | MapOf):
-        return f"{{ {', '.join(_required_pairs(wanted)) or f'${stop}'} }}"
-    is_string = wanted.json_schema().get("type", "string") == "string"
-    return f'"${stop}"' if is_string else f"${stop}"
+        return f"{{ {', '.join(_required_pairs(wanted, stops)) or f'${next(stops)}'} }}"
+    schema = wanted.json_schema()
+    is_string = schema.get("type") == "string" or "enum" in schema
+    return f'"${next(stops)}"' if is_string else f"${next(stops)}"
 
 
-def _required_pairs(table: ValueType[Any] | None) -> list[str]:
-    keys = table.keys.values() if isinstance(table, TableOf) else ()
-    required = (each for each in keys if each.is_required)
-    return [f"{k.name} = {value_snippet(k.type, stop)}" for stop, k in enumerate(required, 1)]
+def _required_pairs(table: ValueType[Any] | None, stops: Iterator[int]) -> list[str]:
+    if not isinstance(table, TableOf):
+        return []
+    usual = _USUAL_KEYS.get(table.table, ())
+    keys = (each for each in table.keys.values() if each.is_required or each.name in usual)
+    return [f"{each.name} = {_value(each.type.shape, stops)}" for each in keys]
 
 
 def inside_quotes(text: str) -> str:

@@ -1,12 +1,13 @@
 """Code actions, and the renaming of names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lsprotocol import types
 
 from intentlang_ls.commands.fix import safe_fixes
 from intentlang_ls.common.text import counted
 from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, is_fixable_at, runnable_at
+from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
 from intentlang_ls.lsp.capabilities import Command
@@ -38,10 +39,19 @@ def prepare_rename(
 
 @serves(types.TEXT_DOCUMENT_RENAME)
 def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    return rename_at(
+        session, params, lambda: session.cursor(params.text_document.uri, params.position)
+    )
+
+
+def rename_at(
+    session: Session, params: types.RenameParams, find: Callable[[], Cursor | None]
+) -> types.WorkspaceEdit | None:
+    """Renames the name at the cursor that `find` returns once every program is up to date."""
     session.workspace.refresh_loaded()
     session.workspace.indexer.finish()
     session.diagnostics.schedule()
-    cursor = session.cursor(params.text_document.uri, params.position)
+    cursor = find()
     target = renamable_at(cursor) if cursor else None
     if target is None:
         return None
@@ -49,7 +59,9 @@ def on_rename(session: Session, params: types.RenameParams) -> types.WorkspaceEd
     files = {file for each in programs_sharing(session.project, target) for file in each.files}
     if not edits:
         return session.workspace_edit([])
-    renamed = RenamedName(files, target.kind, target.name, params.new_name)
+    renamed = RenamedName(
+        files, target.kind, target.name, params.new_name, params.text_document.uri
+    )
     followers = (kind.edits_for_rename(renamed) for kind in session.kinds.all())
     return session.workspace_edit(edits, *followers)
 

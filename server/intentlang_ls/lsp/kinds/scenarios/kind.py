@@ -1,28 +1,26 @@
 """Scenario files and profiles as a kind of document."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
+from intentlang_ls.common.config.toml_layout import Replacement
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import identity
-from intentlang_ls.ide.scenario_files.document import Replacement, ScenarioDocument
+from intentlang_ls.ide.scenario_files.document import ScenarioDocument
 from intentlang_ls.ide.scenario_files.edits import documents_serving, name_edits, path_edits
 from intentlang_ls.ide.scenario_files.findings import FindingKind, findings
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.documents import EditsByUri
 from intentlang_ls.lsp.kinds.scenarios.requests import ScenarioRequests, to_diagnostic
+from intentlang_ls.lsp.kinds.scenarios.shelf import DocumentShelf
 from intentlang_ls.lsp.kinds.text_buffers import TextBuffer
 from intentlang_ls.lsp.kinds.text_kind import TextKind
 from intentlang_ls.lsp.session import Session
 from intentlang_ls.model.source import SourceFile
-from intentlang_ls.scenario.paths import SUFFIXES
 
 _REQUESTS: dict[str, Callable[[ScenarioRequests, Any], Any]] = {
     types.TEXT_DOCUMENT_COMPLETION: ScenarioRequests.completion,
@@ -30,6 +28,8 @@ _REQUESTS: dict[str, Callable[[ScenarioRequests, Any], Any]] = {
     types.TEXT_DOCUMENT_DEFINITION: ScenarioRequests.definition,
     types.TEXT_DOCUMENT_CODE_ACTION: ScenarioRequests.quick_fixes,
     types.TEXT_DOCUMENT_CODE_LENS: ScenarioRequests.lenses,
+    types.TEXT_DOCUMENT_PREPARE_RENAME: ScenarioRequests.prepare_rename,
+    types.TEXT_DOCUMENT_RENAME: ScenarioRequests.rename,
 }
 
 
@@ -38,9 +38,9 @@ class ScenarioKind(TextKind):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._surroundings = Surroundings(session.workspace.sources, self._load_program)
-        # A version of a buffer is parsed only when something is asked of it.
-        self._parsed = WeakKeyDictionary[TextBuffer, ScenarioDocument]()
+        self.shelf = DocumentShelf(session.workspace, self.buffers)
+        sources = session.workspace.sources
+        self._surroundings = Surroundings(sources, self._load_program, self.shelf.users_of)
         self.requests = {method: partial(self._answer, each) for method, each in _REQUESTS.items()}
 
     def diagnose(self, buffer: TextBuffer) -> Iterator[types.Diagnostic]:
@@ -52,8 +52,22 @@ class ScenarioKind(TextKind):
 
     def files_read_by(self, buffer: TextBuffer) -> set[Path]:
         document = self._parse(buffer)
-        paths = document.source, *map(document.file_named_by, document.profile_keys)
-        return {each for each in paths if "\0" not in str(each)}
+        if document.is_profile:
+            return set(self.shelf.scenario_paths())
+        return {each for each in (document.source, *document.profiles) if "\0" not in str(each)}
+
+    def open(self, document: types.TextDocumentItem) -> None:
+        self.shelf.forget_saved()
+        super().open(document)
+
+    def close(self, uri: str) -> None:
+        super().close(uri)
+        self.shelf.forget_saved()
+
+    def on_file_event(self, path: Path, *, is_only_changed: bool) -> None:
+        if not is_only_changed:
+            self.shelf.forget_saved()
+        super().on_file_event(path, is_only_changed=is_only_changed)
 
     def on_buffers_changed(self) -> None:
         """Has the workspace read the buffers in place of their files, as a dry run must."""
@@ -62,13 +76,14 @@ class ScenarioKind(TextKind):
         )
 
     def edits_for_rename(self, renamed: RenamedName) -> EditsByUri:
-        uris, known = self._all_documents(), self.session.workspace.sources.known
+        uris, known = self.shelf.all_documents(), self.session.workspace.sources.known
         serving = documents_serving(list(uris), lambda source: known(source) in renamed.files)
+        serving += (each for each, uri in uris.items() if uri == renamed.asked_in)
         edits = {each: name_edits(each, renamed.kind, renamed.old, renamed.new) for each in serving}
         return self._text_edits(edits, uris)
 
     def edits_for_moves(self, moves: dict[Path, Path]) -> EditsByUri:
-        uris = self._all_documents()
+        uris = self.shelf.all_documents()
         return self._text_edits({each: path_edits(each, moves) for each in uris}, uris)
 
     def _answer(self, handler: Callable[[ScenarioRequests, Any], Any], params: Any) -> Any:
@@ -80,22 +95,7 @@ class ScenarioKind(TextKind):
         return handler(requests, params)
 
     def _parse(self, buffer: TextBuffer) -> ScenarioDocument:
-        if buffer not in self._parsed:
-            self._parsed[buffer] = ScenarioDocument(buffer.path, buffer.text)
-        return self._parsed[buffer]
-
-    def _all_documents(self) -> dict[ScenarioDocument, str]:
-        """Returns each open or saved file that can be read, with its URI."""
-        workspace = self.session.workspace
-        uris = {self._parse(each): each.uri for each in self.buffers.visible()}
-        seen = {identity(each.path) for each in uris}
-        for path in (each for end in SUFFIXES for each in workspace.indexer.paths_ending(end)):
-            if identity(path) not in seen:
-                seen.add(identity(path))
-                with suppress(UserError):
-                    text = workspace.sources.file_system.read_text(path)
-                    uris[ScenarioDocument(path, text)] = path.as_uri()
-        return uris
+        return self.shelf.read(buffer.path, buffer.text)
 
     def _text_edits(
         self,

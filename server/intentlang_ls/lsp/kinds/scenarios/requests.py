@@ -5,16 +5,19 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from intentlang_ls.common.config.toml_layout import Extent, Replacement
 from intentlang_ls.common.text import code
+from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.scenario_files.completion import complete
 from intentlang_ls.ide.scenario_files.document import ScenarioDocument
 from intentlang_ls.ide.scenario_files.findings import ScenarioFinding, findings
 from intentlang_ls.ide.scenario_files.hover import hover
-from intentlang_ls.ide.scenario_files.navigation import definitions
+from intentlang_ls.ide.scenario_files.navigation import declared_name_at, definitions
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.lsp.code_actions import QUICK_FIX, as_commands, is_wanted
 from intentlang_ls.lsp.completion_list import completion_list
 from intentlang_ls.lsp.diagnostics import SEVERITIES, SOURCE
+from intentlang_ls.lsp.kinds.programs.refactoring import rename_at
 from intentlang_ls.lsp.markup import markup
 from intentlang_ls.lsp.positions import Positions
 from intentlang_ls.lsp.session import Session
@@ -26,6 +29,13 @@ OPEN_SCENARIO = "intentlang.openScenario"
 def to_diagnostic(positions: Positions, text: str, finding: ScenarioFinding) -> types.Diagnostic:
     place, severity = positions.range_in_text(text, *finding.extent), SEVERITIES[finding.kind.level]
     return types.Diagnostic(place, finding.message, severity, finding.kind.value, source=SOURCE)
+
+
+def _title(fix: Replacement) -> str:
+    text = fix.text.strip()
+    if "\n" in text:
+        return "Mend these lines"
+    return f"Write {code(text)}" if text else "Remove it"
 
 
 @dataclass(frozen=True)
@@ -63,12 +73,13 @@ class ScenarioRequests:
             return None
         session, uri = self.session, params.text_document.uri
         actions = []
-        for finding in findings(self.document, self.surroundings):
-            line = self.document.layout.line_of(finding.extent.start) - 1
-            if (fix := finding.fix) and params.range.start.line <= line <= params.range.end.line:
+        ends = params.range.start.line, params.range.end.line + 1
+        start, end = (self._offset(types.Position(line, 0)) for line in ends)
+        for finding in findings(self.document, self.surroundings, Extent(start, end)):
+            if start <= finding.extent.start < end and (fix := finding.fix):
                 edit = types.TextEdit(self._range(fix.start, fix.end), fix.text)
                 action = types.CodeAction(
-                    title=f"Write {code(fix.text)}",
+                    title=_title(fix),
                     kind=QUICK_FIX,
                     diagnostics=[to_diagnostic(session.positions, self.document.text, finding)],
                     edit=session.workspace_edit([], {uri: [edit]}),
@@ -78,17 +89,38 @@ class ScenarioRequests:
             return actions
         return as_commands(session.client, uri, actions)
 
-    def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+    def lenses(self, params: types.CodeLensParams) -> list[dict[str, object]]:
+        """Returns plain JSON, since lsprotocol's types would take most of the time."""
         uri, client = params.text_document.uri, self.session.client
         if not (client.dry_run_command and client.settings["codeLens.enable"]):
             return []
-        return [
-            types.CodeLens(
-                self._range(*extent),
-                types.Command("Dry run", OPEN_SCENARIO, arguments=[{"uri": uri, "name": name}]),
-            )
-            for name, extent in self.document.named_scenarios().items()
-        ]
+        lenses: list[dict[str, object]] = []
+        for name, line in self.document.scenario_lines.items():
+            place, arguments = {"line": line - 1, "character": 0}, [{"uri": uri, "name": name}]
+            command = {"title": "Dry run", "command": OPEN_SCENARIO, "arguments": arguments}
+            lenses.append({"range": {"start": place, "end": place}, "command": command})
+        return lenses
+
+    def prepare_rename(
+        self, params: types.PrepareRenameParams
+    ) -> types.PrepareRenamePlaceholder | None:
+        found = declared_name_at(self.document, self.surroundings, self._offset(params.position))
+        if found is None:
+            return None
+        extent, declaration = found
+        return types.PrepareRenamePlaceholder(self._range(*extent), declaration.name)
+
+    def rename(self, params: types.RenameParams) -> types.WorkspaceEdit | None:
+        """Renames the declaration that the name stands for, as a rename in the program would."""
+
+        def cursor_on_declaration() -> Cursor | None:
+            offset = self._offset(params.position)
+            if found := declared_name_at(self.document, self.surroundings, offset):
+                span = found[1].name_span
+                return Cursor(self.session.project, span.file, span.range.start)
+            return None
+
+        return rename_at(self.session, params, cursor_on_declaration)
 
     def _offset(self, position: types.Position) -> int:
         return self.session.positions.offset_in_text(self.document.text, position)
