@@ -5,7 +5,8 @@ import pytest
 from intentlang_ls.rules.documentation import example
 from intentlang_ls.rules.engine import DEFAULT_LEVELS, diagnose
 from intentlang_ls.rules.registry import RULES
-from intentlang_ls.rules.rule import Level
+from intentlang_ls.rules.rule import Level, Scope
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from tests.support.texts import HEADER, load
 
 
@@ -23,10 +24,11 @@ def program_of(text):
 def found_in(text, rule):
     sources, files = load(program_of(text))
     levels = {**DEFAULT_LEVELS, rule.name: Level.INFO}
+    runtime = RuntimeName.AGENTSPEC if rule.scope is Scope.AGENTSPEC else None
     return {
         each.rule.name
         for file in files.values()
-        for each in diagnose(file, sources.project.programs_of(file), levels)
+        for each in diagnose(file, sources.project.programs_of(file), levels, lambda _: runtime)
         if each.rule is rule or each.level is not Level.INFO
     }
 

@@ -6,6 +6,7 @@ import pytest
 from intentlang_ls.commands.fix import apply_fixes, fix_until_settled
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
+from intentlang_ls.rules.selection import RuleSelection
 from intentlang_ls.simulation.engine.simulator import simulate
 from tests.rules.test_examples import program_of
 from tests.support.damage import damaged
@@ -47,7 +48,7 @@ def test_every_fix_removes_its_finding_and_adds_no_error(number):
     "rule", [each for each in RULES.values() if each.fixes], ids=lambda r: r.name
 )
 def test_a_rule_that_promises_fixes_has_one_for_its_example(rule):
-    found = diagnostics(*load(program_of(rule.bad)))
+    found = diagnostics(*load(program_of(rule.bad), RuleSelection(frozenset({rule.name}))))
     assert any(list(each.finding.fixes()) for each in found if each.rule is rule)
 
 

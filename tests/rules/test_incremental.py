@@ -2,6 +2,7 @@
 
 import pytest
 
+from intentlang_ls.model.indexed import Indexed
 from tests.support.damage import range_of
 from tests.support.texts import HEADER, agent, falls_back, findings, load, retries
 
@@ -70,6 +71,9 @@ QUERIES = {
     "outline": (CHAIN, "# here", 'delegate to agent "a"', lambda p: p.outline("d")),
     "callers": (*ADD_B, lambda p: p.callers("a")),
     "idempotence": (BASE + END, END, 'skill "s" { }', lambda p: p.idempotence("s")),
+    "values_in_use": (BASE, "gpt-4o", "o3", lambda p: sorted(p.values_in_use(Indexed.MODEL))),
+    "declarations_with": (*ADD_B, lambda p: labels(p.declarations_with(Indexed.MODEL, "gpt-4o"))),
+    "header": (BASE, 'package "p"', 'package "q"', lambda p: p.header.name),
     "edges": (*ADD_B, lambda p: p.edges("b")),
     "ranks": (*ADD_B, lambda p: p.ranks()),
     "component": (

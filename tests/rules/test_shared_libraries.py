@@ -8,6 +8,7 @@ from intentlang_ls.model.layered_program import LayeredProgram
 from intentlang_ls.rules.engine import diagnose
 from intentlang_ls.rules.registry import RULES
 from intentlang_ls.rules.rule import Level
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.live_sources import LiveSources
 from tests.support.damage import range_of
 from tests.support.texts import HEADER, NOWHERE, agent, falls_back, load, retries
@@ -41,6 +42,7 @@ def declaration(random):
         f'uses skill "{thing}"',
         f'uses guardrail "{thing}"',
         f'timeout "{random.choice([1, 90])}s"',
+        f"token_budget {random.choice([100, 9000])}",
     ]
     overrides = ['on_error "retry"', 'max_retries "9"', f'model "{model}"']
     overrides += [f'on_error "fallback" fallback "{name()}"', f'fallback "{name()}"']
@@ -81,13 +83,20 @@ def described(diagnostic):
     return diagnostic.rule.name, place(finding.span), finding.text, related, fixes
 
 
+def runtime_of(program):
+    """The programs that share a library are deployed on different runtimes."""
+    return {"r1.ias": RuntimeName.AGENTSPEC}.get(program.root.name)
+
+
 def report(program):
-    found = (each for file in program.files for each in diagnose(file, [program], EVERY_RULE))
+    found = (
+        each for file in program.files for each in diagnose(file, [program], EVERY_RULE, runtime_of)
+    )
     return sorted(map(described, found))
 
 
 def brief(file, programs):
-    found = diagnose(file, programs, EVERY_RULE)
+    found = diagnose(file, programs, EVERY_RULE, runtime_of)
     return [(each.rule.name, each.finding.span.range, each.finding.text) for each in found]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from intentlang_ls.ide.cursor import Cursor
+from intentlang_ls.rules.selection import RuleSelection
 from intentlang_ls.syntax.document import Position
 from intentlang_ls.workspace.settings import SettingsFinder
 from intentlang_ls.workspace.sources import SourceStore
@@ -16,6 +17,8 @@ CONFORMANCE = ROOT / "tests" / "conformance"
 HELPDESK = CONFORMANCE / "scenarios" / "helpdesk.ias"
 HEADER = 'package "p" version "1" lang "3.0"\nprompt "system" { content "Hi" }\n'
 NOWHERE = Path("/nowhere-intentlang")
+# Most programs here mix providers or run commands, and that note has tests of its own.
+WITHOUT_RUNTIME_NOTE = RuleSelection(ignore=frozenset({"unnamed-runtime"}))
 
 
 def agent(name, *lines, model="gpt-4o"):
@@ -57,9 +60,9 @@ def split_files(text):
     return dict(zip(["main.ias", *parts[1::2]], parts[::2], strict=True))
 
 
-def load(text):
+def load(text, selection=WITHOUT_RUNTIME_NOTE):
     """The sources of a program in memory, and its files by name."""
-    sources = SourceStore(SettingsFinder())
+    sources = SourceStore(SettingsFinder(), selection)
     texts = split_files(text) if isinstance(text, str) else text
     return sources, {name: sources.add_buffer(NOWHERE / name, each) for name, each in texts.items()}
 

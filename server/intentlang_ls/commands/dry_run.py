@@ -185,6 +185,7 @@ def _program_errors(sources: SourceStore, program: Program) -> str | None:
         for file in reversed(program.files)
         for each in sources.diagnostics(file, [program])
         if each.level is each.rule.level is Level.ERROR
+        and each.rule.stops_deployment
         and each.rule not in (FALLBACK_CYCLE, DELEGATION_CYCLE)
     ]
     if not errors:

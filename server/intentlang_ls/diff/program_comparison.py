@@ -67,7 +67,9 @@ class ProgramComparison:
         As in a dry run, neither a cycle nor a warning that the settings raise stops it.
         """
         return not any(
-            each.rule.level is Level.ERROR and each.rule not in (FALLBACK_CYCLE, DELEGATION_CYCLE)
+            each.rule.level is Level.ERROR
+            and each.rule.stops_deployment
+            and each.rule not in (FALLBACK_CYCLE, DELEGATION_CYCLE)
             for each in self._errors(program)
         )
 

@@ -133,8 +133,9 @@ class DiagnosticPublisher:
         for file in edited:
             self._update(file, is_edited=True)
             for program in self._workspace.project.programs_of(file):
+                runtime = self._workspace.sources.runtime_of(program)
                 self._stale.update(
-                    each for each in files_with_findings(program) if each is not file
+                    each for each in files_with_findings(program, runtime) if each is not file
                 )
                 if others := [each for each in program.files if each is not file]:
                     self._stale.update(

@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
-from intentlang_ls.model.agent import Agent, bare_model, is_provider_guessed, provider_of
+from intentlang_ls.model.agent import Agent, is_provider_guessed, provider_of
+from intentlang_ls.model.indexed import Indexed, tool_of
 from intentlang_ls.model.program import Program
-from intentlang_ls.model.provider_models import provider_lacks
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.syntax.tree import Node
 
 COMMIT = "2af96ec"
 # The server makes a call only while so many tokens of an agent's `token_budget` are left.
 TOKENS_RESERVED = 4096
+UNUSABLE_TOOLS = ("tool_command", "execution")
 
 
 class Client(NamedTuple):
@@ -47,8 +48,8 @@ def written_models(program: Program) -> tuple[str, ...]:
     """Returns each model that an agent names, with its prefix."""
 
     def of_all_agents() -> tuple[str, ...]:
-        agents = filter(None, map(program.agent, program.names("agent")))
-        return tuple(sorted({model for agent in agents for model in agent.models.value}))
+        single, listed = map(program.values_in_use, (Indexed.MODEL, Indexed.MODELS))
+        return tuple(sorted({*single, *listed}))
 
     return program.memo.get("written models", of_all_agents)
 
@@ -58,17 +59,7 @@ def is_at_home(model: str, client: Client) -> bool:
     return not is_provider_guessed(model) and provider_of(model) == client.provider
 
 
-def is_model_refused(program: Program, agent: Agent) -> bool:
-    """Tells whether each call of the agent fails: its model is empty, or is not the provider's."""
-    client, model = client_of(program), single_model(agent)
-    if client is None or is_at_home(model, client):
-        return False
-    return provider_lacks(client.provider, bare_model(model), written_models(program))
-
-
 def unusable_tool(skill: Declaration) -> Node | None:
     """Returns a skill's `tool command`, which is refused, or its `execution`, which is unread."""
-    tool = skill.node.last("tool_mcp", "tool_http", "tool_command", "tool_inline")
-    if tool is None:
-        return skill.node.last("execution")
-    return tool if tool.kind == "tool_command" else None
+    tool = tool_of(skill)
+    return tool if tool and tool.kind in UNUSABLE_TOOLS else None

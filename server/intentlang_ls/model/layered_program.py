@@ -5,7 +5,9 @@
 
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from itertools import chain
 
+from intentlang_ls.model.indexed import Indexed, indexed_values
 from intentlang_ls.model.name_search import NameSearch, NearestName
 from intentlang_ls.model.program import KindAndName, Program, ProgramChange, targets_of
 from intentlang_ls.model.schema import NAMED_KINDS
@@ -58,6 +60,13 @@ class LayeredProgram(Program):
 
     def referring_kinds(self, kind: str, name: str) -> Collection[str]:
         return {*self.library.referring_kinds(kind, name), *super().referring_kinds(kind, name)}
+
+    def values_in_use(self, attribute: Indexed) -> Collection[str]:
+        return {*self.library.values_in_use(attribute), *super().values_in_use(attribute)}
+
+    def declarations_with(self, attribute: Indexed, value: str) -> Iterable[Declaration]:
+        shared = self.library.declarations_with(attribute, value)
+        return chain(shared, super().declarations_with(attribute, value))
 
     def is_mentioned(self, name: str) -> bool:
         return super().is_mentioned(name) or self.library.is_mentioned(name)
@@ -135,6 +144,8 @@ class LayeredProgram(Program):
             yield from (("referrers", *target, kind), ("referring", *target))
             if kind == target[0] == "agent":
                 yield "callers", target[1]
+        for attribute, value in indexed_values(declaration):
+            yield from (("values", attribute), ("with", attribute, value))
         yield from (("mentioned", word) for word in declaration.mentioned_words())
         if declaration in self._retrying:
             yield "retrying"

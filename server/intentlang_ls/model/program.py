@@ -15,6 +15,7 @@ from intentlang_ls.model.agent_graph import AgentGraph, Component
 from intentlang_ls.model.behaviour import AgentOutline
 from intentlang_ls.model.idempotence import Idempotence, idempotence_of
 from intentlang_ls.model.imports import ResolvedImport
+from intentlang_ls.model.indexed import Indexed, indexed_values
 from intentlang_ls.model.name_search import NameSearch, NearestName
 from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import NAMED_KINDS
@@ -63,6 +64,7 @@ class Program:
         self._declared: defaultdict[str, dict[str, list[Declaration]]] = defaultdict(dict)
         self._referrers: dict[KindAndName, dict[str, dict[Declaration, None]]] = {}
         self._mentions: Counter[str] = Counter()
+        self._by_value: dict[Indexed, dict[str, dict[Declaration, None]]] = defaultdict(dict)
         self._agents: MutableMapping[Declaration, Agent] = {}
         self._retrying: set[Declaration] = set()
         self._overlays: MutableMapping[Declaration, dict[str, list[Node]]] = {}
@@ -76,6 +78,13 @@ class Program:
         """Tells whether every import could be read. If one could not, any name might exist."""
         self.memo.read("complete")
         return self._complete
+
+    @property
+    def header(self) -> Declaration | None:
+        """Returns the root file's `package` line."""
+        self.memo.read("header")
+        packages = (each for each in self.root.headers if each.kind == "package")
+        return min(packages, key=lambda each: each.order, default=None)
 
     def resolve_import(self, declaration: Declaration) -> ResolvedImport | None:
         self.memo.read("links")
@@ -158,6 +167,15 @@ class Program:
     def referring_kinds(self, kind: str, name: str) -> Collection[str]:
         self.memo.read(("referring", kind, name))
         return self._referrers.get((kind, name), {}).keys()
+
+    def values_in_use(self, attribute: Indexed) -> Collection[str]:
+        """Returns each value of an attribute. It survives an edit that adds or drops none."""
+        self.memo.read(("values", attribute))
+        return self._by_value[attribute].keys()
+
+    def declarations_with(self, attribute: Indexed, value: str) -> Iterable[Declaration]:
+        self.memo.read(("with", attribute, value))
+        return self._by_value[attribute].get(value, ())
 
     def is_mentioned(self, name: str) -> bool:
         """Tells whether a line with a syntax error holds this word."""
@@ -276,6 +294,8 @@ class Program:
             stale.append("retrying")
         if any(each.kind == "import" for each in (*removed, *added)):
             stale.append("imports")
+        if any(each.kind == "package" for each in (*removed, *added)):
+            stale.append("header")
         came_or_went = []
         if before:
             for key, value in self._summarise(names, removed + added):
@@ -283,6 +303,8 @@ class Program:
                     stale.append(key)
                     if key[0] == "exists":
                         came_or_went.append((key[1], key[2]))
+                    elif key[0] == "in use":
+                        stale.append(("values", key[1]))
         for kind, name in came_or_went:
             stale += ("names", kind), ("spellings", kind)
             self._follow_name(kind, name)
@@ -340,6 +362,9 @@ class Program:
             for target in targets_of(declaration):
                 yield ("referrers", *target, declaration.kind), None
                 yield ("referring", *target), set(self._referrers.get(target, ()))
+            for attribute, value in indexed_values(declaration):
+                yield ("with", attribute, value), None
+                yield ("in use", attribute, value), value in self._by_value[attribute]
             for word in declaration.mentioned_words():
                 yield ("mentioned", word), word in self._mentions
 
@@ -350,6 +375,8 @@ class Program:
             self._declared[kind].setdefault(name, []).append(declaration)
         for target in targets_of(declaration):
             self._referrers.setdefault(target, {}).setdefault(kind, {})[declaration] = None
+        for attribute, value in indexed_values(declaration):
+            self._by_value[attribute].setdefault(value, {})[declaration] = None
         if declaration.damaged:
             self._mentions.update(declaration.mentioned_words())
         if kind == "agent":
@@ -373,6 +400,11 @@ class Program:
                 del by_kind[kind]
             if not by_kind:
                 del self._referrers[target]
+        for attribute, value in indexed_values(declaration):
+            by_value = self._by_value[attribute]
+            del by_value[value][declaration]
+            if not by_value[value]:
+                del by_value[value]
         if declaration.damaged:
             self._mentions -= Counter(declaration.mentioned_words())
         self._retrying.discard(declaration)

@@ -1,5 +1,5 @@
 """Finds mistakes in programs, and their fixes. The entry point is `engine.diagnose`.
 
-`strategy/` and `language/` hold one module for each rule or close family, with its check, message,
-fixes and documentation. `registry` lists them.
+`strategy/`, `language/` and `agentspec/` hold one module for each rule or close family, with its
+check, message, fixes and documentation. `registry` lists them.
 """

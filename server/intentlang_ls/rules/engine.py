@@ -3,9 +3,10 @@
 A declaration's findings are kept in its program's memo, so its checks run again only after an edit
 to something that they read. Checks of a whole file run every time. Programs that share a library
 take its findings, and check again only those of its declarations that their own files affect.
+The rules about AgentSpec's server cost nothing until a program's runtime asks for them.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -17,9 +18,12 @@ from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
 from intentlang_ls.rules.language.unused_suppression import UNUSED_SUPPRESSION, Suppressions
 from intentlang_ls.rules.overlays import check_strategy
 from intentlang_ls.rules.registry import RULES
-from intentlang_ls.rules.rule import Finding, Fix, Level, Rule
+from intentlang_ls.rules.rule import Finding, Fix, Level, Rule, Scope
+from intentlang_ls.scenario.runtime_names import RuntimeName
 
 Levels = Mapping[str, Level]
+# This gives the runtime that a program is deployed on, or None where its settings name none.
+RuntimeOf = Callable[[Program], RuntimeName | None]
 DEFAULT_LEVELS: Levels = {name: rule.level for name, rule in RULES.items()}
 
 _CHECKS = {
@@ -43,6 +47,8 @@ _ATTRIBUTE_CHECKS = {
 }
 _STRATEGY_CHECKS = [check for rule in RULES.values() for check in rule.strategy_checks]
 _FILE_CHECKS = [(rule, check) for rule in RULES.values() for check in rule.file_checks]
+_PROGRAM_RULES = [rule for rule in RULES.values() if rule.program_checks]
+_AGENTSPEC_RULES = [rule for rule in RULES.values() if rule.scope is Scope.AGENTSPEC]
 _Filed = tuple[Rule, Declaration, list[Finding]]
 
 
@@ -68,13 +74,16 @@ class Diagnostic(NamedTuple):
 
 
 def _check(program: Program, declaration: Declaration) -> list[tuple[Rule, Finding]]:
-    return program.memo.get(declaration, lambda: _run_checks(program, declaration))
+    return _index_of(program).check(declaration)
 
 
-def _run_checks(program: Program, declaration: Declaration) -> list[tuple[Rule, Finding]]:
+def _run_checks(
+    program: Program, declaration: Declaration, *, with_agentspec: bool
+) -> list[tuple[Rule, Finding]]:
     found = [
         (rule, finding)
         for rule, check in _CHECKS[declaration.kind]
+        if with_agentspec or rule.scope is not Scope.AGENTSPEC
         for finding in check(program, declaration)
     ]
     found += [
@@ -86,6 +95,16 @@ def _run_checks(program: Program, declaration: Declaration) -> list[tuple[Rule, 
     if declaration.kind == "agent":
         found += check_strategy(program, declaration, _STRATEGY_CHECKS)
     return found
+
+
+def _check_program(program: Program, rule: Rule) -> dict[SourceFile, list[Finding]]:
+    def by_file() -> dict[SourceFile, list[Finding]]:
+        found: dict[SourceFile, list[Finding]] = {}
+        for finding in (each for check in rule.program_checks for each in check(program)):
+            found.setdefault(finding.span.file, []).append(finding)
+        return found
+
+    return program.memo.get(rule, by_file)
 
 
 def _fixes_in(program: Program, origin: Declaration, rule: Rule, shared: Finding) -> Iterable[Fix]:
@@ -107,9 +126,25 @@ class _FindingIndex:
         self._revision = -1
         self._by_origin: dict[Declaration, list[tuple[Rule, Finding]]] = {}
         self.by_file: dict[SourceFile, dict[Rule, dict[Declaration, list[Finding]]]] = {}
-        self.shared = _findings_of(program.library) if isinstance(program, LayeredProgram) else None
+        self.shared = _index_of(program.library) if isinstance(program, LayeredProgram) else None
         # These are the library's declarations whose findings are filed here instead.
         self.affected: set[Declaration] = set()
+        # Whether the checks of declarations include those about AgentSpec's server.
+        self.has_agentspec = False
+
+    def add_agentspec(self) -> None:
+        """Has every declaration checked for AgentSpec's server too, from now on."""
+        if self.shared:
+            self.shared.add_agentspec()
+        if not self.has_agentspec:
+            self.has_agentspec, self._revision = True, -1
+            self._program.memo.invalidate(
+                x for x in self._program.members if x in self._program.memo
+            )
+
+    def check(self, declaration: Declaration) -> list[tuple[Rule, Finding]]:
+        run = partial(_run_checks, self._program, declaration, with_agentspec=self.has_agentspec)
+        return self._program.memo.get(declaration, run)
 
     def refresh(self) -> None:
         program = self._program
@@ -122,7 +157,7 @@ class _FindingIndex:
             self._withdraw(gone)
         for origin in program.unchecked:
             self._withdraw(origin)
-            for rule, finding in (found := _check(program, origin)):
+            for rule, finding in (found := self.check(origin)):
                 self._by_origin[origin] = found
                 by_rule = self.by_file.setdefault(finding.span.file, {})
                 by_rule.setdefault(rule, {}).setdefault(origin, []).append(finding)
@@ -145,29 +180,50 @@ class _FindingIndex:
             self.by_file[finding.span.file][rule].pop(origin, None)
 
 
+def _index_of(program: Program) -> _FindingIndex:
+    return program.memo.get(_FindingIndex, partial(_FindingIndex, program))
+
+
 def _findings_of(program: Program) -> _FindingIndex:
-    index = program.memo.get(_FindingIndex, partial(_FindingIndex, program))
+    index = _index_of(program)
     index.refresh()
     return index
 
 
-def files_with_findings(program: Program) -> Iterator[SourceFile]:
-    """Yields the files in which a check of some declaration found something, here or if shared."""
+def files_with_findings(program: Program, runtime: RuntimeName | None) -> Iterator[SourceFile]:
+    """Yields the files in which a check of the program or of a declaration found something."""
+    for rule in _PROGRAM_RULES:
+        if rule.scope.includes(runtime):
+            yield from _check_program(program, rule)
     index = _findings_of(program)
     for each in filter(None, (index, index.shared)):
         yield from (file for file, found in each.by_file.items() if any(found.values()))
 
 
 def diagnose(
-    file: SourceFile, programs: Iterable[Program], levels: Levels = DEFAULT_LEVELS
+    file: SourceFile,
+    programs: Iterable[Program],
+    levels: Levels = DEFAULT_LEVELS,
+    runtime_of: RuntimeOf = lambda _: None,
 ) -> list[Diagnostic]:
     """Returns the findings of each program in this file, once each, in the order of the text."""
     suppressions = Suppressions(file, RULES)
     found: dict[tuple[object, ...], Diagnostic] = {}
+    programs = list(programs)
+    runtimes = {program: runtime_of(program) for program in programs}
+
+    def is_on(rule: Rule, program: Program) -> bool:
+        return levels[rule.name] is not Level.OFF and rule.scope.includes(runtimes[program])
+
+    def is_wanted(rule: Rule, program: Program) -> bool:
+        return is_on(rule, program) or rule.name in suppressions.named_rules
 
     def add(rule: Rule, finding: Finding, program: Program, origin: Declaration | None) -> None:
         silenced = rule is not SYNTAX_ERROR and suppressions.silence(rule, finding.span)
-        if not silenced and (level := levels[rule.name]) is not Level.OFF:
+        if not silenced and is_on(rule, program):
+            level = levels[rule.name]
+            if rule.help_on_agentspec and runtimes[program] is RuntimeName.AGENTSPEC:
+                finding = finding._replace(help=rule.help_on_agentspec, fixes=tuple)
             if finding.level and level is rule.level:
                 level = finding.level
             diagnostic = Diagnostic(rule, level, finding, program, origin)
@@ -175,10 +231,15 @@ def diagnose(
 
     def wanted(index: _FindingIndex) -> Iterator[_Filed]:
         for rule, by_origin in index.by_file.get(file, {}).items():
-            if levels[rule.name] is not Level.OFF or rule.name in suppressions.named_rules:
+            if any(is_wanted(rule, program) for program in programs):
                 yield from ((rule, origin, findings) for origin, findings in by_origin.items())
 
-    programs = list(programs)
+    for program in programs:
+        if any(is_wanted(rule, program) for rule in _AGENTSPEC_RULES):
+            _index_of(program).add_agentspec()
+        for rule in (each for each in _PROGRAM_RULES if is_wanted(each, program)):
+            for finding in _check_program(program, rule).get(file, ()):
+                add(rule, finding, program, None)
     # A library's finding waits here for the first program that it holds in.
     waiting: dict[_FindingIndex, list[_Filed]] = {}
     for program in programs:
@@ -190,7 +251,7 @@ def diagnose(
             offered = waiting[shared] if shared in waiting else wanted(shared)
             waiting[shared] = []
             for rule, origin, findings in offered:
-                if origin in index.affected:
+                if origin in index.affected or not is_wanted(rule, program):
                     waiting[shared].append((rule, origin, findings))
                     continue
                 for finding in findings:

@@ -1,4 +1,4 @@
-"""Collects every rule that a module in `strategy/` or `language/` defines."""
+"""Collects every rule that a module in `strategy/`, `language/` or `agentspec/` defines."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -19,7 +19,11 @@ def _discover(family: str) -> Iterator[Rule]:
 
 FAMILIES = {
     title: sorted(set(_discover(family)), key=lambda rule: rule.name)
-    for family, title in (("strategy", "Error strategies"), ("language", "The language"))
+    for family, title in (
+        ("strategy", "Error strategies"),
+        ("language", "The language"),
+        ("agentspec", "AgentSpec's server"),
+    )
 }
 RULES = {rule.name: rule for rules in FAMILIES.values() for rule in rules}
 

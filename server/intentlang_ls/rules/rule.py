@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import Literal, NamedTuple
 
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.attribute import Attribute
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration, SourceFile, Span
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.syntax.tree import Node
 
 
@@ -19,6 +20,23 @@ class Level(StrEnum):
     WARNING = "warning"
     INFO = "info"
     OFF = "off"
+
+
+class Scope(Enum):
+    """Tells under which values of the `runtime` setting a rule applies. Each value says so."""
+
+    EVERYWHERE = ""
+    AGENTSPEC = 'Only with `runtime = "agentspec"`.'
+    # The rule is about retries and fallbacks, which AgentSpec's server does not have.
+    ELSEWHERE = 'Not with `runtime = "agentspec"`.'
+    UNNAMED = "Only where the settings name no `runtime`."
+
+    def includes(self, runtime: RuntimeName | None) -> bool:
+        if self is Scope.EVERYWHERE:
+            return True
+        if self is Scope.UNNAMED:
+            return runtime is None
+        return (runtime is RuntimeName.AGENTSPEC) == (self is Scope.AGENTSPEC)
 
 
 class Edit(NamedTuple):
@@ -80,6 +98,7 @@ class Finding(NamedTuple):
 
 DeclarationCheck = Callable[[Program, Declaration], Iterable[Finding]]
 FileCheck = Callable[[Program, SourceFile], Iterable[Finding]]
+ProgramCheck = Callable[[Program], Iterable[Finding]]
 AttributeCheck = Callable[[Program, Declaration, Node, Attribute], Iterable[Finding]]
 AttributeFilter = Callable[[Attribute], object]
 AgentCheck = Callable[[Program, Agent], Finding | None]
@@ -115,15 +134,20 @@ class Rule:
     # Whether a file that imports this one can clear a finding, for example by declaring a name.
     # An editor must then find the file's importers before it shows the finding.
     depends_on_importers: bool = False
-    # Whether a program that breaks the rule may fail to deploy. That is so for every error.
+    # Whether a program that breaks the rule may fail to deploy. That is so for every error of
+    # the language, and for none of one runtime.
     stops_deployment: bool = False
+    scope: Scope = Scope.EVERYWHERE
+    # This replaces the help and the fixes on AgentSpec, where they would add what it ignores.
+    help_on_agentspec: str = ""
     declaration_checks: list[tuple[tuple[str, ...], DeclarationCheck]] = field(default_factory=list)
     attribute_checks: list[tuple[AttributeFilter, AttributeCheck]] = field(default_factory=list)
     strategy_checks: list[StrategyCheck] = field(default_factory=list)
     file_checks: list[FileCheck] = field(default_factory=list)
+    program_checks: list[ProgramCheck] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if self.level is Level.ERROR:
+        if self.level is Level.ERROR and self.scope is Scope.EVERYWHERE:
             self.stops_deployment = True
 
     def checks(self, *kinds: str) -> Callable[[DeclarationCheck], DeclarationCheck]:
@@ -160,6 +184,14 @@ class Rule:
             return check
 
         return register
+
+    def checks_program(self, check: ProgramCheck) -> ProgramCheck:
+        """Registers a check of a whole program, which runs only while the rule applies.
+
+        It runs again when something that it asked changes, and so must not walk the program.
+        """
+        self.program_checks.append(check)
+        return check
 
     def checks_file(self, check: FileCheck) -> FileCheck:
         """Registers a check that runs after every edit, and so must not walk the whole file.

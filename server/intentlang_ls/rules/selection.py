@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.rules.engine import DEFAULT_LEVELS, Levels
 from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
-from intentlang_ls.rules.rule import Level
+from intentlang_ls.rules.registry import RULES
+from intentlang_ls.rules.rule import Level, Scope
 
 NEVER_SILENCED = "syntax errors cannot be silenced"
 
@@ -20,6 +21,11 @@ class RuleSelection:
     def __post_init__(self) -> None:
         if SYNTAX_ERROR.name in self.ignore:
             raise UserError(f"--ignore: {NEVER_SILENCED}")
+
+    @property
+    def asks_for_agentspec(self) -> bool:
+        """Whether `--select` names a rule about AgentSpec's server, and so that runtime."""
+        return any(RULES[name].scope is Scope.AGENTSPEC for name in self.select)
 
     def apply(self, levels: Levels) -> Levels:
         if not self.select and not self.ignore:

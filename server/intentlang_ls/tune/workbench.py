@@ -151,7 +151,8 @@ class Workbench:
         found: Counter[tuple[str, str]] = Counter()
         for file in self._texts:
             levels = {**self._sources.settings.for_file(file.path).levels, **_DEPLOYMENT_LEVELS}
-            for each in diagnose(file, self._sources.project.programs_of(file), levels):
+            programs = self._sources.project.programs_of(file)
+            for each in diagnose(file, programs, levels, self._sources.runtime_of):
                 if each.level is not Level.INFO:
                     span = each.finding.span
                     owner = file.declaration_at(span.chunk, span.start)

@@ -11,6 +11,7 @@ from intentlang_ls.model.project import Project
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic, diagnose
 from intentlang_ls.rules.selection import RuleSelection
+from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.file_system import FileStatus
 from intentlang_ls.workspace.settings import SettingsFinder
 
@@ -111,7 +112,13 @@ class SourceStore:
     ) -> list[Diagnostic]:
         """Returns a file's findings in `programs`, by default all those that it is part of."""
         levels = self._selection.apply(self.settings.for_file(file.path).levels)
-        return diagnose(file, programs or self.project.programs_of(file), levels)
+        return diagnose(file, programs or self.project.programs_of(file), levels, self.runtime_of)
+
+    def runtime_of(self, program: Program) -> RuntimeName | None:
+        """Returns what a program is deployed on. The settings of its root file decide."""
+        if self._selection.asks_for_agentspec:
+            return RuntimeName.AGENTSPEC
+        return self.settings.for_file(program.root.path).runtime
 
     def _load(self, path: Path) -> SourceFile:
         key = self.file_system.identity(path)

@@ -15,7 +15,7 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.agent_edits import is_relied_on, remove_attribute, set_attribute
 from intentlang_ls.rules.overlays import first_override, in_environment
-from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule, Scope
 
 FALLBACK_CYCLE = Rule(
     "fallback-cycle",
@@ -56,6 +56,7 @@ RECOVERY_LOOP = Rule(
     good="""
         agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
         agent "billing" { prompt system model "ollama/llama3" on_error "retry" max_retries 2 }""",
+    scope=Scope.ELSEWHERE,
 )
 _RULES = {
     CycleKind.FALLBACK: FALLBACK_CYCLE,

@@ -13,7 +13,7 @@ from intentlang_ls.rules.agent_edits import leads_to, remove_attribute, set_attr
 from intentlang_ls.rules.edits import insert_after
 from intentlang_ls.rules.gateway import harmless_gateway_fixes
 from intentlang_ls.rules.repeats import repeats_of_setting
-from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule
+from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule, Scope
 
 IGNORED_FALLBACK = Rule(
     "ignored-fallback",
@@ -32,6 +32,7 @@ IGNORED_FALLBACK = Rule(
             on input { delegate to triage } }
         agent "spare" { prompt system model "claude-haiku-latest" }""",
     tag="faded",
+    scope=Scope.ELSEWHERE,
 )
 IGNORED_MAX_RETRIES = Rule(
     "ignored-max-retries",
@@ -43,6 +44,7 @@ IGNORED_MAX_RETRIES = Rule(
     bad='agent "triage" { prompt system model "gpt-4o" max_retries 3 }',
     good='agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 3 }',
     tag="faded",
+    scope=Scope.ELSEWHERE,
 )
 
 

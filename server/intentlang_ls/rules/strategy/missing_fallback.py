@@ -22,6 +22,7 @@ MISSING_FALLBACK = Rule(
     good="""
         agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
         agent "spare" { prompt system model "claude-haiku-latest" }""",
+    help_on_agentspec="Remove `on_error`: AgentSpec never falls back.",
 )
 
 

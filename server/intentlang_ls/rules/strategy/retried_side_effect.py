@@ -17,7 +17,7 @@ from intentlang_ls.model.source import Declaration, Span
 from intentlang_ls.rules.exposure import attempt_exposure, exposure, skill_names
 from intentlang_ls.rules.marks import mark_fixes
 from intentlang_ls.rules.overlays import in_environment, strategy_environments
-from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule, Scope
 
 # Nested retries multiply, so counting stops here.
 _MOST_RUNS = 10**9
@@ -37,6 +37,7 @@ RETRIED_SIDE_EFFECT = Rule(
     "`--unsafe-fixes` applies neither.",
     bad=_GOOD.replace('"gpt-4o"', '"gpt-4o" on_error "retry" max_retries 2'),
     good=_GOOD,
+    scope=Scope.ELSEWHERE,
 )
 
 

@@ -8,7 +8,7 @@ from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.overlays import in_environment
-from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule, Scope
 from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.worst_case import worst_case
 
@@ -27,6 +27,7 @@ RETRY_AMPLIFICATION = Rule(
     good="""
         agent "front" { prompt system model "gpt-4o" delegate to agent "billing" when "invoices" }
         agent "billing" { prompt system model "gpt-4o" on_error "retry" max_retries 4 }""",
+    scope=Scope.ELSEWHERE,
 )
 
 

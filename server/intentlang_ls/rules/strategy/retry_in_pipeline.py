@@ -7,7 +7,7 @@ from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.overlays import in_environment
-from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule, Scope
 
 RETRY_IN_PIPELINE = Rule(
     "retry-in-pipeline",
@@ -20,6 +20,7 @@ RETRY_IN_PIPELINE = Rule(
     good="""
         agent "writer" { prompt system model "gpt-4o" }
         pipeline "report" { step "draft" { agent "writer" } }""",
+    scope=Scope.ELSEWHERE,
 )
 
 

@@ -7,7 +7,7 @@ from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.agent_edits import set_attribute
 from intentlang_ls.rules.repeats import repeats_of
-from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule, Scope
 
 RETRY_WITHOUT_MAX_RETRIES = Rule(
     "retry-without-max-retries",
@@ -17,6 +17,7 @@ RETRY_WITHOUT_MAX_RETRIES = Rule(
     fixes="Set `max_retries 3`.",
     bad='agent "triage" { prompt system model "gpt-4o" on_error "retry" }',
     good='agent "triage" { prompt system model "gpt-4o" on_error "retry" max_retries 3 }',
+    scope=Scope.ELSEWHERE,
 )
 
 

@@ -24,6 +24,7 @@ UNKNOWN_FALLBACK = Rule(
         agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
         agent "spare" { prompt system model "claude-haiku-latest" }""",
     depends_on_importers=True,
+    help_on_agentspec="Remove it: AgentSpec never falls back.",
 )
 
 

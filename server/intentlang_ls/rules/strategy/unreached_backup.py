@@ -8,7 +8,7 @@ from intentlang_ls.model.agent import is_backup_name
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.gateway import gateway_repeats, harmless_gateway_fixes
-from intentlang_ls.rules.rule import Finding, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Level, Related, Rule, Scope
 
 UNREACHED_BACKUP = Rule(
     "unreached-backup",
@@ -26,6 +26,7 @@ UNREACHED_BACKUP = Rule(
             on input { delegate to triage } }
         agent "backup" { prompt system model "claude-haiku-latest" }""",
     depends_on_importers=True,
+    scope=Scope.ELSEWHERE,
 )
 
 

@@ -7,7 +7,7 @@ from intentlang_ls.model.agent import Agent, model_id
 from intentlang_ls.model.attribute import text_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.rules.edits import insert_after
-from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule
+from intentlang_ls.rules.rule import Finding, Fix, Level, Related, Rule, Scope
 from intentlang_ls.syntax.tree import string_literal
 
 FALLBACK_SAME_MODEL = Rule(
@@ -21,6 +21,7 @@ FALLBACK_SAME_MODEL = Rule(
     good="""
         agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
         agent "spare" { prompt system model "claude-haiku-latest" }""",
+    scope=Scope.ELSEWHERE,
 )
 FALLBACK_NOT_SIMPLER = Rule(
     "fallback-not-simpler",
@@ -33,6 +34,7 @@ FALLBACK_NOT_SIMPLER = Rule(
     good="""
         agent "triage" { prompt system model "gpt-4o" on_error "fallback" fallback "spare" }
         agent "spare" { prompt system model "claude-haiku-latest" timeout "10s" }""",
+    scope=Scope.ELSEWHERE,
 )
 _GUARDED = """
     guardrail "pii" { mode "warn" keywords ["passport"] }
@@ -47,6 +49,7 @@ FALLBACK_DROPS_GUARDRAIL = Rule(
     bad=_GUARDED + 'agent "spare" { prompt system model "claude-haiku-latest" }',
     good=_GUARDED
     + 'agent "spare" { prompt system model "claude-haiku-latest" uses guardrail "pii" }',
+    scope=Scope.ELSEWHERE,
 )
 
 

@@ -1,0 +1,1 @@
+"""Rules about what AgentSpec's own server makes of a program."""
