@@ -85,7 +85,7 @@ def described(diagnostic):
 
 def runtime_of(program):
     """The programs that share a library are deployed on different runtimes."""
-    return {"r1.ias": RuntimeName.AGENTSPEC}.get(program.root.name)
+    return {"r2.ias": RuntimeName.AGENTSPEC}.get(program.root.name)
 
 
 def report(program):

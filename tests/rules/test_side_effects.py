@@ -13,7 +13,15 @@ from intentlang_ls.scenario.scenario import Scenario, Subject
 from intentlang_ls.simulation.analysis.skill_calls import max_calls, risen_calls
 from intentlang_ls.simulation.planner import build_plan
 from tests.rules.test_incremental import edit
-from tests.support.texts import HEADER, agent, falls_back, findings, load, retries
+from tests.support.texts import (
+    HEADER,
+    WITHOUT_RUNTIME_NOTE,
+    agent,
+    falls_back,
+    findings,
+    load,
+    retries,
+)
 
 RULE = "retried-side-effect"
 USES = 'uses skill "pay"'
@@ -67,7 +75,8 @@ def test_the_mark_comes_before_the_method(lines, level):
 def test_a_level_in_the_settings_holds_for_a_marked_skill_too(level):
     sources, files = load(HEADER + pay(NEVER) + retries("a", 2, USES))
     file = files["main.ias"]
-    found = diagnose(file, sources.project.programs_of(file), {**DEFAULT_LEVELS, RULE: level})
+    levels = {**WITHOUT_RUNTIME_NOTE.apply(DEFAULT_LEVELS), RULE: level}
+    found = diagnose(file, sources.project.programs_of(file), levels)
     assert [each.level for each in found] == ([level] if level is Level.ERROR else [])
 
 
