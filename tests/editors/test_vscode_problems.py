@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.editors.vscode import running_vscode
 from tests.support.texts import HEADER, agent, falls_back, retries, write_files
 
-MAIN = HEADER + 'import "./team"\n' + falls_back("a", "b", model="claude-opus-4")
+MAIN = HEADER + 'import "./team"\n' + falls_back("a", "b", model="o3")
 WARNING = "retry-without-max-retries"
 
 

@@ -10,6 +10,8 @@ from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 from tests.support.rpc import SERVE
 from tests.support.texts import position_of
 
+# The example would break on AgentSpec, and names no runtime.
+NOTE = "unnamed-runtime"
 NAMES = {"visual_studio_code": "Visual Studio Code", "neovim": "Neovim"}
 
 
@@ -68,7 +70,7 @@ async def editor(client, example):
     editor = Editor(client, example)
     item = types.TextDocumentItem(editor.uri, "intentlang", 1, editor.text)
     client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-    await editor.diagnostics("main.ias", [])
+    await editor.diagnostics("main.ias", [NOTE])
     return editor
 
 
@@ -79,12 +81,14 @@ def edited_files(edit):
 
 async def test_mistakes_appear_as_they_are_typed_and_are_fixed(editor):
     editor.replace('fallback "autoreply"', 'fallback "frontdesk"')
-    cycle = await editor.diagnostics("main.ias", ["fallback-cycle"] * 2 + ["fallback-not-simpler"])
+    _, *cycle = await editor.diagnostics(
+        "main.ias", [NOTE, *["fallback-cycle"] * 2, "fallback-not-simpler"]
+    )
     assert cycle[0].related_information[0].location.range == cycle[1].range
     editor.replace('fallback "frontdesk"', 'fallback "autoreplyy"')
     editor.replace('on_error "retry"', 'on_error "fail"')
-    faded, unknown = await editor.diagnostics(
-        "main.ias", ["ignored-max-retries", "unknown-fallback"]
+    _, faded, unknown = await editor.diagnostics(
+        "main.ias", [NOTE, "ignored-max-retries", "unknown-fallback"]
     )
     assert list(faded.tags) == [types.DiagnosticTag.Unnecessary]
     context = types.CodeActionContext([unknown])

@@ -13,7 +13,7 @@ from tests.support.texts import HEADER, agent, falls_back, retries, write_files
 
 WARNED = HEADER + agent("a", 'on_error "retry"')
 WARNING = "retry-without-max-retries"
-MAIN = HEADER + 'import "./team"\n' + agent("b", model="claude")
+MAIN = HEADER + 'import "./team"\n' + agent("b", model="o3")
 TEAM = 'package "p"\n' + falls_back("a", "b")
 LONE_TEAM = HEADER + falls_back("a", "b")
 SCENARIO = '[[scenario]]\nname = "n"\nagent = "a"\nexpect.outcome = "success"\n'
@@ -292,3 +292,27 @@ def test_a_random_walk_never_departs_from_check(start, tmp_path, seed, watches):
             editor.rpc.notify("textDocument/didSave", {"textDocument": {"uri": "untitled:1"}})
             editor.rpc.request("workspace/symbol", {"query": ""})  # This waits for the sweep.
         assert editor.problems() == checked(tmp_path), round
+
+
+def test_agentspecs_errors_follow_the_setting_and_the_agent_that_sorts_first(start):
+    main = HEADER + 'import "./team"\n' + agent("z", model="claude")
+    editor = start({"main.ias": main, "team.ias": 'package "p"\n' + agent("b", 'timeout "9s"')})
+    editor.open("main.ias")
+    assert editor.codes() == [("main.ias", "unnamed-runtime")]
+    editor.write("intentlang.toml", 'runtime = "agentspec"')
+    ignored = ("team.ias", "agentspec-ignored")
+    await_codes(editor, [("main.ias", "agentspec-wrong-provider"), ignored])
+    editor.type("main.ias", main.replace('"z"', '"a"'))
+    await_codes(editor, [("team.ias", "agentspec-wrong-provider"), ignored])
+    editor.write("intentlang.toml", 'runtime = "documented"')
+    await_codes(editor, [])
+
+
+def test_a_file_without_findings_gets_an_error_when_another_agent_comes_to_sort_first(start):
+    main = HEADER + 'import "./team"\n' + agent("a")
+    files = {"main.ias": main, "team.ias": 'package "p"\n' + agent("b")}
+    editor = start(files | {"intentlang.toml": 'runtime = "agentspec"'})
+    editor.open("main.ias")
+    assert editor.codes() == []
+    editor.type("main.ias", main.replace("gpt-4o", "claude"))
+    await_codes(editor, [("team.ias", "agentspec-wrong-provider")])

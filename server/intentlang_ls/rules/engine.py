@@ -138,9 +138,10 @@ class _FindingIndex:
             self.shared.add_agentspec()
         if not self.has_agentspec:
             self.has_agentspec, self._revision = True, -1
-            self._program.memo.invalidate(
-                x for x in self._program.members if x in self._program.memo
-            )
+            memo = self._program.memo
+            memo.invalidate(each for each in self._program.members if each in memo)
+            # A program that shares this index, and has not changed, would not refresh it.
+            self.refresh()
 
     def check(self, declaration: Declaration) -> list[tuple[Rule, Finding]]:
         run = partial(_run_checks, self._program, declaration, with_agentspec=self.has_agentspec)
