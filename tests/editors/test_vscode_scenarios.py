@@ -16,6 +16,7 @@ def vscode(tmp_path_factory):
 
 def test_a_scenario_file_is_served_as_it_is_typed(vscode, workspace):
     (workspace / "mistakes.ias").unlink()
+    (workspace / "intentlang.toml").write_text('runtime = "documented"')
     with vscode.window(workspace / "main.sim.toml") as window:
         page = window.page
         window.command("Problems: Focus on Problems View")
