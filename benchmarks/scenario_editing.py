@@ -49,6 +49,7 @@ class Desk:
         for path, text in texts.items():
             rpc.open(path.as_uri(), text)
         self._rpc, self._middle = rpc, f'name = "outage {count // 2}'
+        self._saved, self._typed = scenarios, 0
         self._program, self._file = (
             Editor(rpc, path.as_uri(), text, _TEAMS // 2) for path, text in texts.items()
         )
@@ -56,11 +57,18 @@ class Desk:
         sleep(2)  # until the work that follows a start is done
         rpc.drain()
 
+    @property
+    def _text(self) -> str:
+        """The scenario file as it stands. The editor adds four letters, and takes them away."""
+        added = "x" * (4 - abs(self._typed % 8 - 4))
+        return self._saved.replace(self._middle, self._middle + added, 1)
+
     def type_in_program(self, after: str) -> None:
         self._program.wait_for_diagnostics("x", self._program.place(after))
 
     def type_in_file(self) -> None:
         self._file.wait_for_diagnostics("x", self._file.place(self._middle))
+        self._typed += 1
 
     def type_and_ask(self) -> None:
         """Adds what VS Code asks for when typing pauses: fixes, lenses and the list of tests."""
@@ -70,7 +78,7 @@ class Desk:
         place = {"range": {"start": cursor, "end": cursor}, "context": {"diagnostics": []}}
         self._rpc.request("textDocument/codeAction", params | place)
         assert self._rpc.request("textDocument/codeLens", params)
-        assert self._rpc.command("listScenarios", uri=uri)["result"]
+        assert self._rpc.command("listScenarios", uri=uri, text=self._text)["result"]
 
     def cpu_for(self, keystroke: Callable[["Desk"], None]) -> float:
         """Typing pauses after each keystroke, so each pays for all the work that was put off."""

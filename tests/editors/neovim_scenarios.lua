@@ -28,6 +28,14 @@ await('no finding', function()
   return #found == 1 and found[1].lnum == 2 and found[1].message:find('"frontdesk"?', 1, true) ~= nil
 end)
 
+vim.fn.setline(3, 'agent = "frontdesk"')
+vim.fn.setline(4, 'degraded = standby, writer')
+vim.fn.cursor(4, 1)
+vim.lsp.buf.code_action({ apply = true })
+await('no fix', function()
+  return vim.fn.getline(4) == 'degraded = ["standby", "writer"]'
+end)
+
 vim.fn.cursor(6, 15)
 vim.lsp.buf.definition()
 await('no definition', function()

@@ -39,12 +39,33 @@ def test_a_scenario_file_is_served_as_it_is_typed(vscode, workspace):
         expect(window.lines.locator(".view-line", has_text='"frontdesk""')).to_have_count(0)
         expect(problems).to_contain_text("No problems")
 
+        window.overtype(AGENT + 1, 1, 'traffic = { per_second = 1,000 for = "1s" }')
+        expect(problems).to_contain_text("`1,000` is not a TOML value")
+        window.quick_fix("1_000, for")
+        expect(problems).to_contain_text("No problems")
+        window.overtype(AGENT + 1, 1, " ")
+        window.keys.type("degr")
+        for offered in "degraded", "autoreply":
+            expect(page.locator(".suggest-widget.visible .focused")).to_contain_text(offered)
+            window.keys.press("Enter")
+        expect(window.lines).to_contain_text('degraded = ["autoreply"]')
+        page.screenshot(path=workspace / "list.png")
+
         window.go_to(TARGET, 15)
         window.command("Show or Focus Hover")
         expect(window.editor.locator(".monaco-hover", has_text="Hands over to")).to_be_visible()
         window.keys.press("Escape")
         page.locator(".codelens-decoration a", has_text="Dry run").first.click()
         window.expect_verdict('"technical" answers')
+
+        window.go_to(AGENT, 12)
+        window.keys.press("F2")
+        expect(page.locator(".rename-box input")).to_have_value("frontdesk")
+        page.locator(".rename-box input").fill("reception")
+        window.keys.press("Enter")
+        expect(window.lines).to_contain_text('agent = "reception"')
+        window.command("File: Save All Files")
+        eventually(lambda: 'agent "reception"' in (workspace / "main.ias").read_text())
 
 
 def test_an_unsaved_scenario_file_follows_a_moved_folder(vscode, workspace):

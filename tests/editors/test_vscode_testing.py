@@ -1,10 +1,12 @@
 """The Testing view in real VS Code."""
 
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from intentlang_ls.reports.types.tones import MARKS, Tone
 from tests.editors.vscode import running_vscode
 from tests.support.texts import HEADER, agent, falls_back, write_files
 
@@ -130,3 +132,29 @@ def test_a_failure_leads_to_its_cause_and_an_edit_outdates_it(vscode, tmp_path):
         explorer.expect_outdated("other.sim.toml", 0)
         write_files(tmp_path, {"other.ias": PROGRAM + "# changed\n"})
         explorer.expect_outdated("other.sim.toml")
+
+
+def test_a_scenario_that_cannot_run_loses_its_mark_and_leads_to_the_cause(vscode, tmp_path):
+    stored = scenario("stop-gap") + 'degraded = ["b"]\n'
+    write_files(tmp_path, {"a.ias": PROGRAM, "a.sim.toml": stored})
+    with vscode.window(tmp_path / "a.sim.toml") as window:
+        page, explorer = window.page, Explorer(window)
+        explorer.run_all("1/1")
+        row = explorer.rows.filter(has_text="stop-gap")
+        if not row.count():
+            explorer.rows.first.locator(".monaco-tl-twistie").click()
+        expect(row).to_contain_text(f"{MARKS[Tone.DEGRADED]} stop-gap")
+        write_files(tmp_path, {"a.ias": PROGRAM.replace('fallback "b"', 'fallback "gone"')})
+        expect(row).to_contain_text("last run: degraded")
+        expect(row).not_to_contain_text(MARKS[Tone.DEGRADED])
+
+        explorer.run_all("0/1")
+        expect(row).not_to_contain_text("degraded")
+        expect(window.editor).to_contain_text('"gone"')
+        window.go_to(1)
+        window.command("Test: Peek Output")
+        link = page.locator(".test-output-peek a", has_text=re.compile(rf"^a\.ias:{FALLBACK}$"))
+        expect(link).to_be_visible()
+        page.screenshot(path=tmp_path / "cause.png")
+        link.click()
+        window.expect_cursor(FALLBACK, 12)

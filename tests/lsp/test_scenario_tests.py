@@ -42,3 +42,39 @@ def test_a_result_names_the_files_that_it_rests_on(rpc, tmp_path):
     assert report["status"] == "passed", report
     assert report["source"] == (tmp_path / "main.ias").as_uri()
     assert set(report["inputs"]) == {(tmp_path / name).as_uri() for name in files}
+
+
+def test_a_scenario_that_cannot_run_leads_with_its_cause_and_links_to_it(rpc, tmp_path):
+    files = {"app/a.ias": HEADER + agent("a"), "app/p.profile.toml": "\n[agent.a]\ndown = $x"}
+    write_files(tmp_path, files)
+    rpc.initialize(tmp_path)
+    uri = (tmp_path / "app/a.sim.toml").as_uri()
+
+    def cause_for(text):
+        reply = rpc.command("runScenarios", uri=uri, text=text)
+        [cause] = (reply["result"][0] if "result" in reply else reply["error"]["data"])["causes"]
+        return cause["text"].replace("\\", "").replace(tmp_path.as_uri(), ""), cause["line"]
+
+    text, line = cause_for(f'\n{SCENARIO}profile = "p.profile.toml"')
+    assert text.endswith("See [app/p.profile.toml:3](/app/p.profile.toml#L3,1).") and line == 2
+    text, line = cause_for(f'{SCENARIO}profile = "gone.toml"')
+    assert text.startswith("`profile` cannot be read: app/gone.toml:") and line == 5
+    text, line = cause_for(f"{SCENARIO}runs = 1,000")
+    assert "Write `1_000`" in text and line == 5
+    rpc.open((tmp_path / "app/a.ias").as_uri(), HEADER + agent("a", 'on_error "fallback"'))
+    text, line = cause_for(SCENARIO)
+    assert "set to fall back" in text[:40] and "](/app/a.ias#L" in text and line == 1
+
+
+def test_the_list_refuses_what_a_run_would_and_names_the_true_line(rpc, tmp_path):
+    rpc.initialize(tmp_path)
+    uri, second = (tmp_path / "a.sim.toml").as_uri(), SCENARIO.replace('"s"', '"t"')
+
+    def listed(text):
+        reply = rpc.command("listScenarios", uri=uri, text=text)
+        return reply.get("result") or reply["error"]["message"]
+
+    both = [{"name": "s", "line": 1}, {"name": "t", "line": 5}]
+    assert listed(SCENARIO + second) == listed(SCENARIO + second + "runs = 0") == both
+    assert listed(SCENARIO * 2).startswith("a.sim.toml:6: ")
+    assert listed(SCENARIO + second + second.replace('"t"', "u")).startswith("a.sim.toml:10: ")

@@ -63,6 +63,13 @@ export interface TestReport extends ScenarioReport {
   /** Markdown. */
   failure: string;
   inputs?: string[];
+  causes?: Cause[];
+}
+
+/** Why a scenario cannot run, in Markdown, and the line of its file at which to show that. */
+export interface Cause {
+  text: string;
+  line: number;
 }
 
 export interface Commands {

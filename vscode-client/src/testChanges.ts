@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { messageOf } from "./notices";
 import { openDocument, SCENARIO_SUFFIX } from "./scenarioFiles";
 import type { Server } from "./server";
+import type { TestMarks } from "./testMarks";
 import { childrenOf, type TestTree, uriOf } from "./testTree";
 
 const SETTINGS = /\/(intentlang|pyproject)\.toml$/;
@@ -16,12 +17,14 @@ export class TestChanges implements vscode.Disposable {
   /** The files that each result rests on, besides its own. They are unknown until it has run. */
   private readonly inputs = new WeakMap<vscode.TestItem, vscode.Uri[]>();
   private readonly held: vscode.Disposable;
+  private readonly relists = new Map<string, NodeJS.Timeout>();
   private search: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly controller: vscode.TestController,
     private readonly tree: TestTree,
     private readonly server: Server,
+    private readonly marks: TestMarks,
   ) {
     // A folder that comes or goes is one event, under its own name.
     const watcher = vscode.workspace.createFileSystemWatcher("**/*");
@@ -47,6 +50,7 @@ export class TestChanges implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.search);
+    this.relists.forEach((each) => clearTimeout(each));
     this.held.dispose();
   }
 
@@ -81,7 +85,7 @@ export class TestChanges implements vscode.Disposable {
       this.searchSoon();
     }
     if (SETTINGS.test(uri.path)) {
-      this.controller.invalidateTestResults();
+      this.fade(childrenOf(this.controller.items));
     } else if (!openDocument(uri)) {
       this.edited(uri);
     }
@@ -101,7 +105,7 @@ export class TestChanges implements vscode.Disposable {
     }
     this.outdate(uri);
     if (uri.path.endsWith(SCENARIO_SUFFIX)) {
-      void this.tree.relist(uri);
+      this.relistSoon(uri);
     }
   }
 
@@ -115,8 +119,24 @@ export class TestChanges implements vscode.Disposable {
       (file.children.size ? childrenOf(file.children) : [file]).some(isAffected),
     );
     if (affected.length > 0) {
-      this.controller.invalidateTestResults(affected);
+      this.fade(affected);
     }
+  }
+
+  private fade(files: vscode.TestItem[]): void {
+    this.controller.invalidateTestResults(files);
+    files.forEach((file) => this.marks.outdate(file));
+  }
+
+  /** Lists a file's scenarios once typing pauses. */
+  private relistSoon(uri: vscode.Uri): void {
+    const key = uri.toString();
+    clearTimeout(this.relists.get(key));
+    const relist = () => {
+      this.relists.delete(key);
+      void this.tree.relist(uri);
+    };
+    this.relists.set(key, setTimeout(relist, SETTLE_MS));
   }
 
   private searchSoon(): void {

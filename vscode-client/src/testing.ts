@@ -1,24 +1,24 @@
 /** Runs scenarios from the Testing view and the gutter. */
 
 import * as vscode from "vscode";
-import type { TestReport } from "./commands";
+import type { Cause, TestReport } from "./commands";
 import { messageOf, showError } from "./notices";
-import { MARKS } from "./protocol";
 import { scenarioArgument } from "./scenarioFiles";
 import type { Server } from "./server";
 import { TestChanges } from "./testChanges";
+import { TestMarks } from "./testMarks";
 import { childrenOf, TestTree, uriOf } from "./testTree";
 
 export class Testing implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("intentlang", "IntentLang");
   private readonly tree: TestTree;
   private readonly changes: TestChanges;
-  private readonly undecided = new WeakSet<vscode.TestItem>();
+  private readonly marks = new TestMarks();
 
   constructor(private readonly server: Server) {
     const { controller } = this;
     this.tree = new TestTree(controller, server);
-    this.changes = new TestChanges(controller, this.tree, server);
+    this.changes = new TestChanges(controller, this.tree, server, this.marks);
     controller.refreshHandler = () => this.tree.discover().catch(showError);
     controller.createRunProfile(
       "Dry run",
@@ -37,6 +37,10 @@ export class Testing implements vscode.Disposable {
     request: vscode.TestRunRequest,
     token: vscode.CancellationToken,
   ): Promise<void> {
+    // A run keeps the labels that its tests have when it is made.
+    for (const item of request.include ?? childrenOf(this.controller.items)) {
+      this.marks.clear(item, request.exclude);
+    }
     const run = this.controller.createTestRun(request);
     // A scenario that was typed a moment ago belongs to this run.
     await this.tree.discover().catch(showError);
@@ -49,18 +53,9 @@ export class Testing implements vscode.Disposable {
     for (const item of items) {
       if (!token.isCancellationRequested) {
         await this.runOne(run, item, token);
-        this.countUndecided(item.parent);
       }
     }
     run.end();
-  }
-
-  /** The view ticks a file whose scenarios passed or were skipped, which would hide these. */
-  private countUndecided(file: vscode.TestItem | undefined): void {
-    if (file) {
-      const count = childrenOf(file.children).filter((each) => this.undecided.has(each)).length;
-      file.description = count ? `${MARKS.undecided} ${count} undecided` : "";
-    }
   }
 
   /** `item` is a scenario, or a file in which none could be found. */
@@ -71,25 +66,25 @@ export class Testing implements vscode.Disposable {
   ): Promise<void> {
     const file = uriOf(item);
     run.started(item);
-    item.description = "";
-    this.undecided.delete(item);
     this.changes.setInputs(item, undefined);
     try {
       const wanted = { ...scenarioArgument(file), names: item.parent ? [item.id] : [] };
       const [report] = await this.server.run("runScenarios", wanted, token);
-      if (!report || (report.status === "error" && !report.undecided)) {
-        throw new Error(report?.message ?? "The file holds no such scenario.");
+      if (!report) {
+        throw new Error("The file holds no such scenario.");
+      }
+      if (report.causes) {
+        run.errored(item, causeMessages(report.causes, file));
+        return;
       }
       this.changes.setInputs(item, report.inputs);
-      item.label = labelOf(report);
-      item.description = report.remark;
+      this.marks.set(item, report);
       run.appendOutput(`${report.output}\n\n`.replaceAll("\n", "\r\n"), undefined, item);
       if (report.status === "passed") {
         run.passed(item);
       } else if (report.undecided) {
         // This is the view's only state that is neither green nor red.
         run.skipped(item);
-        this.undecided.add(item);
         const place = new vscode.Location(file, new vscode.Position(report.line - 1, 0));
         const keys = report.undecided.join(", ");
         run.appendOutput(`Undecided: ${keys}. Test Results says what to write.\r\n`, place, item);
@@ -100,25 +95,28 @@ export class Testing implements vscode.Disposable {
       if (token.isCancellationRequested) {
         run.skipped(item);
       } else {
-        run.errored(item, new vscode.TestMessage(messageOf(error)));
+        const causes = (error as { data?: { causes?: Cause[] } }).data?.causes;
+        const message = new vscode.TestMessage(messageOf(error));
+        message.location = new vscode.Location(file, item.range ?? new vscode.Position(0, 0));
+        run.errored(item, causes ? causeMessages(causes, file) : message);
       }
     }
   }
 }
 
-/** The view has one tick for every pass, and cuts a long name's end, so the mark goes first. */
-function labelOf({ name, undecided, degraded }: TestReport): string {
-  if (undecided) {
-    return `${MARKS.undecided} ${name}`;
-  }
-  return degraded ? `${MARKS.degraded} ${name}` : name;
+function causeMessages(causes: Cause[], file: vscode.Uri): vscode.TestMessage[] {
+  return causes.map(({ text, line }) => markdownAt(text, file, line));
+}
+
+function markdownAt(text: string, file: vscode.Uri, line: number): vscode.TestMessage {
+  const message = new vscode.TestMessage(new vscode.MarkdownString(text));
+  message.location = new vscode.Location(file, new vscode.Position(line - 1, 0));
+  return message;
 }
 
 /** The differences and the failing run are one message, since VS Code shows only one at a time. */
 function failureMessage({ failure, line }: TestReport, file: vscode.Uri): vscode.TestMessage {
   // The view centres a table's header, and leaves no room between its columns.
   const spaced = failure.replaceAll(" | ", "&emsp; | ").replace(/(?<!\\)\|---/g, "|:--");
-  const message = new vscode.TestMessage(new vscode.MarkdownString(spaced));
-  message.location = new vscode.Location(file, new vscode.Position(line - 1, 0));
-  return message;
+  return markdownAt(spaced, file, line);
 }

@@ -20,7 +20,7 @@ from intentlang_ls.reports.reporter import Reporter
 from intentlang_ls.reports.types.comparisons import Comparison
 from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.runs import CasesReport, TraceReport
-from intentlang_ls.rules.rule import Level
+from intentlang_ls.rules.rule import Finding, Level
 from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.name_checks import unknown_names
@@ -136,8 +136,8 @@ def prepare(
     """
     program = program_for(sources, file, scenario.subject)
     subjects = [scenario.subject] if scenario.subject else all_subjects(program)
-    if problem := _program_errors(sources, program):
-        raise _refusal(scenario, problem)
+    if errors := _program_errors(sources, program):
+        raise BrokenProgram(scenario, errors)
     Mistakes(unknown_names(program, scenario)).refuse()
     settings, is_named = sources.settings.for_file(file.path), "runtime" in given_keys(scenario)
     if settings.runtime and not is_named:
@@ -178,9 +178,9 @@ def _refusal(scenario: Scenario, problem: str) -> InvalidInput:
     return InvalidInput([Mistake(scenario.origin, problem)])
 
 
-def _program_errors(sources: SourceStore, program: Program) -> str | None:
-    """Describes the errors that stop a run. A cycle is none, so that users can watch the loop."""
-    errors = [
+def _program_errors(sources: SourceStore, program: Program) -> list[Finding]:
+    """Returns the errors that stop a run. A cycle is none, so that users can watch the loop."""
+    return [
         each.finding
         for file in reversed(program.files)
         for each in sources.diagnostics(file, [program])
@@ -188,11 +188,17 @@ def _program_errors(sources: SourceStore, program: Program) -> str | None:
         and each.rule.stops_deployment
         and each.rule not in (FALLBACK_CYCLE, DELEGATION_CYCLE)
     ]
-    if not errors:
-        return None
-    span = errors[0].span
-    name = relative(span.file.path) if span.file.path else "line"
-    line, column = span.range.start
-    first = "" if len(errors) == 1 else " the first"
-    problem = f"cannot run a program with {counted(len(errors), 'error')},{first}"
-    return f"{problem} at {name}:{line + 1}:{column + 1}: {errors[0].message}"
+
+
+class BrokenProgram(InvalidInput):
+    """A scenario is refused for the errors of its program."""
+
+    def __init__(self, scenario: Scenario, findings: list[Finding]) -> None:
+        self.findings = findings
+        span = findings[0].span
+        name = relative(span.file.path) if span.file.path else "line"
+        line, column = span.range.start
+        first = "" if len(findings) == 1 else " the first"
+        problem = f"cannot run a program with {counted(len(findings), 'error')},{first}"
+        message = f"{problem} at {name}:{line + 1}:{column + 1}: {findings[0].message}"
+        super().__init__([Mistake(scenario.origin, message)])

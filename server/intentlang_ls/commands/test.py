@@ -32,11 +32,18 @@ class ScenarioTest:
 
     def run(self, progress: Progress) -> ScenarioReport:
         try:
-            return self._judge(progress)
+            return self.judge(progress)
         except InvalidInput as error:
             return refusal(self.entry, error)
+
+    def judge(self, progress: Progress) -> ScenarioReport:
+        """Works like `run`, but raises `InvalidInput` for a scenario that cannot run."""
+        try:
+            return self._judge(progress)
+        except InvalidInput:
+            raise
         except UserError as error:
-            return refusal(self.entry, InvalidInput([Mistake(self.entry.origin, str(error))]))
+            raise InvalidInput([Mistake(self.entry.origin, str(error))]) from None
 
     def _judge(self, progress: Progress) -> ScenarioReport:
         judgement = judge(self.dry_run.simulator, self.expected, progress)

@@ -117,6 +117,17 @@ class ScenarioDocument:
                     repeated.setdefault(index, []).append(name)
         return repeated
 
+    @property
+    def doubtful_text(self) -> str:
+        """The text with empty lines in place of the scenarios that no reader would refuse."""
+        if self.repeated_names:
+            return self.text
+        if not any(each.has_own_mistakes for each in self.summaries):
+            return ""
+        rest = zip(self.texts[1:], self.summaries[1:], strict=True)
+        kept = (text if each.has_own_mistakes else "\n" * text.count("\n") for text, each in rest)
+        return self.texts[0] + "".join(kept)
+
     @cached_property
     def needs(self) -> frozenset[Need]:
         return frozenset().union(*[each.needs for each in self.summaries])
