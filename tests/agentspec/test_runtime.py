@@ -140,6 +140,15 @@ def test_a_provider_that_the_variables_choose_leaves_an_objective_undecided(cli,
     assert status == 2 and "assumed to send every call to openai" in out
 
 
+def test_a_use_of_an_mcp_tool_leaves_an_objective_undecided(cli, project):
+    server = 'server "s" { transport "stdio" command "s" }\n'
+    mcp = re.sub(r"tool http \{.*?\}", 'tool mcp "s/web"', WEB)
+    project({"a.ias": HEADER + server + mcp + agent("a", "on input { use skill web }")})
+    flags = "--agent a --runtime agentspec --tool-latency 1s --expect max_p95=2s"
+    status, out, _ = cli("simulate", "a.ias", *flags.split())
+    assert status == 2 and "is assumed to reach the MCP tool of skill:web" in out
+
+
 def test_the_worst_case_has_no_bound_on_time(cli, project):
     project({"a.ias": SOUND})
     flags = "analyze", "a.ias", "--agent", "a", "--runtime", "agentspec"

@@ -14,6 +14,7 @@ from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import code, listed, quoted, shorten
 from intentlang_ls.model.agent import is_provider_guessed, provider_of
+from intentlang_ls.model.behaviour import walk_script
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
@@ -527,6 +528,22 @@ def _offered_skills(usage: Usage) -> Iterator[Assumption]:
         )
 
 
+def _mcp_uses(usage: Usage) -> Iterator[Assumption]:
+    """AgentSpec's source registers an MCP tool as SERVER/TOOL, where `use skill` does not look."""
+    agents = usage.agents if usage.scenario.runtime is RuntimeName.AGENTSPEC else ()
+    used = (x.name for agent in agents for x in walk_script(agent.script or (), "use"))
+    targets = (Target(TargetKind.SKILL, x) for x in used if usage.plan.program.skills[x].is_mcp)
+    if names := _names(filter(usage.has_called, targets)):
+        yield Assumption(
+            kind="mcp",
+            targets=names,
+            statement=f"`use skill` is assumed to reach the MCP tool of {_few(names)}. By its "
+            "source, AgentSpec asks the agent's model instead.",
+            remedy="Give the skill a `tool http`, or let the model call it with `uses skill`.",
+            affects=Quantity.EVERYTHING,
+        )
+
+
 def _error_classes(usage: Usage) -> Iterator[Assumption]:
     for fault in usage.scenario.faults:
         if fault.effect.is_guess:
@@ -592,6 +609,7 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _providers,
     _clients,
     _offered_skills,
+    _mcp_uses,
     _error_classes,
     _step_conditions,
     _waits,

@@ -216,6 +216,7 @@ class SkillFacts(NamedTuple):
     idempotence: Idempotence
     # "tool_command" or "execution", where AgentSpec cannot run its tool.
     unusable_tool: Located[str] | None
+    is_mcp: bool
 
 
 class ProgramFacts(NamedTuple):

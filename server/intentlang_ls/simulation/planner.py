@@ -128,6 +128,7 @@ def _skill_facts(program: Program, name: str) -> SkillFacts:
         _tool_timeout(skill),
         program.idempotence(name) or Idempotence.UNKNOWN,
         Located(tool.kind, _locate(skill.span(tool))) if skill and tool else None,
+        is_mcp=bool(skill and skill.node.last("tool_mcp")),
     )
 
 
