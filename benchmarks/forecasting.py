@@ -10,7 +10,7 @@ from tests.world.conditions import Variation
 from tests.world.export import Habits
 from tests.world.week import World
 
-_SEEDS = range(3, 9)
+_SEEDS = range(2, 9)
 _REQUESTS = 40_000
 _RUNS = 20_000
 # For each change, the percent by which time, calls and cost may be off, and the misses.
