@@ -263,7 +263,8 @@ def test_the_histogram_files_each_request_under_its_time(cli, project):
     faults = "--fault=agent:a=auth,delay=10s,times=1", "--fault=agent:a=auth,times=2"
     flags = "--agent=a", "--requests=4", "--runs=2", *faults, *JSON
     bins = cli("simulate", "a.ias", *flags).json["histogram"]
-    assert [tuple(each.values()) for each in bins] == [
+    keys = "from_ms", "until_ms", "runs", "failures", "degraded"
+    assert [tuple(map(each.get, keys)) for each in bins] == [
         (1000, 2000, 6, 4, 0),
         *((ms, ms + 1000, 0, 0, 0) for ms in range(2000, 11_000, 1000)),
         (11_000, 12_000, 2, 2, 0),

@@ -95,6 +95,10 @@ function tours.dry_run()
   vim.cmd('doautocmd TextChanged') -- which a script does not fire
   await_text(REPORT, '"standby" answers after 4s and 4 attempts.')
   vim.cmd('wincmd j')
+  enter('skill find-invoice down')
+  await_text(REPORT, 'The skill "find-invoice" fails')
+  enter('healthy')
+  await_text(REPORT, '✓ "technical" answers')
   enter('skill search-docs down')
   await_text(REPORT, 'The skill "search-docs" fails')
   enter('Gives up: it has no')
@@ -153,6 +157,25 @@ function tours.forecast()
   edit('main.ias', 'agent "frontdesk"')
   vim.cmd('IntentLangDryRun profile=prod.profile.toml runs=200')
   await_text(REPORT, 'mean $0.0')
+  vim.cmd.normal('q')
+
+  -- One row of the chart counts both kinds, and the cursor chooses between them.
+  go_to('agent "frontdesk"')
+  local outage = 'provider:anthropic=auth,from=2s,until=8s provider:openai=no_progress,rate=93'
+  vim.cmd('IntentLangDryRun traffic=9/s,10s runs=3 degraded=standby ' .. outage)
+  await_text(REPORT, 'provider:anthropic=auth begins')
+  for title, verdict in pairs({ Degraded = 'The answer is degraded', Failed = 'task incomplete' }) do
+    go_to('Degraded  Failed  Calls')
+    vim.fn.search(title, 'c')
+    local column = vim.fn.col('.')
+    vim.fn.search('^  4s ')
+    vim.fn.cursor(0, column)
+    vim.cmd.normal('\r')
+    await_text(REPORT, verdict)
+    assert(text(REPORT):find('\n  4[%d.]*s .*arrives'), text(REPORT))
+    enter('Back to the forecast')
+    await_text(REPORT, '█ admitted')
+  end
 end
 
 function tours.undecided()
@@ -171,7 +194,7 @@ function tours.strategy()
   vim.fn.delete('forecast.sim.toml')
   edit('main.ias', 'agent "triage"')
   local before = text('main.ias')
-  local words = { 'agent:triage=network,rate=40%', 'runs=1,000', 'min_full_rate=97%' }
+  local words = { 'agent:triage=network,rate=40%', 'runs=1,000', 'min_full_rate=97' }
   vim.api.nvim_cmd({ cmd = 'IntentLangDryRun', args = words, magic = { file = false } }, {})
   await_text(REPORT, 'It misses the objective: Full answers.')
   enter('Find a strategy')
@@ -193,7 +216,7 @@ end
 function tours.stored_scenario()
   edit('main.ias', 'package')
   vim.cmd.edit({ 'forecast.sim.toml', mods = { hide = true } })
-  vim.cmd('%s/min_full_rate = 0.7/min_full_rate = 0.99/')
+  vim.cmd('%s/min_full_rate = 0.65/min_full_rate = 0.99/')
   local name = 'a retry storm at peak load leaves nobody without a reply'
   require('intentlang.dry_run').from_scenario({ uri = vim.uri_from_bufnr(0), name = name }, vim.fn.bufnr('main.ias'))
   await_text(REPORT, 'Dry run of agent "frontdesk"')

@@ -1,8 +1,10 @@
 """Takes the pictures for the docs from real VS Code: `make screenshots`."""
 
 import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from playwright.sync_api import expect
 
@@ -11,78 +13,75 @@ from tests.support.texts import EXAMPLE, ROOT
 
 OUT = ROOT / "dist" / "screenshots"
 THEMES = {"dark": "Dark Modern", "light": "Light Modern", "contrast": "Default High Contrast"}
-# By name: the line of the agent or pipeline, the standard case, and what to change in the form.
+WIDE, NARROW = {"width": 1440, "height": 1000}, {"width": 740, "height": 1700}
+
+
+class Scene(NamedTuple):
+    """The line of an agent or pipeline, a standard case, and what to change in the form."""
+
+    line: int
+    case: str
+    changes: dict[str, str]
+    is_forecast: bool = False
+
+
+OBJECTIVE = {"Full answers ≥": "99.9%", "p95 ≤": "20s", "Mean cost ≤": "$0.05"}
+STORM = {"Traffic": "4/s,5m", "From": "1m", "Until": "2m", "Stop-gap agents": "standby, autoreply"}
 SCENES = {
-    "fallback": (11, "provider anthropic down", {}),
-    "retry": (21, "one transient error", {"Times": "2"}),
-    "pipeline": (49, "provider anthropic down", {"Times": "2"}),
-    "guarded": (21, "a bad key", {"Error": "prompt_too_long", "Times": "2", "Runtime": "guarded"}),
-}
-# By name: the line of the agent, and what to change in the form of its forecast.
-FORECASTS = {
-    "forecast": (21, {"Full answers ≥": "99.9%", "p95 ≤": "20s", "Mean cost ≤": "$0.05"}),
-    "storm": (
-        11,
-        {
-            "Traffic": "4/s,5m",
-            "Fault on": "skill:find-invoice",
-            "From": "1m",
-            "Until": "2m",
-            "Stop-gap agents": "standby, autoreply",
-        },
-    ),
+    "fallback": Scene(11, "provider anthropic down", {}),
+    "pipeline": Scene(49, "provider anthropic down", {"Times": "2"}),
+    "forecast": Scene(21, "healthy", OBJECTIVE, is_forecast=True),
+    "storm": Scene(11, "skill find-invoice down", STORM, is_forecast=True),
 }
 
 
-def fill_in(window, changes):
-    for label, value in changes.items():
-        field = window.panel.locator(f'label:has(> span:text-is("{label}")) > :last-child')
-        is_choice = label in ("Error", "Runtime", "Fault on")
-        (field.select_option if is_choice else field.fill)(value)
+def press(window, name):
+    window.panel.get_by_role("button", name=name).first.click()
+
+
+def set_up(window, scene):
+    window.dry_run(scene.line)
+    settle(window)
+    press(window, scene.case)
+    if scene.is_forecast:
+        press(window, "Forecast")
+    press(window, "More options")
+    for label, value in scene.changes.items():
+        window.panel.locator(f'label:has(> span:text-is("{label}")) > input').fill(value)
+    press(window, "Fewer options")
 
 
 def settle(window):
-    window.editor.click(position={"x": 600, "y": 5})
     window.page.wait_for_timeout(1500)
     expect(window.panel.locator("main")).to_have_attribute("aria-busy", "false")
 
 
-def shoot_forecasts(window, theme):
-    def press(name):
-        window.panel.get_by_role("button", name=name).click()
-
-    for name, (line, changes) in FORECASTS.items():
-        window.dry_run(line)
-        window.page.wait_for_timeout(1000)
-        window.panel.get_by_role("button", name="provider anthropic down").click()
-        press("Forecast")
-        if "Fault on" in changes:
-            press("Add a fault")
-        press("More options")
-        fill_in(window, changes)
-        press("Fewer options")
+def shoot(window, name):
+    window.editor.click(position={"x": 600, "y": 5})
+    settle(window)
+    for suffix, size in ("-narrow", NARROW), ("", WIDE):
+        window.page.set_viewport_size(size)
         settle(window)
-        if name == "forecast":
-            press("Find a strategy")
-            expect(window.panel.locator(".candidates")).to_be_visible()
-        window.page.screenshot(path=OUT / f"{name}-{theme}.png")
+        window.page.screenshot(path=OUT / f"{name}{suffix}.png")
 
 
-def shoot(window, theme):
+def tour(window, theme):
     window.command("View: Toggle Primary Side Bar Visibility")
-    for name, (line, case, changes) in SCENES.items():
-        window.dry_run(line)
-        window.page.wait_for_timeout(1000)
-        window.panel.get_by_role("button", name=case).click()
-        fill_in(window, changes)
-        settle(window)
-        window.page.screenshot(path=OUT / f"{name}-{theme}.png")
+    for name, scene in SCENES.items():
+        set_up(window, scene)
+        if name == "forecast":
+            settle(window)
+            press(window, "Find a strategy")
+            expect(window.panel.locator(".candidates")).to_be_visible()
+        shoot(window, f"{name}-{theme}")
+    press(window, "Show a degraded run")
+    shoot(window, f"request-{theme}")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as home, running_vscode(Path(home)) as vscode:
         folder = shutil.copytree(EXAMPLE, Path(home) / "support")
-        for theme, title in THEMES.items():
-            with vscode.window(folder / "main.ias", {"workbench.colorTheme": title}) as window:
-                shoot(window, theme)
-                shoot_forecasts(window, theme)
+        for theme in sys.argv[1:] or THEMES:
+            settings = {"workbench.colorTheme": THEMES[theme]}
+            with vscode.window(folder / "main.ias", settings, viewport=WIDE) as window:
+                tour(window, theme)

@@ -51,6 +51,13 @@ def test_the_panel_follows_unsaved_edits_and_saves_scenarios(vscode, workspace):
     with vscode.window(workspace / "main.ias") as window:
         panel = window.panel
         window.page.locator(".codelens-decoration a").first.click()
+        # A case's route is its own, so the others go the way that the command line takes.
+        panel.get_by_role("button", name="skill find-invoice down").click()
+        expect(panel.get_by_label("Route of triage")).to_have_value("billing")
+        panel.get_by_role("button", name="healthy").click()
+        window.expect_verdict('"technical" answers')
+        expect(panel.locator("#route-triage option:checked")).to_have_text("the first: technical")
+
         panel.get_by_role("button", name="provider anthropic down").click()
         window.expect_verdict('"standby" answers after 7s and 5 attempts.')
         expect(panel.locator(".names span")).to_have_text(["frontdesk", "triage", "standby"])
@@ -106,6 +113,10 @@ def test_the_panel_follows_unsaved_edits_and_saves_scenarios(vscode, workspace):
         window.expect_verdict("The request fails with")
         panel.get_by_role("button", name="Back to the forecast").click()
         window.expect_verdict("of 1,500 runs get a full answer")
+        panel.get_by_role("button", name="One request").click()
+        panel.get_by_role("button", name="skill find-invoice down").click()
+        panel.get_by_role("button", name="Forecast").click()
+        expect(panel.get_by_label("Fault on")).to_have_value("skill:find-invoice")
 
 
 def test_a_degraded_answer_is_never_shown_as_a_full_one(vscode, workspace):
@@ -127,12 +138,34 @@ def test_a_degraded_answer_is_never_shown_as_a_full_one(vscode, workspace):
         expect(panel.locator(".legend")).to_contain_text("degraded answer")
         expect(panel.locator("#result .good")).to_have_count(0)
 
+        panel.get_by_role("button", name="Forecast").click()
+        panel.locator("#fault-0-from").fill("20s")
+        panel.locator("#fault-0-until").fill("30s")
+        panel.get_by_label("Traffic").fill("2/s,1m")
+        expect(panel.locator(".periods")).to_have_text(
+            "provider:anthropic=unavailable, from 20s until 30s"
+        )
+        expect(panel.locator(".axis .period")).to_have_count(2)
+        for name in r"^\d+ degraded, 2\ds\.", r"^degraded: \d+\.", r"^model:.* unavailable: ":
+            count = panel.get_by_role("button", name=re.compile(name)).first
+            count.press("Enter")
+            window.expect_verdict("The answer is degraded")
+            expect(panel.locator(".tick").first).to_have_text(re.compile(r"^[12]\d"))
+            expect(panel.get_by_role("button", name="Back to the forecast")).to_be_focused()
+            window.keys.press("Enter")
+            expect(count).to_be_focused()
+
 
 def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
     with vscode.window(workspace / "main.ias") as window:
         panel, box = window.panel, window.page.locator(".quick-input-widget")
+        window.open("main.sim.toml")
+        window.go_to(1)
+        window.keys.insert_text("# mine\n")
+        window.open("main.ias")
         window.dry_run(RETRIES)
         panel.get_by_role("button", name="Forecast").click()
+        expect(panel.locator(".form")).to_contain_text("This forecast has no fault.")
         expect(panel.get_by_label("Profile")).to_have_value("prod.profile.toml")
         window.expect_verdict(
             "runs get a full answer"
@@ -162,9 +195,12 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         box.locator("input[type=text]").fill("min_ful_rate=0.999")
         window.keys.press("Enter")
         expect(box).to_contain_text("min_full_rate")
-        box.locator("input[type=text]").fill("min_full_rate=0.999 max_p95=20s")
+        box.locator("input[type=text]").fill("min_full_rate=99.9 max_p95=20s")
         window.keys.press("Enter")
-        window.expect_notice("Added the scenario to main.sim.toml")
+        window.expect_notice("It is not saved yet")
+        assert "at the peak" not in (workspace / "main.sim.toml").read_text()
+        window.notices.get_by_role("button", name="Save File").click()
+        eventually(lambda: "at the peak" in (workspace / "main.sim.toml").read_text())
         saved = tomllib.loads((workspace / "main.sim.toml").read_text())["scenario"][-1]
         assert saved["expect"] == {"min_full_rate": 0.999, "max_p95": "20s"}
         assert (saved["profile"], saved["traffic"]["per_second"]) == ("prod.profile.toml", 20)
@@ -174,35 +210,50 @@ def test_a_forecast_is_shown_cancelled_traced_and_saved(vscode, workspace):
         panel.get_by_title("prod.profile.toml:").first.click()
         expect(window.lines).to_contain_text("per_minute = 600")
 
+        window.rename_file("prod.profile.toml", "peak.profile.toml")
+        expect(panel.get_by_label("Profile")).to_have_value("peak.profile.toml")
+        expect(panel.get_by_title("peak.profile.toml:").first).to_be_visible()
+
 
 def test_an_objective_that_rests_on_a_guess_is_neither_green_nor_red(vscode, tmp_path):
     write_files(tmp_path, {"a.ias": HEADER + retries("a", 3)})
     with vscode.window(tmp_path / "a.ias") as window:
         panel = window.panel
         window.dry_run(3)
-        panel.get_by_label("Chance").fill("20%")
         panel.get_by_role("button", name="Forecast").click()
+        window.expect_verdict("100% of 2,000 runs")
+        expect(panel.locator("#verdict > .undecided")).to_contain_text("Nothing can fail")
+
+        panel.locator("#keep-fault").click()
+        panel.get_by_label("Chance").fill("20%")
         panel.get_by_label("p95 ≤").fill("20s")
         window.expect_verdict("The objective is undecided: p95.")
         expect(panel.locator("#verdict > .undecided")).to_be_visible()
-        expect(panel.locator("main")).to_contain_text("model_latency")
+        expect(panel.locator("#verdict")).not_to_contain_text(re.compile("max_p95|model_latency"))
+        panel.locator("#verdict").get_by_role("button", name="Model call").click()
+        expect(panel.get_by_label("Model call")).to_be_focused()
+        window.keys.insert_text("1s")
+        window.expect_verdict("It meets the objective.")
 
 
 def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_path):
-    write_files(tmp_path, {"a.ias": HEADER + agent("a")})
+    write_files(tmp_path, {"a.ias": HEADER + agent("a"), "b.ias": HEADER + agent("b")})
     with vscode.window(tmp_path / "a.ias") as window:
         panel = window.panel
         window.dry_run(3)
         panel.get_by_label("Chance").fill("20%")
         panel.get_by_role("button", name="Forecast").click()
-        panel.get_by_label("Full answers ≥").fill("95%")
+        panel.get_by_label("Full answers ≥").fill("95")
         window.expect_verdict("It misses the objective: Full answers.")
 
         def apply_the_best():
-            panel.get_by_role("button", name="Find a strategy").click()
-            panel.get_by_role("button", name="Apply").first.click()
-            expect(window.lines).to_contain_text("max_retries")
+            panel.get_by_role("button", name="Find a strategy").press("Enter")
+            expect(panel.locator(".candidates")).to_be_visible()
+            expect(panel.get_by_role("button", name="Find a strategy")).to_be_focused()
+            panel.get_by_role("button", name="Apply").first.dblclick()
             window.expect_verdict("It meets the objective.")
+            expect(window.lines.get_by_text("max_retries")).to_have_count(1)
+            expect(window.notices.locator(".codicon-error")).to_have_count(0)
 
         def expect_it_undone():
             window.expect_verdict("It misses the objective")
@@ -218,9 +269,18 @@ def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_pat
         expect_it_undone()
         assert (tmp_path / "a.ias").read_text() == HEADER + agent("a")
 
+        apply_the_best()
+        window.go_to(1)
+        window.open("b.ias")
+        window.dry_run(3)
+        expect(panel.locator("h1")).to_have_text("Dry run of agent b")
+        panel.get_by_role("button", name="Forecast").click()
+        expect(panel.get_by_role("button", name="Find a strategy")).to_be_visible()
+        expect(panel.get_by_role("button", name="Undo")).to_have_count(0)
+
         panel.get_by_role("button", name="Create a starter").click()
-        expect(panel.get_by_label("Profile")).to_have_value("a.profile.toml")
-        expect(panel.locator("#verdict")).to_contain_text("only a PLACEHOLDER")
+        expect(panel.get_by_label("Profile")).to_have_value("b.profile.toml")
+        expect(panel.locator("#verdict > .undecided")).to_contain_text("only a PLACEHOLDER")
 
 
 def test_a_custom_outage_outlives_renames_other_agents_and_a_reload(vscode, tmp_path):
@@ -283,7 +343,9 @@ def test_scenarios_run_from_the_gutter_and_the_testing_view(vscode, workspace):
     with vscode.window(path) as window:
         page = window.page
         page.locator(".testing-run-glyph").first.click()
-        expect(window.editor).to_contain_text("served_by: expected billing, got technical")
+        expect(window.editor).to_contain_text(
+            re.compile("Decided at .*Hands over to .*served_by: expected billing, got technical")
+        )
         window.command("Testing: Focus on Test Explorer View")
         window.run_all_tests("7/8")
         page.locator(".test-explorer .monaco-list-row", has_text="forecast.sim.toml").click()

@@ -192,5 +192,13 @@ class Window:
         self.go_to(line)
         self.command("IntentLang: Dry Run")
 
+    def rename_file(self, old, new):
+        self.editor.click(position={"x": 20, "y": 200})
+        explorer = self.page.locator(".explorer-folders-view")
+        explorer.get_by_role("treeitem", name=old).click()
+        self.keys.press("F2")
+        explorer.locator("input").fill(new)
+        self.keys.press("Enter")
+
     def expect_verdict(self, text):
         expect(self.panel.locator("#verdict")).to_contain_text(text)

@@ -19,8 +19,12 @@ def desk(rpc, tmp_path):
     return {"uri": uri, "agent": "polite", "profile": "../p.toml", "traffic": "5/s,20s"}
 
 
-def without_parts(result):
-    return {key: value for key, value in result.items() if key != "parts"}
+def figures(result):
+    """Leaves out what a test reports elsewhere, and the mark that it puts on its examples."""
+    others = "parts", "on_agentspec", "as_judged"
+    if isinstance(result, dict):
+        return {key: figures(x) for key, x in result.items() if key not in others}
+    return list(map(figures, result)) if isinstance(result, list) else result
 
 
 @pytest.mark.slow
@@ -30,7 +34,7 @@ def test_an_objective_is_saved_and_judged_on_the_forecast_that_was_shown(rpc, de
     saved = rpc.command("scenarioText", **desk, name="s", expect={"min_full_rate": 0.99})["result"]
     write_files(tmp_path, {"app/desk.sim.toml": saved["append"]})
     (report,) = rpc.command("runScenarios", uri=saved["uri"])["result"]
-    assert (report["status"], report["forecast"]) == ("failed", without_parts(shown))
+    assert (report["status"], figures(report["forecast"])) == ("failed", figures(shown))
 
 
 def test_bad_arguments_are_named(rpc, desk):
@@ -56,7 +60,7 @@ def test_a_stored_scenario_opens_as_the_run_that_its_test_makes(rpc, desk, tmp_p
     assert (argument["uri"], argument["profile"]) == (desk["uri"], "../p.toml")
     (report,) = rpc.command("runScenarios", **file)["result"]
     del argument["expect"]
-    assert without_parts(rpc.command("simulate", **argument)["result"]) == report["forecast"]
+    assert figures(rpc.command("simulate", **argument)["result"]) == figures(report["forecast"])
     refusal = rpc.command("readScenario", **file, name="other")["error"]
     assert refusal["message"].endswith('has no scenario "other"')
 
@@ -68,7 +72,7 @@ def test_an_objective_is_judged_as_its_test_would_be(rpc, desk, tmp_path):
     objective = shown.pop("objective")
     (report,) = rpc.command("runScenarios", **file)["result"]
     assert shown.pop("on_agentspec") == report["on_agentspec"]
-    assert without_parts(shown) == report["forecast"] and not objective["passes"]
+    assert figures(shown) == figures(report["forecast"]) and not objective["passes"]
     assert [(each["key"], each["expected"], each["holds"]) for each in objective["checks"]] == [
         ("min_full_rate", "at least 99%", False),
         ("max_p95", "at most 1m", False),

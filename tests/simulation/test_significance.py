@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from intentlang_ls.common.distribution import Distribution
-from intentlang_ls.simulation.results import RequestId
+from intentlang_ls.simulation.request_id import RequestId
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.significance import (
     Rate,

@@ -28,6 +28,15 @@ export interface Conditions {
   assume?: Record<string, boolean>;
   options: Record<string, Value>;
   expect: Objective;
+  fromCase?: CaseOrigin;
+}
+
+/** Says that the first fault is a standard case's. */
+export interface CaseOrigin {
+  /** The routes that lead one request to that fault. They last only as long as its target does. */
+  route: Record<string, string>;
+  /** False while it is only the case that the panel opened with. */
+  isChosen: boolean;
 }
 
 /** A stored scenario as the argument of `simulate`. */

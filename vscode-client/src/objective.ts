@@ -3,7 +3,7 @@
 type Limit = string | number;
 export type Objective = Record<string, Limit | Record<string, Limit>>;
 
-export const EXAMPLE_OBJECTIVE = "min_full_rate=0.999 max_p95=20s max_mean_cost=0.05";
+export const EXAMPLE_OBJECTIVE = "min_full_rate=99.9% max_p95=20s max_mean_cost=0.05";
 
 /** Reads a number as people write it: `0.3`, `30%`, `2,000` or `$0.05`. Other text stays text. */
 export function parseNumber(text: string): number | string {
@@ -14,6 +14,17 @@ export function parseNumber(text: string): number | string {
   return digits !== "" && Number.isFinite(Number(digits)) ? Number(digits) : text;
 }
 
+export function isShare(key: string): boolean {
+  return key.endsWith("rate");
+}
+
+/** Reads the number for a key. No share is above 1, so there a bare `99.9` is a percentage. */
+export function parseValue(key: string, text: string): number | string {
+  const value = parseNumber(text);
+  const isPercentage = isShare(key) && typeof value === "number" && value > 1 && value <= 100;
+  return isPercentage && /^[\d.]+$/.test(text.trim()) ? parseNumber(`${text.trim()}%`) : value;
+}
+
 /** Returns nothing for an empty text. The server judges the keys and their values. */
 export function parseObjective(text: string): Objective | undefined {
   const entries = new Map<string, Objective[string]>();
@@ -22,7 +33,7 @@ export function parseObjective(text: string): Objective | undefined {
     if (key === undefined || value === undefined) {
       throw new Error(`"${word}" is not KEY=VALUE, such as max_p95=20s.`);
     }
-    const limit = parseNumber(value);
+    const limit = parseValue(key, value);
     const earlier = entries.get(key) ?? {};
     if (
       typeof earlier !== "object" ||

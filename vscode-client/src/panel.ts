@@ -4,12 +4,13 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Subject } from "./commands";
 import type { FromPage, ToPage } from "./messages";
+import { type Move, pathAfter, withMovedProfiles } from "./moves";
 import { showError } from "./notices";
 import { browseForProfile, createProfile, reveal, saveScenario } from "./panelFiles";
 import type { Outline } from "./protocol";
 import { SCENARIO_SUFFIX } from "./scenarioFiles";
 import { LANGUAGE, type Server } from "./server";
-import { kindOf, nameOf, noConditions, renamed, type Setup, setupOf } from "./setup";
+import { kindOf, nameOf, noConditions, renamed, type Setup, setupOf, withCase } from "./setup";
 import { StrategySearch } from "./strategies";
 import { standardCases, viewOf } from "./views";
 
@@ -33,6 +34,7 @@ export class Panel {
     private readonly assets: vscode.Uri,
   ) {
     this.search = new StrategySearch(server, (search) => this.post({ type: "search", search }));
+    vscode.workspace.onDidRenameFiles((event) => this.followMoves(event));
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: (panel, setup?: Setup) => {
         this.restore(panel, setup);
@@ -58,8 +60,8 @@ export class Panel {
     const setup: Setup = { subject, mode: "request", conditions: noConditions() };
     // A program that cannot run is reported by the run that follows.
     const found = await standardCases(this.server, setup).catch(() => undefined);
-    const { faults, route, assume } = found?.cases[found.opening_case ?? 0] ?? setup.conditions;
-    return { ...setup, conditions: { ...setup.conditions, faults, route, assume } };
+    const opening = found?.cases[found.opening_case ?? 0];
+    return opening ? { ...setup, conditions: withCase(setup.conditions, opening, false) } : setup;
   }
 
   private remember(): void {
@@ -70,6 +72,7 @@ export class Panel {
 
   private show(setup: Setup, choose: boolean): void {
     [this.setup, this.choose, this.names] = [setup, choose, undefined];
+    this.search.forget();
     if (this.panel) {
       this.panel.reveal(undefined, !choose);
       this.introduce();
@@ -109,7 +112,6 @@ export class Panel {
           changed(document.uri);
         }
       }),
-      vscode.workspace.onDidRenameFiles((event) => this.followMove(event)),
       panel.webview.onDidReceiveMessage((message: FromPage) =>
         this.receive(message).catch(showError),
       ),
@@ -187,15 +189,15 @@ export class Panel {
     }
   }
 
-  private followMove({ files }: vscode.FileRenameEvent): void {
-    for (const { oldUri, newUri } of files) {
-      const { setup } = this;
-      const program = setup && vscode.Uri.parse(setup.subject.uri);
-      if (program && `${program.path}/`.startsWith(`${oldUri.path}/`)) {
-        const moved = program.with({ path: newUri.path + program.path.slice(oldUri.path.length) });
-        this.amend({ ...setup, subject: { ...setup.subject, uri: moved.toString() } });
-        this.rerunSoon();
-      }
+  private followMoves({ files }: vscode.FileRenameEvent): void {
+    const moves = files.map(({ oldUri, newUri }) => ({ from: oldUri.path, to: newUri.path }));
+    const earlier = [...this.earlier.values()].map((each) => moved(each, moves));
+    this.earlier.clear();
+    earlier.forEach((each) => this.earlier.set(keyOf(each.subject), each));
+    const setup = this.setup && moved(this.setup, moves);
+    if (setup && JSON.stringify(setup) !== JSON.stringify(this.setup)) {
+      this.amend(setup);
+      this.rerunSoon();
     }
   }
 
@@ -271,6 +273,12 @@ function keyOf(subject: Subject): string {
     kindOf(subject),
     nameOf(subject),
   ]);
+}
+
+function moved(setup: Setup, moves: Move[]): Setup {
+  const program = vscode.Uri.parse(setup.subject.uri);
+  const uri = program.with({ path: pathAfter(program.path, moves) }).toString();
+  return { ...withMovedProfiles(setup, program.path, moves), subject: { ...setup.subject, uri } };
 }
 
 function titleOf({ subject }: Setup): string {

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { messageOf, withoutLinks } from "./notices";
 import { EXAMPLE_OBJECTIVE, type Objective, parseObjective } from "./objective";
 import type { SourceLink } from "./protocol";
-import { appendScenario } from "./scenarioFiles";
+import { appendScenario, openDocument } from "./scenarioFiles";
 import type { Server } from "./server";
 import { scenarioOf, type Setup } from "./setup";
 
@@ -27,9 +27,23 @@ export async function saveScenario(server: Server, setup: Setup, value: string):
   if (!added) {
     return;
   }
-  const { uri, range } = added;
-  const done = withoutLinks(`Added the scenario to ${vscode.workspace.asRelativePath(uri)}.`);
-  if (await vscode.window.showInformationMessage(done, "Show")) {
+  await announce(added, program);
+}
+
+/** Saving a buffer would also save the user's other changes, so that is left to the user. */
+async function announce({ uri, range }: vscode.Location, program: vscode.Uri): Promise<void> {
+  const added = withoutLinks(`Added the scenario to ${vscode.workspace.asRelativePath(uri)}`);
+  const document = openDocument(uri);
+  const answer = await (document?.isDirty
+    ? vscode.window.showWarningMessage(
+        `${added} in the editor. It is not saved yet, since that file has other unsaved changes.`,
+        "Save File",
+        "Show",
+      )
+    : vscode.window.showInformationMessage(`${added}.`, "Show"));
+  if (answer === "Save File") {
+    await document?.save();
+  } else if (answer === "Show") {
     await vscode.window.showTextDocument(uri, { selection: range, viewColumn: columnOf(program) });
   }
 }

@@ -6,7 +6,7 @@ export type Fate = "answered" | "degraded" | "incomplete" | "failed" | "cancelle
 
 export type ScenarioStatus = "passed" | "failed" | "error";
 
-export type ColumnKind = "text" | "number" | "minor_number" | "detail" | "time" | "group" | "button" | "text_bar";
+export type ColumnKind = "text" | "number" | "minor_number" | "detail" | "time" | "group" | "button" | "text_bar" | "flags";
 
 export type Outcome = "success" | "incomplete" | "failure" | "aborted";
 
@@ -141,6 +141,23 @@ export interface CasesReport {
   assumptions: AssumptionReport[];
 }
 
+/** The keys that show one request of a forecast, in place of the scenario's own. */
+export interface ReplayKeys {
+  seed: number;
+  runs?: number;
+  trace?: number;
+  route?: Record<string, string>;
+  assume?: Record<string, boolean>;
+  runtime?: string;
+  as_judged?: boolean;
+}
+
+/** One degraded and one failed request of some that are counted, where there is any. */
+export interface ExampleReport {
+  degraded?: ReplayKeys;
+  failed?: ReplayKeys;
+}
+
 /** The requests that took from `from_ms` up to `until_ms`, and those without a full answer. */
 export interface HistogramBin {
   from_ms: number;
@@ -148,6 +165,7 @@ export interface HistogramBin {
   runs: number;
   failures: number;
   degraded: number;
+  examples: ExampleReport;
 }
 
 /** How many requests got a full answer, a degraded one, or none. */
@@ -180,6 +198,7 @@ export interface CauseReport {
   share: number;
   requests: number;
   agents: string[];
+  example: ReplayKeys;
 }
 
 /** The requests that arrived in a slice of time, and the calls that began or were refused. */
@@ -191,6 +210,14 @@ export interface SliceReport {
   degraded: number;
   calls: number;
   refused: number;
+  examples: ExampleReport;
+}
+
+/** A fault that begins or ends during the traffic. Without `until_ms` it lasts to the end. */
+export interface OutageReport {
+  fault: string;
+  from_ms: number;
+  until_ms: number | null;
 }
 
 /** Many runs, or traffic. Every share and percentile counts requests. */
@@ -213,11 +240,15 @@ export interface SampleReport {
   full_interval: number[];
   degraded_rate: number;
   counts: AnswerCounts;
+  examples: ExampleReport;
+  error_examples: Record<string, ReplayKeys>;
+  stop_gap_examples: Record<string, ReplayKeys>;
   answered_percentiles_ms: Record<string, number> | null;
   calls: Record<string, number>;
   cost: CostReport | null;
   causes: CauseReport[];
   series?: SliceReport[];
+  outages?: OutageReport[];
   runtime: string;
   on_agentspec?: AgentSpecReport;
   missed_faults: string[];
@@ -272,6 +303,7 @@ export interface ScenarioReport {
   mismatches?: MismatchReport[];
   seed?: number;
   result?: TraceReport;
+  deciding_event?: number;
   degraded?: boolean;
   forecast?: SampleReport;
   notes?: string[];
@@ -290,10 +322,11 @@ export interface TargetChoice {
   errors: string[];
 }
 
-/** A router and its delegates, of which the first is the default. */
+/** A router and its delegates, and in words what it does where the scenario names none. */
 export interface RouteChoice {
   agent: string;
   delegates: string[];
+  default: string;
 }
 
 /** What a dry-run form can offer for one agent or pipeline. */
@@ -386,9 +419,9 @@ export interface RunCase {
   type: "case";
 }
 
-/** Shows one run of a forecast: these keys replace the scenario's own. */
+/** Shows one request of a forecast: these keys replace the scenario's own. */
 export interface Replay {
-  keys: Record<string, number | Record<string, string>>;
+  keys: ReplayKeys;
   type: "replay";
 }
 
@@ -437,11 +470,12 @@ export interface Table {
   type: "table";
 }
 
-/** One band of a plot, with a count for each row of the chart's table. */
+/** One band of a plot, with a count and perhaps an action for each row of its table. */
 export interface Series {
   name: string;
   tone: Tone;
   counts: number[];
+  actions?: (Replay | null)[];
 }
 
 /** Columns of stacked bands, from the bottom up. `scale` says what the tallest stands for. */
@@ -451,11 +485,19 @@ export interface Plot {
   series: Series[];
 }
 
+/** A stretch of a chart's axis, such as an outage. Its ends are shares of the whole axis. */
+export interface Period {
+  text: string;
+  start: number;
+  end: number;
+}
+
 /** A table that a medium may draw as plots. Each row is a column there, and may have a label. */
 export interface Chart {
   table: Table;
   plots: Plot[];
   labels: string[];
+  periods?: Period[];
   type: "chart";
 }
 

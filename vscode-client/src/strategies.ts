@@ -5,6 +5,7 @@ import type * as lsp from "vscode-languageclient";
 import type { Strategies } from "./commands";
 import type { Search } from "./messages";
 import { messageOf } from "./notices";
+import { openDocument } from "./scenarioFiles";
 import type { Server } from "./server";
 import { scenarioOf, type Setup } from "./setup";
 
@@ -47,10 +48,18 @@ export class StrategySearch {
   outdate(): void {
     this.running?.cancel();
     this.found = undefined;
-    if (!this.applied?.revisions.every(({ uri, after }) => textOf(uri) === after)) {
+    if (
+      !this.applied?.revisions.every(({ uri, after }) => openDocument(uri)?.getText() === after)
+    ) {
       this.applied = undefined;
     }
     this.show({ applied: this.applied?.summary });
+  }
+
+  /** Drops the offer to undo too, which would reach into a program that is no longer on show. */
+  forget(): void {
+    this.applied = undefined;
+    this.outdate();
   }
 
   /** The edit goes through the editor, so that it is left unsaved and its own Undo works too. */
@@ -59,6 +68,8 @@ export class StrategySearch {
     if (!candidate?.edit) {
       return;
     }
+    // A second click may come before the edit has been made.
+    this.found = undefined;
     const edit = new vscode.WorkspaceEdit();
     const touched = [];
     for (const [uri, changes] of editsByFile(candidate.edit)) {
@@ -82,8 +93,9 @@ export class StrategySearch {
 
   /** The editor's Undo acts on whatever has the keyboard, so this makes the opposite edit. */
   async undo(): Promise<void> {
-    const edit = new vscode.WorkspaceEdit();
-    for (const { uri, before, after } of this.applied?.revisions ?? []) {
+    const [edit, revisions] = [new vscode.WorkspaceEdit(), this.applied?.revisions ?? []];
+    this.forget();
+    for (const { uri, before, after } of revisions) {
       const document = await vscode.workspace.openTextDocument(uri);
       if (document.getText() !== after) {
         throw new Error("The program has changed since, so use the editor's Undo.");
@@ -92,13 +104,7 @@ export class StrategySearch {
       edit.replace(uri, all, before);
     }
     await write(edit);
-    this.outdate();
   }
-}
-
-function textOf(uri: vscode.Uri): string | undefined {
-  const documents = vscode.workspace.textDocuments;
-  return documents.find((each) => each.uri.toString() === uri.toString())?.getText();
 }
 
 function editsByFile({ changes, documentChanges }: lsp.WorkspaceEdit): [string, lsp.TextEdit[]][] {

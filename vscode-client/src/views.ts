@@ -4,7 +4,7 @@ import type { CancellationToken } from "vscode";
 import type { Cases } from "./commands";
 import type { View } from "./messages";
 import { messageOf } from "./notices";
-import type { FieldMistake } from "./protocol";
+import type { Choices, FieldMistake } from "./protocol";
 import type { OnProgress, Server } from "./server";
 import { scenarioOf, type Setup } from "./setup";
 
@@ -16,9 +16,23 @@ export async function standardCases(
   setup: Setup,
   token?: CancellationToken,
 ): Promise<Cases | undefined> {
-  const keys = Object.entries(scenarioOf(setup)).filter(([key]) => !NOT_OF_CASES.includes(key));
+  // The routes of the case on show would steer all the others too.
+  const own = scenarioOf({ ...setup, conditions: { ...setup.conditions, fromCase: undefined } });
+  const keys = Object.entries(own).filter(([key]) => !NOT_OF_CASES.includes(key));
   const result = await server.run("simulate", Object.fromEntries(keys), token);
   return "cases" in result ? result : undefined;
+}
+
+/** Only the choices can mend some mistakes in the form, so they are asked for despite those. */
+async function choicesFor(
+  server: Server,
+  setup: Setup,
+  token: CancellationToken,
+): Promise<Choices> {
+  const { environment } = setup.conditions.options;
+  return server
+    .run("describe", { ...scenarioOf({ ...setup, replay: undefined }), route: {} }, token)
+    .catch(() => server.run("describe", { ...setup.subject, environment }, token));
 }
 
 export async function viewOf(
@@ -29,8 +43,7 @@ export async function viewOf(
 ): Promise<View> {
   const view: View = {};
   try {
-    const { environment } = setup.conditions.options;
-    view.choices = await server.run("describe", { ...setup.subject, environment }, token);
+    view.choices = await choicesFor(server, setup, token);
     if (setup.mode === "request") {
       view.cases = await standardCases(server, setup, token);
     }

@@ -55,9 +55,18 @@ test("an agent has a lane in each step, and a step's lanes stay together", () =>
   );
 });
 
+test("a request that comes late keeps the run's clock, and its timeline starts with it", () => {
+  const { lanes, start, end } = chartOf([
+    event(70_300, "attempt_start", "a"),
+    event(74_000, "step_skipped", "b"),
+  ]);
+  assert.deepEqual([start, end, lanes[1]?.shapes[0]?.from], [70_300, 74_000, 70_300]);
+  assert.deepEqual(ticks(start, end), [71_000, 72_000, 73_000, 74_000]);
+});
+
 test("ticks are round and few at any length", () => {
-  assert.deepEqual([ticks(0), ticks(10_600)], [[0], [0, 2000, 4000, 6000, 8000, 10_000]]);
-  assert.ok(ticks(1e15).length <= 8);
+  assert.deepEqual([ticks(0, 0), ticks(0, 10_600)], [[0], [0, 2000, 4000, 6000, 8000, 10_000]]);
+  assert.ok(ticks(0, 1e15).length <= 8);
 });
 
 test("an answer by `respond` has a mark in the tone of its attempt", () => {

@@ -21,12 +21,12 @@ function M.parse(words)
       keys.compare = value ~= 'false'
     elseif OBJECTIVE[key] then
       keys.expect = keys.expect or {}
-      keys.expect[key] = NUMBERS[key] and numbers.parse(value) or value
+      keys.expect[key] = NUMBERS[key] and numbers.parse_value(key, value) or value
     elseif key then
       keys[key] = NUMBERS[key] and numbers.parse(value) or value
     else
       table.insert(faults, (word:gsub(',rate=([^,]+)', function(rate)
-        return ',rate=' .. numbers.parse(rate)
+        return ',rate=' .. numbers.parse_value('rate', rate)
       end)))
     end
   end

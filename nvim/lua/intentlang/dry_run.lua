@@ -1,5 +1,6 @@
 -- Runs dry runs, and keeps the one on show up to date.
 local arguments = require('intentlang.arguments')
+local parts = require('intentlang.parts')
 local report = require('intentlang.report')
 local server = require('intentlang.server')
 local strategies = require('intentlang.strategies')
@@ -20,8 +21,9 @@ local function complain(problem)
 end
 
 local function ask_for_cases(source, keys, done)
+  -- The routes of the case on show would steer all the others too.
+  local without = { case_route = vim.NIL }
   -- With any of these the server would run one scenario.
-  local without = {}
   for _, key in ipairs({ 'faults', 'runs', 'requests', 'abort_at', 'traffic', 'trace', 'assume', 'expect', 'compare' }) do
     without[key] = vim.NIL
   end
@@ -30,8 +32,16 @@ end
 
 --- Gives a scenario the faults of a case, and the routes and branches that reach them.
 local function adopt(keys, case)
-  keys.faults, keys.route, keys.assume = case.faults, case.route, case.assume
+  keys.faults, keys.case_route, keys.assume = case.faults, case.route, case.assume
   return keys
+end
+
+--- Returns the server's argument. A forecast sends requests every way, so it needs no case's routes.
+local function argument_of(keys)
+  local is_forecast = keys.traffic or (tonumber(keys.runs) or 1) > 1
+  local argument = vim.tbl_extend('force', keys, { route = not is_forecast and keys.case_route or nil })
+  argument.case_route = nil
+  return argument
 end
 
 --- Brings the names in the scenario up to date with one rename.
@@ -52,11 +62,13 @@ local function follow_rename(rename)
       return type(fault) == 'string' and target(fault) or vim.tbl_extend('force', fault, { on = target(fault.on) })
     end, scenario.faults)
   scenario.degraded = scenario.degraded and vim.tbl_map(agent, scenario.degraded)
-  local route = vim.empty_dict()
-  for router, delegate in pairs(scenario.route or {}) do
-    route[agent(router)] = agent(delegate)
+  for _, key in ipairs({ 'route', 'case_route' }) do
+    local route = vim.empty_dict()
+    for router, delegate in pairs(scenario[key] or {}) do
+      route[agent(router)] = agent(delegate)
+    end
+    scenario[key] = scenario[key] and route
   end
-  scenario.route = route
 end
 
 local function show(change)
@@ -67,7 +79,7 @@ local function show(change)
 end
 
 local function simulate(cases, outline)
-  local wanted = vim.tbl_extend('keep', replay or {}, scenario, { faults = {} })
+  local wanted = vim.tbl_extend('keep', replay or {}, argument_of(scenario), { faults = {} })
   if replay then
     wanted.expect = nil
   end
@@ -138,7 +150,7 @@ end
 function actions.find()
   cancel()
   show({ search = { is_running = true } })
-  cancel = strategies.find(buffer, scenario, function(search)
+  cancel = strategies.find(buffer, argument_of(scenario), function(search)
     show({ search = search })
   end)
 end
@@ -151,9 +163,10 @@ function actions.undo()
   M.rerun()
 end
 
-local function follow(line)
-  if line.action then
-    actions[line.action.type](line.action)
+local function follow(line, byte)
+  local action = parts.action_at(line, byte)
+  if action then
+    actions[action.type](action)
   elseif line.source then
     local path, target = line.source.path, buffer
     if path and path ~= vim.NIL then

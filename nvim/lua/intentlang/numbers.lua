@@ -10,4 +10,11 @@ function M.parse(text)
   return tonumber((bare:gsub('(%d)%%$', '%1e-2'))) or text
 end
 
+--- Reads the number for a key. No share is above 1, so there a bare `99.9` is a percentage.
+function M.parse_value(key, text)
+  local value = M.parse(text)
+  local is_percentage = key:find('rate$') and text:find('^[%d.]+$') and type(value) == 'number' and value > 1 and value <= 100
+  return is_percentage and M.parse(text .. '%') or value
+end
+
 return M

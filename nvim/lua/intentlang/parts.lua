@@ -1,4 +1,5 @@
--- Draws the parts of any report as lines: `{ text, highlight, action, source, fold }`.
+-- Draws the parts of any report as lines: `{ text, highlight, action, source, fold, spots }`.
+-- The `spots` of a table's row are its cells that act: `{ from, to, action }`, in bytes.
 local MARKS = require('intentlang.keys').marks
 
 local M = {}
@@ -18,7 +19,7 @@ end
 
 --- Returns a line with the texts of a row, and the tone, action and link of any of its cells.
 local function row_line(cells)
-  local line = { texts = {} }
+  local line = { texts = {}, cells = cells }
   for number, cell in ipairs(cells) do
     line.texts[number] = vim.fn.strtrans(cell.mark and cell.mark .. ' ' .. cell.text or cell.text)
     line.highlight = line.highlight or HIGHLIGHTS[cell.tone]
@@ -28,13 +29,24 @@ local function row_line(cells)
   return line
 end
 
+--- <Enter> does what the flags of a row would, so their column is left out.
+local function without_flags(items, columns)
+  local kept = {}
+  for number, item in ipairs(items) do
+    if columns[number].kind ~= 'flags' then
+      table.insert(kept, item)
+    end
+  end
+  return kept
+end
+
 local function table_lines(part, is_current)
   local titles = vim.tbl_map(function(column)
     return column.title
-  end, part.columns)
-  local lines, widths = { { texts = titles, highlight = 'Comment' } }, {}
+  end, without_flags(part.columns, part.columns))
+  local lines, widths = { { texts = titles, cells = {}, highlight = 'Comment' } }, {}
   for _, row in ipairs(part.rows) do
-    table.insert(lines, row_line(row.cells))
+    table.insert(lines, row_line(without_flags(row.cells, part.columns)))
   end
   for _, line in ipairs(lines) do
     for column, text in ipairs(line.texts) do
@@ -43,7 +55,12 @@ local function table_lines(part, is_current)
   end
   for _, line in ipairs(lines) do
     local padded = line.action and is_current(line.action) and '> ' or '  '
+    line.spots = {}
     for column, text in ipairs(line.texts) do
+      local action = line.cells[column] and line.cells[column].action
+      if action then
+        table.insert(line.spots, { from = #padded, to = #padded + #text, action = action })
+      end
       padded = padded .. text .. (' '):rep(widths[column] - vim.api.nvim_strwidth(text) + 2)
     end
     line.text = padded:gsub(' +$', '')
@@ -103,6 +120,18 @@ end
 
 function drawers.list(part)
   return add_items({}, part.items, '')
+end
+
+--- Returns the action of the cell that is nearest to a byte of the line, or else the line's own.
+function M.action_at(line, byte)
+  local nearest, least = line.action, math.huge
+  for _, spot in ipairs(line.spots or {}) do
+    local distance = math.max(spot.from - byte, byte - spot.to + 1, 0)
+    if distance < least then
+      nearest, least = spot.action, distance
+    end
+  end
+  return nearest
 end
 
 --- `is_current(action)` says whether the window already shows what the action would.

@@ -72,7 +72,7 @@ function M.lines(scenario, view)
   local kind = scenario.pipeline and 'pipeline' or 'agent'
   local lines = {
     parts.line(('Dry run of %s "%s"'):format(kind, scenario[kind]), 'Title'),
-    parts.line('<Enter> runs a case, or jumps to what decided a step. q closes.', 'Comment'),
+    parts.line('<Enter> runs a case, opens a count, or jumps to what decided a step. q closes.', 'Comment'),
   }
   local blocks = {
     view.cases and draw(tables_of(view.cases.parts)) or {},

@@ -9,7 +9,7 @@ function M.is_open()
   return buffer ~= nil and vim.fn.bufwinid(buffer) ~= -1
 end
 
---- `on_enter` gets the line under the cursor.
+--- `on_enter` gets the line under the cursor, and the cursor's byte in it, from 0.
 function M.open(on_enter)
   if not (buffer and vim.api.nvim_buf_is_valid(buffer)) then
     buffer = vim.api.nvim_create_buf(false, true)
@@ -18,7 +18,7 @@ function M.open(on_enter)
     vim.bo[buffer].modeline = false
     vim.keymap.set('n', 'q', '<Cmd>quit<CR>', { buffer = buffer, nowait = true })
     vim.keymap.set('n', '<CR>', function()
-      on_enter(shown[vim.fn.line('.')])
+      on_enter(shown[vim.fn.line('.')], vim.fn.col('.') - 1)
     end, { buffer = buffer })
   end
   if M.is_open() then
@@ -55,6 +55,12 @@ function M.show(lines)
     if line.highlight then
       local mark = { end_col = #line.text, hl_group = line.highlight }
       vim.api.nvim_buf_set_extmark(buffer, namespace, number - 1, 0, mark)
+    end
+    for _, spot in ipairs(line.spots or {}) do
+      if spot.action.type == 'replay' then
+        local mark = { end_col = spot.to, hl_group = 'Underlined' }
+        vim.api.nvim_buf_set_extmark(buffer, namespace, number - 1, spot.from, mark)
+      end
     end
   end
   if M.is_open() then

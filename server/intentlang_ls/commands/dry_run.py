@@ -24,7 +24,7 @@ from intentlang_ls.rules.rule import Finding, Level
 from intentlang_ls.rules.strategy.cycles import DELEGATION_CYCLE, FALLBACK_CYCLE
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.name_checks import unknown_names
-from intentlang_ls.scenario.profile import Profile, read_profile
+from intentlang_ls.scenario.profile import Profile, read_profile, without_placeholders
 from intentlang_ls.scenario.profile_fit import unused_table_notes
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
@@ -77,7 +77,7 @@ class DryRun:
 
     def reporter_for(self, simulator: Simulator) -> Reporter:
         """Returns a reporter for this dry run as a judgement has steered it."""
-        return Reporter(simulator.plan, simulator.scenario, self.folder, self.notes)
+        return Reporter(simulator.plan, simulator.scenario, self.folder, self.notes, is_judged=True)
 
     @property
     def title(self) -> str:
@@ -113,6 +113,12 @@ class DryRun:
         if self.scenario.asks_for_standard_cases:
             return self.cases(progress)
         return self.result(progress)
+
+    def without_placeholders(self) -> "DryRun":
+        """Returns the dry run with the profile that a judgement uses."""
+        plan = self.written_plan
+        profile = plan.profile and without_placeholders(plan.profile)
+        return replace(self, written_plan=replace(plan, profile=profile))
 
     def under_each_runtime(self) -> dict[RuntimeName, "DryRun"]:
         return {

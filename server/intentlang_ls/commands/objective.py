@@ -25,9 +25,6 @@ def judged_run(dry_run: DryRun, expected: Expectations, progress: Progress) -> J
     result: TraceReport | SampleReport
     if worst.is_forecast:
         result = reporter.sample(worst.sample)
-        # A replay of the failing run has to go the way that was judged.
-        if result.failing_seed is not None and worst.path:
-            result = replace(result, failing_route=dict(worst.simulator.scenario.route) or None)
     else:
         breach = worst.sample.first_breach
         seed = breach.request.seed if breach else scenario.seed

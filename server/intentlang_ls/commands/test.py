@@ -7,6 +7,7 @@ from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.reports.assumptions import assumption_reports
+from intentlang_ls.reports.deciding_step import deciding_step
 from intentlang_ls.reports.judgements import (
     mismatch_reports,
     sampling_notes,
@@ -17,7 +18,8 @@ from intentlang_ls.reports.objective import check_reports
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
-from intentlang_ls.simulation.judgement import Decision, judge
+from intentlang_ls.simulation.judgement import Decision, PathResult, judge
+from intentlang_ls.simulation.results import RunResult
 from intentlang_ls.simulation.sampling import example_run
 from intentlang_ls.workspace.sources import SourceStore
 
@@ -75,14 +77,24 @@ class ScenarioTest:
                 message="\n".join(map(str, undecided_mistakes(judgement))),
                 undecided=list(judgement.undecided),
             )
-        run = example_run(worst.simulator, sample, progress)
+        run = _failing_run(worst, progress)
+        trace = reporter.trace(run)
         return replace(
             passed,
             status=ScenarioStatus.FAILED,
             mismatches=mismatch_reports(judgement),
             seed=run.seed,
-            result=reporter.trace(run),
+            result=trace,
+            deciding_event=deciding_step(run, trace.events, worst.mismatches),
         )
+
+
+def _failing_run(result: PathResult, progress: Progress) -> RunResult:
+    """Traces a run that shows why. Too few full answers are shown by their commonest cause."""
+    sample, typical = result.sample, None
+    if any(each.key == "min_full_rate" for each in result.mismatches):
+        typical = sample.most_typical_loss()
+    return example_run(result.simulator, sample, progress, typical)
 
 
 def prepare_test(sources: SourceStore, file: ScenarioFile, entry: ScenarioEntry) -> ScenarioTest:

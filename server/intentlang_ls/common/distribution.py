@@ -57,7 +57,7 @@ class Distribution:
 
     def _count(self, value: int, count: int) -> None:
         if self._is_rounded:
-            value = _round_up(value)
+            value = round_up(value)
         if value in self._counts:
             self._counts[value] += count
         else:
@@ -72,6 +72,7 @@ class Distribution:
                 self._count(value, count)
 
 
-def _round_up(value: int) -> int:
+def round_up(value: int) -> int:
+    """Rounds up to four digits."""
     step: int = 10 ** max(len(str(value)) - _DIGITS, 0)
     return -(-value // step) * step

@@ -3,8 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from intentlang_ls.reports.types.forecasts import BudgetReport, CauseReport, CostReport, SliceReport
+from intentlang_ls.reports.replays import Replays
+from intentlang_ls.reports.types.forecasts import (
+    BudgetReport,
+    CauseReport,
+    CostReport,
+    OutageReport,
+    SliceReport,
+)
 from intentlang_ls.scenario.money import dollars, nanodollars
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import DEPENDENCIES, Target
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.plan import Plan
@@ -52,7 +60,7 @@ def cost_report(plan: Plan, sample: Sample) -> CostReport:
     )
 
 
-def cause_reports(sample: Sample) -> list[CauseReport]:
+def cause_reports(sample: Sample, replays: Replays) -> list[CauseReport]:
     """Returns the causes of lost answers, the costliest first."""
     agents: defaultdict[tuple[Target | None, str], Counter[str]] = defaultdict(Counter)
     for (agent, target, error), count in sample.causes.items():
@@ -64,13 +72,14 @@ def cause_reports(sample: Sample) -> list[CauseReport]:
             share=counts.total() / sample.requests,
             requests=counts.total(),
             agents=[agent for agent, _ in counts.most_common() if agent],
+            example=replays.keys(sample.examples.by_cause[target, error]),
         )
         for (target, error), counts in agents.items()
     ]
     return sorted(reports, key=lambda each: -each.requests)
 
 
-def slice_reports(series: TimeSeries) -> list[SliceReport]:
+def slice_reports(series: TimeSeries, replays: Replays) -> list[SliceReport]:
     return [
         SliceReport(
             from_ms=start,
@@ -80,8 +89,17 @@ def slice_reports(series: TimeSeries) -> list[SliceReport]:
             degraded=each.degraded,
             calls=each.calls,
             refused=each.refused,
+            examples=replays.examples(each.first_degraded, each.first_unanswered),
         )
         for start, each in series
+    ]
+
+
+def outage_reports(scenario: Scenario) -> list[OutageReport]:
+    return [
+        OutageReport(fault=each.label, from_ms=each.start, until_ms=each.until)
+        for each in scenario.faults
+        if scenario.traffic and (each.start or each.until)
     ]
 
 

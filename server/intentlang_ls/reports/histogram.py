@@ -3,6 +3,7 @@
 from collections import Counter
 
 from intentlang_ls.common.distribution import Distribution
+from intentlang_ls.reports.replays import Replays
 from intentlang_ls.reports.types.forecasts import HistogramBin
 from intentlang_ls.simulation.sample import Sample
 
@@ -14,12 +15,14 @@ def percentiles(times: Distribution) -> dict[str, int]:
     return {name: times.percentile(percent) for name, percent in _PERCENTILES.items()}
 
 
-def histogram(sample: Sample) -> list[HistogramBin]:
+def histogram(sample: Sample, replays: Replays) -> list[HistogramBin]:
     parts = sample.full_times, sample.degraded_times, sample.unanswered_times
     times = [ms for part in parts for ms, _ in part.items()]
     shortest, longest = min(times), max(times)
     width = _bin_width(longest - shortest) if longest > shortest else 1000
     full, degraded, failures = (_counts_by_bin(part, width) for part in parts)
+    timed = reversed(sample.examples.by_time.values())
+    first = {(each.elapsed_ms // width, each.is_degraded): each.request for each in timed}
     return [
         HistogramBin(
             from_ms=n * width,
@@ -27,6 +30,7 @@ def histogram(sample: Sample) -> list[HistogramBin]:
             runs=full[n] + degraded[n] + failures[n],
             failures=failures[n],
             degraded=degraded[n],
+            examples=replays.examples(first.get((n, True)), first.get((n, False))),
         )
         for n in range(shortest // width, longest // width + 1)
     ]

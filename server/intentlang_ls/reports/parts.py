@@ -11,6 +11,7 @@ from typing import Any, Literal
 from intentlang_ls.reports.json_data import optional
 from intentlang_ls.reports.types.graphs import Graph, GraphEdge
 from intentlang_ls.reports.types.links import SourceLink
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.runs import EventReport, Visit
 from intentlang_ls.reports.types.tones import Tone
 
@@ -32,9 +33,9 @@ class RunCase:
 
 @dataclass(frozen=True)
 class Replay:
-    """Shows one run of a forecast: these keys replace the scenario's own."""
+    """Shows one request of a forecast: these keys replace the scenario's own."""
 
-    keys: dict[str, int | dict[str, str]]
+    keys: ReplayKeys
     type: Literal["replay"] = _tag("replay")
 
 
@@ -85,6 +86,8 @@ class ColumnKind(StrEnum):
     BUTTON = auto()
     # A bar that is made of characters, where a medium draws no plots.
     TEXT_BAR = auto()
+    # The flags that do what the row's action does. Only a medium without actions needs them.
+    FLAGS = auto()
 
 
 @dataclass(frozen=True)
@@ -122,11 +125,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    """One band of a plot, with a count for each row of the chart's table."""
+    """One band of a plot, with a count and perhaps an action for each row of its table."""
 
     name: str
     tone: Tone
     counts: list[int]
+    actions: list[Replay | None] | None = optional()
 
 
 @dataclass(frozen=True)
@@ -139,12 +143,22 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Period:
+    """A stretch of a chart's axis, such as an outage. Its ends are shares of the whole axis."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class Chart:
     """A table that a medium may draw as plots. Each row is a column there, and may have a label."""
 
     table: Table
     plots: list[Plot]
     labels: list[str]
+    periods: list[Period] | None = optional()
     type: Literal["chart"] = _tag("chart")
 
 

@@ -11,23 +11,28 @@ from intentlang_ls.reports.assumptions import assumption_reports
 from intentlang_ls.reports.cases import case_report
 from intentlang_ls.reports.histogram import histogram, percentiles
 from intentlang_ls.reports.links import Linker
+from intentlang_ls.reports.replays import Replays
 from intentlang_ls.reports.trace import event_reports
 from intentlang_ls.reports.types.assumptions import AssumptionReport
 from intentlang_ls.reports.types.forecasts import AnswerCounts, SampleReport
 from intentlang_ls.reports.types.runs import CasesReport, TraceReport
-from intentlang_ls.reports.verdicts import run_tone, run_verdict, sample_tone, sample_verdict
+from intentlang_ls.reports.verdicts import (
+    footing_of,
+    run_tone,
+    run_verdict,
+    sample_tone,
+    sample_verdict,
+)
 from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.assumptions import Footprint
-from intentlang_ls.simulation.choices import is_route_open
 from intentlang_ls.simulation.endpoints import Endpoints
-from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.gaps import NO_LIMITS, assumptions_of
 from intentlang_ls.simulation.incident_intervals import rate_interval
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.results import RequestId, RunResult
+from intentlang_ls.simulation.results import RunResult
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.standard_cases import StandardCase
 
@@ -38,11 +43,21 @@ _TYPICAL = (
 
 
 class Reporter:
-    """Reports on one scenario. Links start from `folder`, and every report carries `notes`."""
+    """Reports on one scenario. Links start from `folder`, and every report carries `notes`.
+
+    A scenario that `is_judged` is as a judgement has steered it, and not as the user gave it.
+    """
 
     def __init__(
-        self, plan: Plan, scenario: Scenario, folder: Path | None, notes: Sequence[str] = ()
+        self,
+        plan: Plan,
+        scenario: Scenario,
+        folder: Path | None,
+        notes: Sequence[str] = (),
+        *,
+        is_judged: bool = False,
     ) -> None:
+        self._is_judged = is_judged
         self._plan = plan
         self._scenario = scenario
         self._linker = Linker(folder)
@@ -91,33 +106,42 @@ class Reporter:
             return {str(key): count / sample.requests for key, count in counts.most_common()}
 
         missed, failing = self._missed(sample.fired), sample.first_unanswered
-        answered, assumptions = sample.answered_times(), self.assumptions(sample.footprint)
+        used = assumptions_of(self._plan, self._scenario, sample.footprint)
+        answered, assumptions = sample.answered_times(), assumption_reports(used)
+        replays = Replays(self._plan, self._scenario, sample, is_judged=self._is_judged)
+        examples = replays.examples(sample.first_degraded, failing)
+        by_error, by_stop_gap = sample.examples.by_error, sample.examples.by_stop_gap
+        footing = footing_of(self._plan, used)
         return SampleReport(
             runs=sample.runs,
             requests=sample.requests,
             success_rate=sample.success_rate,
             success_interval=list(rate_interval(sample, "min_success_rate")),
-            verdict=sample_verdict(sample),
-            tone=sample_tone(sample),
+            verdict=sample_verdict(sample, footing),
+            tone=sample_tone(sample, footing),
             percentiles_ms=percentiles(sample.times()),
             outcomes=shares(sample.outcomes),
             errors=shares(sample.errors),
             served_by=shares(sample.served_by),
-            histogram=histogram(sample),
+            histogram=histogram(sample, replays),
             failing_seed=failing.seed if failing else None,
             failing_request=failing.number if failing and sample.series else None,
-            failing_route=self._route_of(failing, sample) if failing else None,
+            failing_route=examples.failed.route if examples.failed else None,
             full_rate=sample.full_rate,
             full_interval=list(rate_interval(sample, "min_full_rate")),
             degraded_rate=sample.degraded / sample.requests,
             counts=AnswerCounts(
                 full=sample.full, degraded=sample.degraded, unanswered=sample.unanswered_times.count
             ),
+            examples=examples,
+            error_examples={str(error): replays.keys(each) for error, each in by_error.items()},
+            stop_gap_examples={agent: replays.keys(each) for agent, each in by_stop_gap.items()},
             answered_percentiles_ms=percentiles(answered) if answered.count else None,
             calls=forecast.mean_calls(self._plan, sample),
             cost=forecast.cost_report(self._plan, sample) if self._has_prices else None,
-            causes=forecast.cause_reports(sample),
-            series=forecast.slice_reports(sample.series) if sample.series else None,
+            causes=forecast.cause_reports(sample, replays),
+            series=forecast.slice_reports(sample.series, replays) if sample.series else None,
+            outages=forecast.outage_reports(self._scenario) or None,
             runtime=self._scenario.runtime,
             missed_faults=missed,
             notes=self._notes_with(missed, assumptions),
@@ -142,20 +166,6 @@ class Reporter:
     def assumptions(self, footprint: Footprint | None) -> list[AssumptionReport]:
         """Returns those that requests with this footprint have used, or that any may use."""
         return assumption_reports(assumptions_of(self._plan, self._scenario, footprint))
-
-    def _route_of(self, request: RequestId, sample: Sample) -> dict[str, str] | None:
-        """Returns the `route` that one run needs in order to repeat a request of an even mix."""
-        plan, scenario = self._plan, self._scenario
-        routers = [
-            agent
-            for name, agent in plan.agents.items()
-            if name in sample.agents and is_route_open(agent, plan, scenario)
-        ]
-        if not routers or not scenario.mixes_routes or scenario.traffic:
-            return None
-        providers, routes = Providers(scenario, request.seed), Endpoints(plan, scenario).routes
-        drawn = {x.name: providers.route(x.name, routes(x), request.number).value for x in routers}
-        return {**scenario.route, **drawn}
 
     def _missed(self, fired: Collection[int]) -> list[str]:
         faults = enumerate(self._scenario.faults)

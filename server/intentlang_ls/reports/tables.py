@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from intentlang_ls.reports.parts import Cell, Column, ColumnKind, Row, Table
+from intentlang_ls.reports.parts import Cell, Column, ColumnKind, Replay, Row, Table
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.tones import MARKS, Tone
 
 T = TypeVar("T")
@@ -37,6 +38,11 @@ def table_of(name: str, titles: Iterable[str], rows: Iterable[Iterable[Cell | st
 
 def as_cell(content: Cell | str) -> Cell:
     return Cell(content) if isinstance(content, str) else content
+
+
+def opening(text: str, example: ReplayKeys | None) -> Cell:
+    """Returns the cell of a count, which opens one of the requests that it counts."""
+    return Cell(text, action=Replay(example) if example else None)
 
 
 def marked(tone: Tone, text: str) -> Cell:

@@ -1,11 +1,17 @@
 """The one sentence that sums up a run or many, and its tone."""
 
+from collections.abc import Iterable
+from enum import Enum, auto
+from math import inf
+
 from intentlang_ls.common.durations import format_duration
 from intentlang_ls.common.text import counted, listed, quoted
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.simulation.assumptions import OBJECTIVES, Assumption, affecting
 from intentlang_ls.simulation.incident_intervals import incidents_seen, rate_interval
+from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RequestResult, RunResult
 from intentlang_ls.simulation.sample import Sample
 
@@ -15,6 +21,29 @@ _ENDINGS = {
     Outcome.FAILURE: "failed",
     Outcome.ABORTED: "was interrupted",
 }
+
+
+class Footing(Enum):
+    """What a forecast's share of full answers rests on."""
+
+    PROFILE = auto()
+    # There is no profile, so the scenario's faults are all that can fail.
+    FAULTS = auto()
+    ASSUMPTIONS = auto()
+
+
+_CAVEATS = {
+    Footing.PROFILE: "",
+    Footing.FAULTS: "Without a profile, only the faults make calls fail.",
+    Footing.ASSUMPTIONS: "That rests on what is assumed, so real requests may fare worse.",
+}
+
+
+def footing_of(plan: Plan, assumptions: Iterable[Assumption]) -> Footing:
+    # An assumption that can change only a few requests matters only against an objective.
+    if affecting(OBJECTIVES["min_full_rate"], assumptions, margin=inf):
+        return Footing.ASSUMPTIONS
+    return Footing.PROFILE if plan.profile else Footing.FAULTS
 
 
 def run_verdict(run: RunResult) -> str:
@@ -37,7 +66,7 @@ def run_tone(run: RunResult) -> Tone:
     return Tone.TURN if outcomes & {Outcome.SUCCESS, Outcome.INCOMPLETE} else Tone.BAD
 
 
-def sample_verdict(sample: Sample) -> str:
+def sample_verdict(sample: Sample, footing: Footing) -> str:
     judged = f"{sample.runs:,} runs"
     if sample.requests != sample.runs or sample.series:
         judged = counted(sample.requests, "request") + (f" in {judged}" if sample.runs > 1 else "")
@@ -45,7 +74,9 @@ def sample_verdict(sample: Sample) -> str:
     full = f"{percent(sample.full_rate)} of {judged} get a full answer"
     seen = incidents_seen(sample)
     basis = f", from {counted(seen, 'incident')} in the logs" if seen else ""
-    return f"{full} (95% interval: {low} to {high}{basis}). {_lesser_answers(sample)}".rstrip()
+    share = f"{full} (95% interval: {low} to {high}{basis})."
+    caveat = _CAVEATS[footing] if sample.full else ""
+    return " ".join(filter(None, [share, _lesser_answers(sample), caveat]))
 
 
 def _lesser_answers(sample: Sample) -> str:
@@ -59,10 +90,17 @@ def _lesser_answers(sample: Sample) -> str:
     return f"{degraded} are degraded, and {failed} failed.{remark}"
 
 
-def sample_tone(sample: Sample) -> Tone:
-    if sample.success_rate == 1:
-        return Tone.DEGRADED if sample.degraded else Tone.GOOD
-    return Tone.TURN if sample.success_rate else Tone.BAD
+def sample_tone(sample: Sample, footing: Footing) -> Tone:
+    """Returns the tone of a forecast, which is only good where a profile's figures bear it out."""
+    if not sample.answered:
+        return Tone.BAD
+    if footing is Footing.ASSUMPTIONS and sample.full:
+        return Tone.UNDECIDED
+    if sample.success_rate < 1:
+        return Tone.TURN
+    if sample.degraded:
+        return Tone.DEGRADED
+    return Tone.GOOD if footing is Footing.PROFILE else Tone.PLAIN
 
 
 def _effort(elapsed_ms: int, attempts: int) -> str:

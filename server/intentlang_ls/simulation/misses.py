@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from intentlang_ls.simulation.results import RequestId
+from intentlang_ls.simulation.request_id import RequestId
 
 # Past this many, requests share a group, so memory stays bounded. A prime spreads them evenly.
 _GROUPS = 4093

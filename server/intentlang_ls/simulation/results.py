@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from intentlang_ls.model.agent import provider_of
 from intentlang_ls.scenario.expectations import Outcome
@@ -13,15 +12,8 @@ from intentlang_ls.simulation.assumptions import Footprint
 from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.events import Event
 from intentlang_ls.simulation.outcomes import FirstFailure
+from intentlang_ls.simulation.request_id import RequestId
 from intentlang_ls.simulation.series import TimeSeries
-
-
-class RequestId(NamedTuple):
-    """All that it takes to run one request again: its run's seed and its number there, from 1."""
-
-    seed: int
-    number: int
-
 
 # An agent, and what it has to pay for.
 Charge = tuple[str, Endpoint]

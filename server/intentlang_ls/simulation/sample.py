@@ -12,10 +12,12 @@ from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.assumptions import OBJECTIVES, Footprint, Quantity
 from intentlang_ls.simulation.estimates import SHARES_IN_TIME, Estimate
+from intentlang_ls.simulation.examples import Examples
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.outcomes import FirstFailure
-from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
+from intentlang_ls.simulation.request_id import RequestId
+from intentlang_ls.simulation.results import RequestResult, RunResult
 from intentlang_ls.simulation.series import TimeSeries
 
 # Fewer requests than this say too little of what an incident does.
@@ -61,6 +63,7 @@ class Sample:
     fired: set[int] = field(default_factory=set)
     first_unanswered: RequestId | None = None
     first_degraded: RequestId | None = None
+    examples: Examples = field(default_factory=Examples)
     first_breach: Breach | None = None
     # The first mismatch of each key of `expect`, and for `max_calls` of each target.
     mismatches: dict[tuple[str, Target | None], Mismatch] = field(default_factory=dict)
@@ -106,7 +109,9 @@ class Sample:
             if request.error:
                 self.errors[request.error] += 1
         self.without_full_answer.add(request.id)
-        self.causes[request.first_failure or _cause_without_error(request)] += 1
+        cause = request.first_failure or _cause_without_error(request)
+        self.causes[cause] += 1
+        self.examples.add(request, cause)
 
     def _charge(self, request: RequestResult) -> int:
         """Books each of a request's calls, and returns what they cost together."""
@@ -172,6 +177,7 @@ class Sample:
         self.longest_run_ms = max(self.longest_run_ms, later.longest_run_ms)
         self.first_unanswered = self.first_unanswered or later.first_unanswered
         self.first_degraded = self.first_degraded or later.first_degraded
+        self.examples.merge(later.examples)
         self.first_breach = self.first_breach or later.first_breach
         self._add_mismatches(later.mismatches.values())
         if later.series:
@@ -257,6 +263,13 @@ class Sample:
     @property
     def full_rate(self) -> float:
         return self.full / self.requests
+
+    def most_typical_loss(self) -> RequestId | None:
+        """Returns a request whose cause has cost the most full answers."""
+        counts: Counter[tuple[Target | None, str]] = Counter()
+        for (_, target, error), count in self.causes.items():
+            counts[target, error] += count
+        return next((self.examples.by_cause[cause] for cause, _ in counts.most_common(1)), None)
 
     def times(self) -> Distribution:
         """Returns the milliseconds of all requests."""

@@ -13,7 +13,8 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import Batches, statistics_of
 from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
 from intentlang_ls.simulation.plan import Plan
-from intentlang_ls.simulation.results import RequestId, RequestResult, RunResult
+from intentlang_ls.simulation.request_id import RequestId
+from intentlang_ls.simulation.results import RequestResult, RunResult
 from intentlang_ls.simulation.sample import Breach, Sample
 
 # The first runs show how long the rest will take, and whether other processes are worth starting.
@@ -64,13 +65,20 @@ def take_sample(
 
 
 def example_run(
-    simulator: Simulator, sample: Sample, progress: Progress = no_progress
+    simulator: Simulator,
+    sample: Sample,
+    progress: Progress = no_progress,
+    preferred: RequestId | None = None,
 ) -> RunResult:
-    """Traces the first run with a breach, else without an answer, else with a degraded one."""
+    """Traces the first run with a breach, else the `preferred`, else a failed or degraded one."""
     scenario = simulator.scenario
     breached = sample.first_breach.request if sample.first_breach else None
     chosen = (
-        breached or sample.first_unanswered or sample.first_degraded or RequestId(scenario.seed, 1)
+        breached
+        or preferred
+        or sample.first_unanswered
+        or sample.first_degraded
+        or RequestId(scenario.seed, 1)
     )
     return traced_run(simulator, chosen.seed, chosen.number if scenario.traffic else None, progress)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from intentlang_ls.scenario.expectations import Outcome
+from intentlang_ls.simulation.request_id import RequestId
 
 _MOST_SLICES = 30
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
@@ -24,6 +25,16 @@ class TimeSlice:
     # The calls include those that were refused.
     calls: int = 0
     refused: int = 0
+    first_degraded: RequestId | None = None
+    first_unanswered: RequestId | None = None
+
+    def count(self, request: RequestId, outcome: Outcome, *, is_degraded: bool) -> None:
+        self.outcomes[outcome] += 1
+        if is_degraded:
+            self.degraded += 1
+            self.first_degraded = self.first_degraded or request
+        elif outcome is not Outcome.SUCCESS:
+            self.first_unanswered = self.first_unanswered or request
 
 
 class TimeSeries:
@@ -45,6 +56,8 @@ class TimeSeries:
             ours.degraded += theirs.degraded
             ours.calls += theirs.calls
             ours.refused += theirs.refused
+            ours.first_degraded = ours.first_degraded or theirs.first_degraded
+            ours.first_unanswered = ours.first_unanswered or theirs.first_unanswered
 
     def __iter__(self) -> Iterator[tuple[int, TimeSlice]]:
         """Yields each slice with the time at which it starts."""

@@ -1,7 +1,7 @@
 """The sentences that sum a search up."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from intentlang_ls.common.durations import spell_duration
@@ -83,10 +83,12 @@ class Wording:
         for reason, count in reasons[:_MOST_REASONS]:
             yield f"Left out {counted(count, 'candidate')}: {reason.removesuffix('.')}."
         if rest := sum(count for _, count in reasons[_MOST_REASONS:]):
-            yield f"Left out {rest:,} more for other reasons, which the JSON lists."
+            where = "" if self.objective else ", which the JSON lists"
+            yield f"Left out {rest:,} more for other reasons{where}."
         if result.untried:
+            limit = "its limit" if self.objective else "--max-candidates"
             yield (
-                f"The search stopped at --max-candidates with {result.untried:,} more waiting, "
+                f"The search stopped at {limit} with {result.untried:,} more waiting, "
                 "and one of those may be better."
             )
         for change in result.best.changes if result.best else ():
@@ -132,7 +134,7 @@ class Wording:
         if candidate.is_confirmed is False:
             return "passes on these seeds, but not on others, so it is on the edge of the objective"
         missed = [
-            f"{_verb(score)} {self._name(number)} ({_reason(score)})"
+            f"{_verb(score)} {self._name(number)} ({self._reason(score)})"
             for number, score in enumerate(candidate.scores)
             if score and not score.qualifies
         ]
@@ -141,16 +143,21 @@ class Wording:
     def _name(self, number: int) -> str:
         return "this scenario" if self.objective else quoted(self.names[number])
 
+    def _reason(self, score: Score) -> str:
+        mismatches = score.mismatch_reports
+        if self.objective:  # An editor shows a key between backticks as its field's label.
+            mismatches = tuple(replace(each, key=code(each.key)) for each in mismatches)
+        reasons = [
+            *(
+                f"{x.noun} fall from {percent(x.before)} to {percent(x.after)}"
+                for x in score.losses
+            ),
+            *map(describe_mismatch, mismatches),
+        ]
+        return score.problem or " ".join(score.undecided).removesuffix(".") or "; ".join(reasons)
+
 
 def _verb(score: Score) -> str:
     return (
         "loses answers in" if score.losses else "leaves undecided" if score.undecided else "fails"
     )
-
-
-def _reason(score: Score) -> str:
-    reasons = [
-        *(f"{x.noun} fall from {percent(x.before)} to {percent(x.after)}" for x in score.losses),
-        *map(describe_mismatch, score.mismatch_reports),
-    ]
-    return score.problem or " ".join(score.undecided).removesuffix(".") or "; ".join(reasons)

@@ -1,6 +1,7 @@
 /** Builds elements. Strings only ever become text nodes, so no name can turn into markup. */
 
 import { MARKS, type Tone } from "../protocol";
+import { keepingFocus } from "./focus";
 
 export type Child = Node | string | false | undefined;
 type Listener = (event: Event) => void;
@@ -40,11 +41,15 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** The server writes attributes between backticks. */
-export function sentence(text: string): Child[] {
+export function code(name: string): HTMLElement {
+  return h("code", {}, name);
+}
+
+/** The server writes attributes and keys between backticks. `drawName` draws each of those. */
+export function sentence(text: string, drawName: (name: string) => Child = code): Child[] {
   return text
     .split(/("[^"]*"|`[^`]*`)/)
-    .map((part) => (/^`.*`$/.test(part) ? h("code", {}, part.slice(1, -1)) : part));
+    .map((part) => (/^`.*`$/.test(part) ? drawName(part.slice(1, -1)) : part));
 }
 
 export function section(heading: string, ...content: Child[]): HTMLElement {
@@ -59,12 +64,9 @@ export function link(id: string, text: string, onclick: () => void): HTMLElement
   return h("button", { id, class: "link", onclick }, text);
 }
 
-/** The element with the same `id` gets the keyboard back. */
 export function redraw(parent: HTMLElement, ...children: Child[]): void {
-  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : "";
-  parent.replaceChildren();
-  fill(parent, {}, children);
-  if (focused && document.hasFocus()) {
-    document.getElementById(focused)?.focus({ preventScroll: true });
-  }
+  keepingFocus(parent, () => {
+    parent.replaceChildren();
+    fill(parent, {}, children);
+  });
 }

@@ -1,7 +1,7 @@
 /** Controls that each edit one key of a record. An empty one leaves its key out. */
 
 import type { Value } from "../commands";
-import { parseNumber } from "../objective";
+import { isShare, parseValue } from "../objective";
 import { h } from "./dom";
 
 export interface Field {
@@ -20,19 +20,20 @@ export class Fields {
   ) {}
 
   text({ key, label, hint, isNumber }: Field): HTMLElement {
-    const held = this.get(key);
-    const isShare = typeof held === "number" && key.endsWith("rate") && held <= 1;
-    const value = isShare ? `${Number((held * 100).toPrecision(15))}%` : String(held ?? "");
     const input = h("input", {
       id: this.prefix + key,
-      value,
+      value: this.spelt(key),
       placeholder: hint,
       spellcheck: "false",
     });
     input.addEventListener("input", () => {
       // What is no number stays text, and the server says what is wrong with it.
-      this.set(key, isNumber ? parseNumber(input.value) : input.value);
+      this.set(key, isNumber ? parseValue(key, input.value) : input.value);
     });
+    if (isShare(key)) {
+      // `0.5` could be meant as 0.5%, so the field shows how it was read.
+      input.addEventListener("change", () => (input.value = this.spelt(key)));
+    }
     return h("label", { class: `text ${key}` }, h("span", {}, label), input);
   }
 
@@ -50,6 +51,13 @@ export class Fields {
     const select = h("select", { id: this.prefix + key }, ...options);
     select.addEventListener("change", () => this.set(key, select.value));
     return h("label", { class: "choice" }, h("span", {}, label), select);
+  }
+
+  private spelt(key: string): string {
+    const held = this.get(key);
+    return typeof held === "number" && isShare(key) && held <= 1
+      ? `${Number((held * 100).toPrecision(15))}%`
+      : String(held ?? "");
   }
 
   // A key may be an agent's name, such as `constructor` or `__proto__`.

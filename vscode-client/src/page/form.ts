@@ -9,9 +9,10 @@ import {
   OBJECTIVE_FIELDS,
   SCENARIO_FIELDS,
 } from "../protocol";
-import { type Mode, noConditions, USUAL_RUNS } from "../setup";
-import { type Child, h, link, redraw } from "./dom";
+import { type Mode, noConditions, openingFaults, routeOf, type Setup, USUAL_RUNS } from "../setup";
+import { type Child, code, h, link, redraw } from "./dom";
 import { type Field, Fields } from "./fields";
+import { expectationInWords, faultsInWords } from "./words";
 
 const OPTIONS: Field[] = [
   ...SCENARIO_FIELDS,
@@ -24,11 +25,15 @@ const USUAL: Record<Mode, { options: string[]; fault: string[] }> = {
   forecast: { options: ["profile", "traffic", "runs"], fault: ["rate", "from", "until"] },
 };
 const USUAL_ERROR = "unavailable";
+/** The fields whose keys a note may name, by the start of their ids. */
+const NAMED_FIELDS = { "option-": OPTIONS, "expect-": OBJECTIVE_FIELDS, "fault-0-": FAULT_FIELDS };
 
 export class Form {
   readonly element = h("section", { class: "form", "aria-label": "Conditions" });
   private conditions = noConditions();
   private mode: Mode = "request";
+  /** The faults that a forecast has not taken over, since the user did not choose them. */
+  private leftOut: Fault[] = [];
   private choices?: Omit<Choices, "graph">;
   private profiles: string[] = [];
   private isExpanded = false;
@@ -39,8 +44,8 @@ export class Form {
     private readonly post: (message: FromPage) => void,
   ) {}
 
-  edit(conditions: Conditions, mode: Mode): void {
-    [this.conditions, this.mode] = [conditions, mode];
+  edit({ conditions, mode, aside }: Setup): void {
+    [this.conditions, this.mode, this.leftOut] = [conditions, mode, openingFaults(aside)];
     this.draw();
   }
 
@@ -48,7 +53,7 @@ export class Form {
     this.choices = undefined;
   }
 
-  /** Redraws only for new choices, so that a rerun does not disturb typing. */
+  /** Redraws only for new choices, so that a rerun does not close an open list. */
   offer({ targets, runtimes, environments, routes }: Omit<Choices, "graph">): void {
     const choices = { targets, runtimes, environments, routes };
     if (JSON.stringify(choices) !== JSON.stringify(this.choices)) {
@@ -72,6 +77,25 @@ export class Form {
 
   focus(): void {
     this.element.querySelector<HTMLElement>("select, button")?.focus();
+  }
+
+  /** Draws a name from a note. The key of a field becomes its label, which leads there. */
+  drawName(name: string): Child {
+    for (const [prefix, fields] of Object.entries(NAMED_FIELDS)) {
+      const label = fields.find(({ key }) => key === name)?.label.replace(/,.*| [≥≤]$/, "");
+      if (label !== undefined) {
+        const onclick = () => this.goTo(prefix + name);
+        return h("button", { class: "link", title: name, onclick }, label);
+      }
+    }
+    return code(name);
+  }
+
+  private goTo(id: string): void {
+    if (!document.getElementById(id) && !this.isExpanded) {
+      this.toggle();
+    }
+    document.getElementById(id)?.focus();
   }
 
   /** Marks the fields that are wrong. Returns a sentence for each, if all mistakes have a field. */
@@ -116,6 +140,7 @@ export class Form {
       isForecast && row(...usual.map(field), this.profileActions()),
       isForecast && this.objective(),
       ...faults.map((fault, number) => this.faultRow(fault, number)),
+      faults.length === 0 && this.leftOut.length > 0 && this.offerOfLeftOut(),
       !isForecast && row(...others, ...usual.map(field)),
       this.isExpanded && row(...(isForecast ? others : []), ...this.rareOptions().map(field)),
       this.carriedAlong(),
@@ -148,6 +173,19 @@ export class Form {
     this.hintAtRuns();
   }
 
+  private offerOfLeftOut(): HTMLElement {
+    const faults = structuredClone(this.leftOut);
+    return h(
+      "div",
+      { class: "actions minor" },
+      h("span", { class: "note" }, "This forecast has no fault."),
+      link("keep-fault", `Add ${faultsInWords(faults)}`, () => {
+        this.update({ faults });
+        document.getElementById("fault-0-on")?.focus();
+      }),
+    );
+  }
+
   /** Traffic brings its own requests, and so needs only one run. */
   private hintAtRuns(): void {
     const runs = this.mode === "request" || "traffic" in this.conditions.options ? 1 : USUAL_RUNS;
@@ -155,19 +193,22 @@ export class Form {
   }
 
   private runtimeAndRoutes({ runtimes, environments, routes }: Omit<Choices, "graph">): Child[] {
-    const { route, options } = this.conditions;
+    const { options, fromCase } = this.conditions;
     const option = new Fields("option-", options, this.changed);
-    const routing = new Fields("route-", route, this.changed);
+    const route = routeOf(this.conditions, this.mode);
+    const routing = new Fields("route-", route, (key) => {
+      Reflect.deleteProperty(fromCase?.route ?? {}, key);
+      const isOwn = ([by]: [string, string]) =>
+        by === key || !Object.hasOwn(fromCase?.route ?? {}, by);
+      this.update({ route: Object.fromEntries(Object.entries(route).filter(isOwn)) });
+    });
     // A route that the program no longer has stays in view, so that it can be cleared.
     const routed = new Set([...routes.map(({ agent }) => agent), ...Object.keys(route)]);
     const routeFields = [...routed].flatMap((key) => {
-      const delegates = routes.find(({ agent }) => agent === key)?.delegates ?? [];
-      const [hint = "none", ...others] =
-        this.mode === "forecast" && "profile" in options
-          ? ["by the profile", ...delegates]
-          : delegates;
+      const { delegates = [], default: hint = "none" } =
+        routes.find(({ agent }) => agent === key) ?? {};
       const isShown = delegates.length > 1 || Object.hasOwn(route, key);
-      return isShown ? [routing.choice({ key, label: `Route of ${key}`, hint }, others)] : [];
+      return isShown ? [routing.choice({ key, label: `Route of ${key}`, hint }, delegates)] : [];
     });
     return [
       option.choice({ key: "runtime", label: "Runtime", hint: runtimes[0] }, runtimes.slice(1)),
@@ -223,7 +264,9 @@ export class Form {
       ),
       ...Object.keys(expect)
         .filter((key) => !hasField(key))
-        .map((key) => chip(`Expects ${key}`, dropping(expect, key))),
+        .map((key) =>
+          chip(`Expects ${expectationInWords(key, expect[key])}`, dropping(expect, key)),
+        ),
     ];
     return chips.length > 0 && h("div", { class: "chips" }, ...chips);
   }
@@ -268,12 +311,14 @@ export class Form {
       if (key === "on" && "error" in fault && !errors.includes(String(fault.error))) {
         fault.error = errors.includes(USUAL_ERROR) ? USUAL_ERROR : (errors[0] ?? USUAL_ERROR);
       }
+      this.noteChangeOfFaults(number === 0 && key === "on");
       if (key === "on") {
         this.draw();
       }
       this.changed();
     });
     const remove = () => {
+      this.noteChangeOfFaults(number === 0);
       this.update({ faults: this.conditions.faults.filter((each) => each !== fault) });
       document.getElementById("add-fault")?.focus();
     };
@@ -287,10 +332,21 @@ export class Form {
         fields.choice({ key: "on", label: "Fault on" }, targets),
         fields.choice({ key: "error", label: "Error", hint: "none" }, this.errorsOf(fault)),
         ...limits.map((field) => fields.text(field)),
-        h("button", { class: "remove", title, "aria-label": title, onclick: remove }, "×"),
+        h(
+          "button",
+          { id: `remove-${number}`, class: "remove", title, "aria-label": title, onclick: remove },
+          "×",
+        ),
       ),
       this.isExpanded && row(...this.rareFaultFields().map((field) => fields.text(field))),
     );
+  }
+
+  /** The faults are now the user's. A case's routes end with the target that they lead to. */
+  private noteChangeOfFaults(isTargetGone: boolean): void {
+    const { fromCase } = this.conditions;
+    this.conditions.fromCase =
+      fromCase && !isTargetGone ? { ...fromCase, isChosen: true } : undefined;
   }
 
   private addFault(): void {
@@ -299,6 +355,7 @@ export class Form {
       this.choices?.targets.filter(({ errors }) => errors.includes(USUAL_ERROR)) ?? [];
     const target = targets.find(({ on }) => faults.every((each) => each.on !== on)) ?? targets[0];
     if (target) {
+      this.noteChangeOfFaults(false);
       this.update({ faults: [...faults, { on: target.on, error: USUAL_ERROR }] });
       document.getElementById(`fault-${faults.length}-on`)?.focus();
     }
@@ -310,7 +367,8 @@ function row(...fields: Child[]): HTMLElement {
 }
 
 function chip(text: string, onclick?: () => void): HTMLElement {
-  const remove = onclick && h("button", { "aria-label": `Remove: ${text}`, onclick }, "×");
+  const remove =
+    onclick && h("button", { id: `chip-${text}`, "aria-label": `Remove: ${text}`, onclick }, "×");
   return h("span", { class: "chip" }, text, remove);
 }
 

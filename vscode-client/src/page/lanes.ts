@@ -29,6 +29,8 @@ export interface Jump {
 export interface Chart {
   lanes: Lane[];
   jumps: Jump[];
+  /** The times of the first and the last event, on the run's clock. */
+  start: number;
   end: number;
 }
 
@@ -39,7 +41,7 @@ const SPANS: Partial<Record<string, Shape["kind"]>> = {
 };
 
 export function chartOf(events: EventReport[]): Chart {
-  const end = events.at(-1)?.at_ms ?? 0;
+  const [start, end] = [events[0]?.at_ms ?? 0, events.at(-1)?.at_ms ?? 0];
   const [lanes, jumps]: [Lane[], Jump[]] = [[], []];
   const numbers = new Map<string, number>();
   const open = new Map<number, Shape>();
@@ -80,7 +82,7 @@ export function chartOf(events: EventReport[]): Chart {
         last.tone = closed.tone;
       }
     } else if (kind === "step_skipped") {
-      add("skipped", at).from = 0;
+      add("skipped", at).from = start;
     } else if (kind === "retry") {
       add("wait", at + (rest.wait_ms ?? 0));
     } else if (kind === "breaker" || kind === "remedy" || kind === "respond") {
@@ -89,7 +91,7 @@ export function chartOf(events: EventReport[]): Chart {
       jumps.push({ kind, at, fromLane: lane, toLane: laneOf(split(rest.target)[1], step), event });
     }
   });
-  return { lanes, jumps, end };
+  return { lanes, jumps, start, end };
 }
 
 const SECOND = 1000;
@@ -99,8 +101,10 @@ const STEPS = [
 ];
 const HOUR = 3600 * SECOND;
 
-/** Round times from 0 to `end`, no more than about `most`. */
-export function ticks(end: number, most = 7): number[] {
-  const step = STEPS.find((each) => end / each <= most) ?? Math.ceil(end / most / HOUR) * HOUR;
-  return Array.from({ length: Math.floor(end / step) + 1 }, (_, number) => number * step);
+/** Round times from `start` to `end`. Late times take more letters, so there are fewer of them. */
+export function ticks(start: number, end: number): number[] {
+  const [span, most] = [end - start, start < 60 * SECOND ? 7 : 5];
+  const step = STEPS.find((each) => span / each <= most) ?? Math.ceil(span / most / HOUR) * HOUR;
+  const [first, last] = [Math.ceil(start / step), Math.floor(end / step)];
+  return Array.from({ length: last - first + 1 }, (_, number) => (first + number) * step);
 }

@@ -1,14 +1,16 @@
 /** The dry-run panel's page. */
 
-import type { Conditions, Fault } from "../commands";
+import type { Fault } from "../commands";
 import type { FromPage, ToPage, View } from "../messages";
 import type { Action, CaseReport, Outline, Part } from "../protocol";
-import { type Mode, nameOf, noConditions, type Setup } from "../setup";
+import { type Mode, nameOf, noConditions, type Setup, switched, withCase } from "../setup";
 import { h, link, redraw } from "./dom";
+import { focus } from "./focus";
 import { Form } from "./form";
 import { tabs, title } from "./header";
 import { arrange, banner, drawParts, type Host, tablesOf } from "./parts";
 import { search } from "./search";
+import { faultsInWords } from "./words";
 
 const vscode = acquireVsCodeApi<Setup>();
 const post = (message: FromPage) => vscode.postMessage(message);
@@ -17,6 +19,9 @@ let setup: Setup = { subject: { uri: "" }, mode: "request", conditions: noCondit
 let outline: Outline = { names: {}, renames: [], profiles: [] };
 let view: View = {};
 let shouldFocusForm = false;
+/** The id of the count that opened the request on show, and of what the next result is to focus. */
+let opener: string | undefined;
+let nextFocus: string | undefined;
 
 const heading = h("div", { class: "picker" });
 const save = h(
@@ -42,6 +47,7 @@ document.body.append(page, footer);
 
 const host: Host = {
   act,
+  drawName: (name) => form.drawName(name),
   reveal: (source) => post({ type: "reveal", source }),
   isCurrent: (action) => action.type === "case" && hasFaults(action.faults),
   get graph() {
@@ -51,12 +57,9 @@ const host: Host = {
 
 function act(action: Action): void {
   switch (action.type) {
-    case "case": {
-      const { faults, route, assume } = structuredClone(action);
-      // What a stored scenario expects is not expected of another case.
-      form.update({ faults, route, assume, expect: {} });
+    case "case":
+      form.update(withCase(setup.conditions, action, true));
       break;
-    }
     case "replay":
       replay(action.keys);
       break;
@@ -65,10 +68,10 @@ function act(action: Action): void {
   }
 }
 
-/** Shows one run of the forecast, or without `keys` the forecast again. */
+/** Shows one request of the forecast, or without `keys` the forecast again. */
 function replay(keys?: Setup["replay"]): void {
+  [nextFocus, opener] = keys ? ["back", document.activeElement?.id] : [opener, undefined];
   run({ replay: keys });
-  verdict.scrollIntoView({ block: "nearest" });
 }
 
 function hasFaults(faults: Fault[]): boolean {
@@ -88,31 +91,14 @@ function run(change: Partial<Setup>): void {
 }
 
 function saveScenario(): void {
-  const { faults } = setup.conditions;
-  const listed = faults.map(({ on, error }) => [on, error].filter(Boolean).join(" ")).join(", ");
-  const what = currentCase()?.case ?? (listed || "forecast");
+  const standard = setup.mode === "request" ? currentCase() : undefined;
+  const what = standard?.case ?? (faultsInWords(setup.conditions.faults) || "forecast");
   post({ type: "save", name: `${nameOf(setup.subject)}: ${what}` });
-}
-
-/** A first forecast keeps the user's own faults, but not the outage of a standard case. */
-function firstConditions(mode: Mode): Conditions {
-  const { faults, options } = structuredClone(setup.conditions);
-  if (mode === "request") {
-    const kept = Object.entries(options).filter(([key]) => !/^(runs|traffic|trace)$/.test(key));
-    return { ...noConditions(), faults, options: Object.fromEntries(kept) };
-  }
-  const [profile] = outline.profiles;
-  return {
-    ...noConditions(),
-    faults: currentCase() ? [] : faults,
-    options: { ...(profile && { profile }), ...options },
-  };
 }
 
 function switchTo(mode: Mode): void {
   if (mode !== setup.mode) {
-    const conditions = setup.aside ?? firstConditions(mode);
-    run({ mode, conditions, aside: setup.conditions, replay: undefined });
+    run(switched(setup, outline.profiles[0]));
     clearResult();
     drawSetup();
   }
@@ -121,7 +107,7 @@ function switchTo(mode: Mode): void {
 function drawSetup(): void {
   drawTitle();
   redraw(modes, ...tabs(setup.mode, switchTo));
-  form.edit(setup.conditions, setup.mode);
+  form.edit(setup);
 }
 
 function drawTitle(): void {
@@ -145,7 +131,7 @@ function drawResult(parts: Part[]): void {
     run({ compares: !setup.compares }),
   );
   const back = setup.replay && link("back", "← Back to the forecast", () => replay());
-  const arranged = arrange(parts);
+  const arranged = arrange(parts, host);
   const hasObjective = Object.keys(setup.conditions.expect).length > 0;
   strategies.hidden = setup.replay !== undefined || (setup.mode === "request" && !hasObjective);
   redraw(verdict, arranged.top);
@@ -156,6 +142,17 @@ function drawResult(parts: Part[]): void {
   );
   redraw(result, ...drawParts(arranged.details, host));
   redraw(footer, ...drawParts(arranged.footnotes, host));
+  followReplay();
+}
+
+/** Takes the view and the keyboard to a request that has opened, and afterwards back to its count. */
+function followReplay(): void {
+  const control = document.getElementById(nextFocus ?? "");
+  nextFocus = undefined;
+  if (control) {
+    focus(control);
+    (setup.replay ? verdict : control).scrollIntoView({ block: setup.replay ? "start" : "center" });
+  }
 }
 
 function show(next: View): void {
@@ -170,7 +167,8 @@ function show(next: View): void {
   [summary, strategies, result].forEach((part) => part.classList.toggle("stale", !next.result));
   if (problem !== undefined) {
     const notes = view.result ? ["Below is the last run that worked."] : [];
-    redraw(verdict, banner("bad", marked ?? problem.split("\n"), notes));
+    const lines = (marked ?? problem.split("\n")).map((text) => ({ text, tone: "bad" as const }));
+    redraw(verdict, banner(lines, notes, host));
   } else if (next.result) {
     drawResult(next.result);
   }
@@ -232,5 +230,13 @@ function receive(message: ToPage): void {
   }
 }
 
+/** The first click of a double one may have put another button under the pointer. */
+function ignoreRepeated(click: MouseEvent): void {
+  if (click.detail > 1) {
+    click.stopPropagation();
+  }
+}
+
+document.addEventListener("click", ignoreRepeated, { capture: true });
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => receive(data));
 post({ type: "ready" });

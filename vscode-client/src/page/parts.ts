@@ -1,6 +1,6 @@
 /** Draws the parts of any report. The server has chosen every word, figure and column. */
 
-import type { Action, Figures, Graph, ListItem, Part, SourceLink, Tone } from "../protocol";
+import type { Action, Figures, Graph, ListItem, Part, SourceLink, Verdict } from "../protocol";
 import { chart } from "./chart";
 import { type Child, h, link, mark, section, sentence } from "./dom";
 import { graph } from "./graph";
@@ -11,6 +11,8 @@ import { timeline } from "./timeline";
 export interface Host {
   act: (action: Action) => void;
   reveal: (source: SourceLink) => void;
+  /** Draws what a note has between backticks. */
+  drawName: (name: string) => Child;
   /** Whether the page already shows what the action would. */
   isCurrent: (action: Action) => boolean;
   graph?: Graph;
@@ -21,25 +23,25 @@ export function drawParts(parts: Part[], host: Host): Child[] {
 }
 
 function drawPart(part: Part, host: Host): Child {
+  const prose = (text: string) => sentence(text, host.drawName);
   switch (part.type) {
     case "verdict":
-      return h("p", { class: part.tone, role: "status" }, mark(part.tone), ...sentence(part.text));
+      return h("p", { class: part.tone, role: "status" }, mark(part.tone), ...prose(part.text));
     case "sentence":
     case "footnote":
-      return h("p", { class: "note" }, ...sentence(part.text));
+      return h("p", { class: "note" }, ...prose(part.text));
     case "button":
       return h(
         "p",
-        { class: "button" },
-        link(`button${part.flags.replaceAll(" ", "")}`, part.text, () => host.act(part.action)),
-        h("small", {}, ` ${part.flags}`),
+        { class: "button", title: `On the command line: ${part.flags}` },
+        link(`button-${part.text}`, part.text, () => host.act(part.action)),
       );
     case "figures":
       return figures(part);
     case "table":
       return table(part, host);
     case "chart":
-      return chart(part);
+      return chart(part, host);
     case "timeline":
       return section("Timeline", timeline(part.events, showEvent));
     case "path":
@@ -49,7 +51,12 @@ function drawPart(part: Part, host: Host): Child {
     case "edges":
       return undefined;
     case "folded":
-      return h("details", {}, h("summary", {}, part.title), ...drawParts(part.parts, host));
+      return h(
+        "details",
+        {},
+        h("summary", { id: `fold-${part.title}` }, part.title),
+        ...drawParts(part.parts, host),
+      );
     case "section":
       return section(part.title, ...drawParts(part.parts, host));
   }
@@ -75,14 +82,17 @@ function figures({ title, figures: all }: Figures): HTMLElement {
   return section(title, h("dl", { class: "figures" }, ...pairs));
 }
 
-export function banner(tone: Tone, lines: string[], notes: string[] = []): HTMLElement {
-  const [first = "", ...others] = lines;
-  return h(
-    "div",
-    { class: `banner ${tone}` },
-    h("p", {}, mark(tone), ...sentence(first)),
-    ...others.map((line) => h("p", {}, ...sentence(line))),
-    ...notes.map((note) => h("p", { class: "note" }, ...sentence(note))),
+/** The first verdict colours the banner, and each other one has its own mark. */
+export function banner(verdicts: Omit<Verdict, "type">[], notes: string[], host: Host): Child {
+  const prose = (text: string) => sentence(text, host.drawName);
+  return (
+    verdicts[0] &&
+    h(
+      "div",
+      { class: `banner ${verdicts[0].tone}` },
+      ...verdicts.map(({ text, tone }) => h("p", { class: tone }, mark(tone), ...prose(text))),
+      ...notes.map((note) => h("p", { class: "note" }, ...prose(note))),
+    )
   );
 }
 
@@ -96,15 +106,18 @@ interface Arranged {
   footnotes: Part[];
 }
 
-export function arrange(parts: Part[]): Arranged {
+export function arrange(parts: Part[], host: Host): Arranged {
   const verdicts = parts.filter((part) => part.type === "verdict");
   const sentences = parts.filter((part) => part.type === "sentence");
-  const texts = (some: { text: string }[]) => some.map(({ text }) => text);
   const body = parts.filter(({ type }) => !["verdict", "sentence", "footnote"].includes(type));
   const first = body.findIndex(({ type }) => type !== "section");
   const end = body[first]?.type === "table" ? first + 1 : first;
   return {
-    top: verdicts[0] && banner(verdicts[0].tone, texts(verdicts), texts(sentences)),
+    top: banner(
+      verdicts,
+      sentences.map(({ text }) => text),
+      host,
+    ),
     summary: body.slice(0, end),
     details: body.slice(end),
     footnotes: parts.filter(({ type }) => type === "footnote"),

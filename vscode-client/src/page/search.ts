@@ -31,7 +31,8 @@ export function search(state: Search, post: Post, host: Host): Child[] {
     isRunning
       ? h("div", { class: "progress" }, h("progress"), "Trying strategies…", stop)
       : h("div", { class: "find" }, find, priority),
-    problem !== undefined && h("p", { class: "bad" }, mark("bad"), ...sentence(problem)),
+    problem !== undefined &&
+      h("p", { class: "bad" }, mark("bad"), ...sentence(problem, host.drawName)),
     // The verdict is read first, and the page's footer already has the footnote.
     ...drawParts(
       parts.filter(({ type }) => type === "verdict"),

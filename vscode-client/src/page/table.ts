@@ -1,13 +1,17 @@
 /** Draws a table. Each cell has its column's kind as a class, by which `tables.css` sets it. */
 
-import type { Bar, Cell, Column, Row, SourceLink, Table } from "../protocol";
-import { type Child, h, sentence } from "./dom";
+import type { Action, Bar, Cell, ColumnKind, Row, SourceLink, Table } from "../protocol";
+import { type Attributes, type Child, h, sentence } from "./dom";
 import type { Host } from "./parts";
+import { SHOW_ONE } from "./words";
+
+// A detail goes into the first cell, and a click does what the flags would.
+const NOT_DRAWN: ColumnKind[] = ["detail", "flags"];
 
 export function table({ name, title, columns, rows, folds }: Table, host: Host): HTMLElement {
   const hasBars = columns.map((_, number) => rows.some(({ cells }) => cells[number]?.bar));
   const head = columns.flatMap(({ title: text, kind }, number) => [
-    kind !== "detail" && h("th", { scope: "col", class: kind }, text),
+    !NOT_DRAWN.includes(kind) && h("th", { scope: "col", class: kind }, text),
     hasBars[number] && h("th", { class: "bar" }),
   ]);
 
@@ -21,7 +25,7 @@ export function table({ name, title, columns, rows, folds }: Table, host: Host):
     });
     const drawn = columns.flatMap((column, number) => {
       const cell = cells[number];
-      if (!cell || column.kind === "detail") {
+      if (!cell || NOT_DRAWN.includes(column.kind)) {
         return [];
       }
       const isRepeated =
@@ -33,14 +37,24 @@ export function table({ name, title, columns, rows, folds }: Table, host: Host):
           "td",
           { class: look.filter(Boolean).join(" "), "data-title": column.title },
           cell.mark !== undefined && h("span", { class: "mark" }, cell.mark),
-          content(cell, column, { id, isCurrent, rowName: cells[0]?.text }, host),
+          content(cell, { id, isCurrent, rowName: cells[0]?.text }, host),
           ...(number === 0 ? details : []),
         ),
         hasBars[number] && bar(cell.bar),
       ];
     });
-    // The first cell's action, or else the row's link, takes a click anywhere in the row.
-    const onclick = action ? () => host.act(action) : source && (() => host.reveal(source));
+    // A row's only case or count, or else its link, takes a click anywhere in the row.
+    const onclick = (event: Event) => {
+      const buttons = (event.currentTarget as Element).querySelectorAll<HTMLElement>(
+        ":is([aria-pressed], .count)",
+      );
+      if (buttons.length === 1) {
+        buttons[0]?.focus();
+        buttons[0]?.click();
+      } else if (source) {
+        host.reveal(source);
+      }
+    };
     const look = [isCurrent && "current", emphasized && "emphasized"].filter(Boolean).join(" ");
     return h("tr", { class: look, "data-event": event, onclick }, ...drawn);
   }
@@ -73,12 +87,7 @@ interface Place {
   rowName?: string;
 }
 
-function content(
-  { text, mark, link, action }: Cell,
-  { kind }: Column,
-  place: Place,
-  host: Host,
-): Child {
+function content({ text, mark, link, action }: Cell, place: Place, host: Host): Child {
   const { id, isCurrent, rowName = "" } = place;
   if (link) {
     return sourceButton(id, text, link);
@@ -91,11 +100,16 @@ function content(
     event.stopPropagation();
     host.act(action);
   };
-  const look =
-    kind === "button"
-      ? { class: "secondary", "aria-label": `${text} ${rowName}` }
-      : { "aria-pressed": String(isCurrent) };
-  return h("button", { id, onclick, ...look }, text);
+  const looks: Record<Action["type"], Attributes> = {
+    apply: { class: "secondary", "aria-label": `${text} ${rowName}` },
+    case: { "aria-pressed": String(isCurrent) },
+    replay: {
+      class: "link count",
+      title: SHOW_ONE,
+      "aria-label": `${rowName}: ${text}. ${SHOW_ONE}`,
+    },
+  };
+  return h("button", { id, onclick, ...looks[action.type] }, text);
 }
 
 /** Where room is short the file's name is cut, and never the line. */

@@ -32,8 +32,9 @@ function visible(shapes: Shape[]): Shape[] {
 
 /** A picture of the trace, which holds the same for keyboards and screen readers. */
 export function timeline(events: EventReport[], pick: (event: number) => void): HTMLElement {
-  const { lanes, jumps, end } = chartOf(events);
-  const share = (ms: number) => `${(100 * ms) / (end || 1)}%`;
+  const { lanes, jumps, start, end } = chartOf(events);
+  const share = (ms: number) => `${(100 * ms) / (end - start || 1)}%`;
+  const place = (at: number) => share(at - start);
   const explained = (event: number) => ({
     title: `${duration(events[event]?.at_ms ?? 0)}: ${events[event]?.reason ?? ""}`,
     onclick: () => pick(event),
@@ -56,7 +57,7 @@ export function timeline(events: EventReport[], pick: (event: number) => void): 
   }
 
   function drawShape(shape: Shape): HTMLElement {
-    const style = { left: share(shape.from), width: share(shape.until - shape.from) };
+    const style = { left: place(shape.from), width: share(shape.until - shape.from) };
     const isStopped = events[shape.event]?.error === "interrupted";
     const look = `shape ${shape.kind} ${isStopped ? "stopped" : shape.tone}`;
     return h("div", { class: look, style, ...explained(shape.event) }, h("span", {}, label(shape)));
@@ -64,7 +65,7 @@ export function timeline(events: EventReport[], pick: (event: number) => void): 
 
   function drawJump({ kind, at, fromLane, toLane, event }: Jump): HTMLElement {
     const style = {
-      left: share(at),
+      left: place(at),
       top: `calc(${Math.min(fromLane, toLane) + 1} * var(--lane) - var(--bar) / 2)`,
       height: `calc(${Math.abs(toLane - fromLane)} * var(--lane))`,
     };
@@ -82,8 +83,8 @@ export function timeline(events: EventReport[], pick: (event: number) => void): 
   const plot = h(
     "div",
     { class: "plot" },
-    ...ticks(end).map((at) =>
-      h("div", { class: "tick", style: { left: share(at) } }, h("span", {}, duration(at))),
+    ...ticks(start, end).map((at) =>
+      h("div", { class: "tick", style: { left: place(at) } }, h("span", {}, duration(at))),
     ),
     ...lanes.map(({ shapes }) => h("div", { class: "lane" }, ...visible(shapes).map(drawShape))),
     ...jumps.map(drawJump),
@@ -91,7 +92,7 @@ export function timeline(events: EventReport[], pick: (event: number) => void): 
   const legend = LEGEND.filter(([look]) => plot.querySelector(`.${look.replace(" ", ".")}`)).map(
     ([look, text, meaning]) => h("span", {}, h("i", { class: look }, text), meaning),
   );
-  const summary = `A timeline of ${duration(end)}. The trace below tells the same in words.`;
+  const summary = `A timeline from ${duration(start)} to ${duration(end)}. The trace below tells the same in words.`;
   return h(
     "figure",
     { class: "timeline-room", role: "img", "aria-label": summary },

@@ -1,4 +1,20 @@
-/** The times and names of the timeline, which chooses its own ticks and labels. */
+/** The words of the timeline and the form, which the page draws without the server. */
+
+import type { Fault } from "../commands";
+import type { Objective } from "../objective";
+
+export const SHOW_ONE = "Show one such request";
+
+export function faultsInWords(faults: Fault[]): string {
+  return faults.map(({ on, error }) => [on, error].filter(Boolean).join(" ")).join(", ");
+}
+
+/** `served_by` and `billing` give "served by: billing". */
+export function expectationInWords(key: string, value: Objective[string] = ""): string {
+  const values =
+    typeof value === "object" ? Object.entries(value).map((each) => each.join(" ")) : [value];
+  return `${key.replaceAll("_", " ")}: ${values.join(", ")}`;
+}
 
 export function duration(ms: number): string {
   if (ms > 0 && ms < 1000) {

@@ -12,6 +12,7 @@ from intentlang_ls.reports.agentspec import BASIS
 from intentlang_ls.reports.assumptions import assumed
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
+from intentlang_ls.reports.layouts.scenarios import deciding_parts
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
@@ -63,6 +64,7 @@ def _scope(users: list[ScenarioReport], total: int) -> str:
 
 
 def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
+    yield from render_parts(deciding_parts(report), folder=file.source.parent).splitlines()
     yield from (printable(describe_mismatch(each)) for each in report.mismatches or ())
     if report.undecided:
         yield f"undecided: {', '.join(report.undecided)}"
@@ -116,6 +118,7 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
 
 def _failure_lines(report: ScenarioReport) -> Iterator[str]:
     yield from map(describe_mismatch, report.mismatches or ())
+    yield from (item.text for part in deciding_parts(report) for item in part.items)
     if forecast := report.forecast:
         yield forecast_summary(forecast)
         for cause in forecast.causes[:1]:

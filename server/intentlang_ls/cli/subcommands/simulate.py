@@ -44,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_scenario_flags(parser)
     add_output_format(parser, ["text", "markdown", "json"])
     add_switch(parser, "--compare", "run all runtimes side by side")
+    add_switch(parser, "--as-judged", "replay one run as --expect has drawn it, without a verdict")
     add_switch(parser, "--record", "add the run's failures to the history")
     parser.add_argument("--save", metavar="NAME", help="append the run to the scenario file")
     parser.add_argument(
@@ -58,7 +59,7 @@ def run(arguments: Namespace) -> Status:
     keeps = arguments.record or arguments.save is not None
     if arguments.compare and keeps:
         raise UserError("--compare makes several runs, so it cannot go with --save or --record")
-    dry_run, source = dry_run_of(arguments), absolute(arguments.file)
+    dry_run, source = _dry_run_of(arguments), absolute(arguments.file)
     if arguments.save is not None:
         guard_output(scenario_path(source), "--save", UserFile.SCENARIOS)
     if arguments.record:
@@ -83,6 +84,15 @@ def run(arguments: Namespace) -> Status:
         note(line)
     # An objective is often saved before it is met, and then the saving has succeeded.
     return answer.status if arguments.save is None else Status.FINE
+
+
+def _dry_run_of(arguments: Namespace) -> DryRun:
+    if not arguments.as_judged:
+        return dry_run_of(arguments)
+    dry_run = dry_run_of(Namespace(**vars(arguments) | {"expect": None}))
+    if dry_run.scenario.is_forecast:
+        raise UserError("--as-judged replays one run, so it needs --runs 1 or --trace")
+    return dry_run.without_placeholders()
 
 
 class _Answer(NamedTuple):

@@ -10,7 +10,7 @@ from lsprotocol import types
 from intentlang_ls.commands.dry_run import DryRun, prepare
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.origin import Input, InvalidInput, Origin
-from intentlang_ls.common.config.value_types import Text, ValueType
+from intentlang_ls.common.config.value_types import Boolean, Text, ValueType
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.lsp.background import in_background
@@ -57,7 +57,8 @@ class CommandCall:
 
     def scenario(self, *own_keys: str) -> Scenario:
         """Reads all keys but `own_keys`. Faults and traffic may be spelt as their flags are."""
-        values = {k: v.value for k, v in self.argument.entries() if k not in ("uri", *own_keys)}
+        skipped = "uri", "as_judged", *own_keys
+        values = {key: each.value for key, each in self.argument.entries() if key not in skipped}
         if isinstance(faults := values.pop("faults", values.get("fault")), list):
             faults = [FaultType().from_text(f) if isinstance(f, str) else f for f in faults]
         if isinstance(traffic := values.get("traffic"), str):
@@ -73,7 +74,9 @@ class CommandCall:
     def prepare(self, scenario: Scenario) -> DryRun:
         file, workspace = self.file, self.session.workspace
         workspace.indexer.load_importers(file)
-        return prepare(workspace.sources, file, scenario)
+        dry_run = prepare(workspace.sources, file, scenario)
+        is_as_judged = self.option("as_judged", Boolean(), False)
+        return dry_run.without_placeholders() if is_as_judged else dry_run
 
     def scenario_file(self) -> ScenarioFile:
         """Reads the argument's `text` if it has one, and else the file."""

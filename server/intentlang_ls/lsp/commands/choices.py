@@ -5,7 +5,7 @@ from intentlang_ls.common.config.value_types import ListOf, MapOf, Text
 from intentlang_ls.lsp.commands.call import CommandCall
 from intentlang_ls.profiling.profiler import names_in, priced_draft
 from intentlang_ls.profiling.toml_text import profile_toml
-from intentlang_ls.reports.choices import choices
+from intentlang_ls.reports.choices import OpenRoute, choices
 from intentlang_ls.reports.json_data import to_json
 from intentlang_ls.reports.links import Linker
 from intentlang_ls.reports.types.forms import Outline
@@ -15,11 +15,12 @@ from intentlang_ls.workspace.subjects import program_for
 
 
 async def describe(call: CommandCall) -> object:
-    dry_run = call.prepare(call.scenario())
+    dry_run = call.prepare(call.scenario("expect"))
     program = program_for(call.session.workspace.sources, call.file, dry_run.scenario.subject)
     environments = [each.name for each in program.all("environment")]
     runtime = call.session.runtime_of(call.file) or DEFAULT_RUNTIME
-    return to_json(choices(dry_run.plan, environments, runtime, Linker(dry_run.folder)))
+    open_route = OpenRoute.of(dry_run.scenario, call.expectations)
+    return to_json(choices(dry_run.plan, open_route, environments, runtime, Linker(dry_run.folder)))
 
 
 async def outline(call: CommandCall) -> object:
@@ -28,9 +29,10 @@ async def outline(call: CommandCall) -> object:
     workspace.indexer.load_importers(file)
     folders = workspace.membership.folders
     sources = workspace.sources
-    names = names_by_kind(program_for(sources, file, scenario.subject), scenario.environment)
-    before = call.option("before", MapOf(Text(), ListOf(Text())), {})
     profiles = profiles_near(file.path.parent, folders, sources.file_system) if file.path else []
+    program = program_for(sources, file, scenario.subject)
+    names = names_by_kind(program, scenario.environment) | {"profile": profiles}
+    before = call.option("before", MapOf(Text(), ListOf(Text())), {})
     return to_json(Outline(names=names, renames=list(renames(before, names)), profiles=profiles))
 
 

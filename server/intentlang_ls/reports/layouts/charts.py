@@ -1,18 +1,27 @@
 """Lays out a forecast's charts: how long its requests take, and its load over time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import ceil
 from typing import TypeVar
 
 from intentlang_ls.common.durations import format_duration
-from intentlang_ls.reports.parts import Cell, Chart, ColumnKind, Plot, Series
-from intentlang_ls.reports.tables import Field, tabulate
-from intentlang_ls.reports.types.forecasts import HistogramBin, SampleReport, SliceReport
+from intentlang_ls.common.text import shorten
+from intentlang_ls.reports.parts import Cell, Chart, ColumnKind, Period, Plot, Replay, Series
+from intentlang_ls.reports.tables import Field, opening, tabulate
+from intentlang_ls.reports.types.forecasts import (
+    HistogramBin,
+    OutageReport,
+    SampleReport,
+    SliceReport,
+)
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
 
 T = TypeVar("T")
+Span = TypeVar("Span", HistogramBin, SliceReport)
 
+_NUMBER = ColumnKind.NUMBER
 _HISTOGRAM_WIDTH = 40
 _LOAD_WIDTH = 24
 _MOST_LABELS = 6
@@ -38,18 +47,16 @@ def histogram_chart(report: SampleReport) -> Chart:
     fields: list[Field[HistogramBin]] = [
         Field("Time", span),
         _count("Requests" if report.requests > report.runs else "Runs", lambda each: each.runs),
+        Field("Degraded", lambda each: _lost(each.degraded, each.examples.degraded), _NUMBER),
+        Field("Failed", lambda each: _lost(each.failures, each.examples.failed), _NUMBER),
         Field(f"{answers}  ░ failed", bar, ColumnKind.TEXT_BAR),
     ]
-    series = [
-        Series("full", Tone.GOOD, list(map(full, bins))),
-        Series("degraded", Tone.DEGRADED, [each.degraded for each in bins]),
-        Series("failed", Tone.BAD, [each.failures for each in bins]),
-    ]
+    series = _answer_series(bins, full, lambda each: each.failures)
     plot = _plot("Requests by their time", series, bins)
     return Chart(tabulate("histogram", bins, fields), [plot], _labels(bins))
 
 
-def load_chart(slices: list[SliceReport]) -> Chart:
+def load_chart(slices: list[SliceReport], outages: Sequence[OutageReport]) -> Chart:
     scale = _LOAD_WIDTH / max(1, *(each.calls for each in slices))
 
     def full(each: SliceReport) -> int:
@@ -66,27 +73,61 @@ def load_chart(slices: list[SliceReport]) -> Chart:
         Field("From", lambda each: format_duration(each.from_ms)),
         _count("Requests", lambda each: each.requests),
         _count("Full", full),
-        _count("Degraded", lambda each: each.degraded),
-        _count("Failed", unanswered),
+        Field("Degraded", lambda x: opening(f"{x.degraded:,}", x.examples.degraded), _NUMBER),
+        Field("Failed", lambda x: opening(f"{unanswered(x):,}", x.examples.failed), _NUMBER),
         _count("Calls", lambda each: each.calls),
         _count("Refused", lambda each: each.refused),
         Field("█ admitted  ░ refused", bar, ColumnKind.TEXT_BAR),
+        Field("Outage", lambda each: ", ".join(_changes_in(each, outages))),
     ]
-    requests = [
-        Series("full", Tone.GOOD, list(map(full, slices))),
-        Series("degraded", Tone.DEGRADED, [each.degraded for each in slices]),
-        Series("failed", Tone.BAD, list(map(unanswered, slices))),
-    ]
+    requests = _answer_series(slices, full, unanswered)
     calls = [
         Series("admitted", Tone.PLAIN, [each.calls - each.refused for each in slices]),
         Series("refused by a limit", Tone.BAD, [each.refused for each in slices]),
     ]
     plots = [_plot("Requests over time", requests, slices), _plot("Calls over time", calls, slices)]
-    return Chart(tabulate("load", slices, fields), plots, _labels(slices))
+    end = slices[-1].until_ms
+    periods = [_period(each, end) for each in outages if each.from_ms < end]
+    return Chart(tabulate("load", slices, fields), plots, _labels(slices), periods or None)
+
+
+def _changes_in(span: SliceReport, outages: Iterable[OutageReport]) -> Iterator[str]:
+    for outage in outages:
+        for verb, at in ("begins", outage.from_ms), ("ends", outage.until_ms):
+            if at is not None and span.from_ms <= at < span.until_ms:
+                when = "" if at == span.from_ms else f" at {format_duration(at)}"
+                yield f"{shorten(outage.fault)} {verb}{when}"
+
+
+def _period(outage: OutageReport, end_ms: int) -> Period:
+    until = format_duration(outage.until_ms) if outage.until_ms else "the end"
+    text = f"{shorten(outage.fault)}, from {format_duration(outage.from_ms)} until {until}"
+    return Period(text, outage.from_ms / end_ms, min(outage.until_ms or end_ms, end_ms) / end_ms)
+
+
+def _answer_series(
+    spans: Sequence[Span], full: Callable[[Span], int], failed: Callable[[Span], int]
+) -> list[Series]:
+    def replays(examples: Iterable[ReplayKeys | None]) -> list[Replay | None]:
+        return [Replay(each) if each else None for each in examples]
+
+    degraded = [each.degraded for each in spans]
+    return [
+        Series("full", Tone.GOOD, list(map(full, spans))),
+        Series("degraded", Tone.DEGRADED, degraded, replays(x.examples.degraded for x in spans)),
+        Series(
+            "failed", Tone.BAD, list(map(failed, spans)), replays(x.examples.failed for x in spans)
+        ),
+    ]
+
+
+def _lost(count: int, example: ReplayKeys | None) -> Cell:
+    """Returns an empty cell for none, so that a column of those is left out."""
+    return opening(f"{count:,}" if count else "", example)
 
 
 def _count(title: str, count: Callable[[T], int]) -> Field[T]:
-    return Field(title, lambda each: f"{count(each):,}", ColumnKind.NUMBER)
+    return Field(title, lambda each: f"{count(each):,}", _NUMBER)
 
 
 def _text_bar(solid: int, shaded: int, faint: int, scale: float) -> str:

@@ -9,9 +9,10 @@ from intentlang_ls.reports.layouts.cases import NO_END, outcome_cell
 from intentlang_ls.reports.layouts.objectives import verdict_tone
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.parts import Cell, Table
-from intentlang_ls.reports.tables import marked, table_of
+from intentlang_ls.reports.tables import marked, opening, table_of
 from intentlang_ls.reports.types.forecasts import SampleReport
 from intentlang_ls.reports.types.objectives import JudgedRun
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.runs import TraceReport
 from intentlang_ls.scenario.runtime_names import RuntimeName
 
@@ -58,10 +59,14 @@ def _trace_figures(report: TraceReport) -> _Figures:
 
 
 def _forecast_figures(report: SampleReport) -> _Figures:
+    def share(count: int, example: ReplayKeys | None) -> Cell:
+        under_runtime = replace(example, runtime=report.runtime) if example else None
+        return opening(percent(count / report.requests), under_runtime)
+
     return {
         "Full": percent(report.full_rate),
-        "Degraded": percent(report.degraded_rate),
-        "Failed": percent(report.counts.unanswered / report.requests),
+        "Degraded": share(report.counts.degraded, report.examples.degraded),
+        "Failed": share(report.counts.unanswered, report.examples.failed),
         **{name: format_duration(report.percentiles_ms[name]) for name in ("p50", "p95", "p99")},
         "Mean cost": money(report.cost.mean) if report.cost else "",
     }

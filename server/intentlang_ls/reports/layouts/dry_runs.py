@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from intentlang_ls.reports.agentspec import basis_parts
-from intentlang_ls.reports.assumptions import closing_parts
+from intentlang_ls.reports.assumptions import closing_parts, other_notes
 from intentlang_ls.reports.layouts.cases import cases_parts
 from intentlang_ls.reports.layouts.comparisons import comparison_table
 from intentlang_ls.reports.layouts.forecasts import forecast_parts
@@ -43,7 +43,10 @@ def run_parts(run: JudgedRun, most_events: int | None = None) -> Iterator[Part]:
         yield from forecast_parts(result)
     else:
         yield from trace_parts(result, most_events)
-    yield from closing_parts(result.notes, result.assumptions)
+    # A reason for being undecided has already told its assumption.
+    reasons = " ".join(objective.reasons if objective else ())
+    untold = [each for each in result.assumptions if each.statement not in reasons]
+    yield from closing_parts(other_notes(result.notes, result.assumptions), untold)
     yield from basis_parts(result.runtime)
 
 

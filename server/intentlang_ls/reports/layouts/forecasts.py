@@ -1,7 +1,7 @@
 """Lays the figures of many requests out."""
 
-import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from intentlang_ls.common.durations import format_duration
@@ -22,8 +22,10 @@ from intentlang_ls.reports.parts import (
     Table,
     Verdict,
 )
-from intentlang_ls.reports.tables import Field, marked, tabulate
+from intentlang_ls.reports.replays import replay_flags
+from intentlang_ls.reports.tables import Field, marked, opening, tabulate
 from intentlang_ls.reports.types.forecasts import CauseReport, SampleReport
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.tones import Tone
 
 _MOST_CAUSES = 8
@@ -35,6 +37,7 @@ class _Share(NamedTuple):
     name: str
     tone: Tone
     share: float
+    example: ReplayKeys | None
     requests: int | None = None
     agents: str = ""
 
@@ -43,12 +46,13 @@ def forecast_parts(report: SampleReport) -> Iterator[Part]:
     yield Verdict(report.verdict, report.tone)
     yield from agentspec_parts(report.on_agentspec)
     yield answers_table(report)
-    if report.failing_seed is not None:
-        yield _replay_button(report, report.failing_seed)
+    for word, keys in ("degraded", report.examples.degraded), ("failing", report.examples.failed):
+        if keys:
+            yield Button(f"Show a {word} run", Replay(keys), replay_flags(keys))
     if report.series:
-        yield load_chart(report.series)
+        yield load_chart(report.series, report.outages or [])
     if report.causes:
-        yield causes_table(report.causes)
+        yield causes_table(report.causes, has_flags=True)
     yield from time_figures(report)
     yield histogram_chart(report)
     yield from cost_parts(report)
@@ -77,11 +81,14 @@ def forecast_summary(report: SampleReport) -> str:
 
 def answers_table(report: SampleReport) -> Table:
     kinds = (
-        ("full", Tone.GOOD, report.counts.full),
-        ("degraded", Tone.DEGRADED, report.counts.degraded),
-        ("failed", Tone.BAD, report.counts.unanswered),
+        ("full", Tone.GOOD, report.counts.full, None),
+        ("degraded", Tone.DEGRADED, report.counts.degraded, report.examples.degraded),
+        ("failed", Tone.BAD, report.counts.unanswered, report.examples.failed),
     )
-    shares = [_Share(name, tone, count / report.requests, count) for name, tone, count in kinds]
+    shares = [
+        _Share(name, tone, count / report.requests, example, count)
+        for name, tone, count, example in kinds
+    ]
     return _shares_table("answers", "Answers", shares)
 
 
@@ -89,15 +96,18 @@ def cause_name(cause: CauseReport) -> str:
     return f"{shorten(cause.target)} {cause.error}" if cause.target else cause.error
 
 
-def causes_table(causes: list[CauseReport]) -> Table:
+def causes_table(causes: list[CauseReport], *, has_flags: bool = False) -> Table:
+    """With `has_flags`, it tells what to add to the command line to see a request of each row."""
     shares = [
-        _Share(cause_name(each), Tone.PLAIN, each.share, each.requests, ", ".join(each.agents))
-        for each in causes[:_MOST_CAUSES]
+        _Share(cause_name(x), Tone.PLAIN, x.share, x.example, x.requests, ", ".join(x.agents))
+        for x in causes[:_MOST_CAUSES]
     ]
     if rest := causes[_MOST_CAUSES:]:
         requests, share = sum(each.requests for each in rest), sum(each.share for each in rest)
-        shares.append(_Share(counted(len(rest), "other"), Tone.PLAIN, share, requests))
-    return _shares_table("causes", "No full answer, first because of", shares)
+        shares.append(
+            _Share(counted(len(rest), "other"), Tone.PLAIN, share, rest[0].example, requests)
+        )
+    return _shares_table("causes", "No full answer, first because of", shares, has_flags=has_flags)
 
 
 def time_figures(report: SampleReport) -> Iterator[Figures]:
@@ -122,46 +132,42 @@ def cost_parts(report: SampleReport) -> Iterator[Part]:
             )
 
 
-def _replay_button(report: SampleReport, seed: int) -> Button:
-    """Returns a button that opens the failing run, or one request of its traffic."""
-    keys: dict[str, int | dict[str, str]] = {"seed": seed, "runs": 1}
-    if report.failing_request:
-        keys["trace"] = report.failing_request
-    flags = [f"--{key} {value}" for key, value in keys.items()]
-    if route := report.failing_route:
-        keys["route"] = route
-        flags += (f"--route {shlex.quote('='.join(each))}" for each in route.items())
-    return Button("Show a failing run", Replay(keys), " ".join(flags))
-
-
 def _outcomes_table(report: SampleReport) -> Table:
     # An agent's share counts its full and its degraded answers together.
     served = Tone.GOOD
     if report.counts.degraded:
         served = Tone.PLAIN if report.counts.full else Tone.DEGRADED
-    kinds = ("served by", served, report.served_by), ("fails with", Tone.BAD, report.errors)
+    kinds = (
+        ("served by", served, report.served_by, report.stop_gap_examples),
+        ("fails with", Tone.BAD, report.errors, report.error_examples),
+    )
     shares = [
-        _Share(f"{verb} {shorten(name)}", tone, share)
-        for verb, tone, by_name in kinds
+        _Share(f"{verb} {shorten(name)}", tone, share, examples.get(name))
+        for verb, tone, by_name, examples in kinds
         for name, share in by_name.items()
     ]
     return _shares_table("outcomes", "Outcomes", shares)
 
 
-def _shares_table(name: str, title: str, shares: list[_Share]) -> Table:
+def _shares_table(name: str, title: str, shares: list[_Share], *, has_flags: bool = False) -> Table:
     def label(row: _Share) -> Cell | str:
         return row.name if row.tone is Tone.PLAIN else marked(row.tone, row.name)
 
-    def requests(row: _Share) -> str:
-        return "" if row.requests is None else f"{row.requests:,}"
+    def requests(row: _Share) -> Cell | str:
+        return "" if row.requests is None else opening(f"{row.requests:,}", row.example)
 
     def of_all(row: _Share) -> Cell:
-        return Cell(percent(row.share), bar=Bar(row.share, row.tone))
+        example = row.example if row.requests is None else None
+        return replace(opening(percent(row.share), example), bar=Bar(row.share, row.tone))
+
+    def flags(row: _Share) -> str:
+        return replay_flags(row.example) if has_flags and row.example else ""
 
     fields: list[Field[_Share]] = [
         Field(title, label),
         Field("In", lambda row: shorten(row.agents), ColumnKind.DETAIL),
         Field("Requests", requests, ColumnKind.NUMBER),
         Field("Of all", of_all, ColumnKind.NUMBER),
+        Field("Show one with", flags, ColumnKind.FLAGS),
     ]
     return tabulate(name, shares, fields)

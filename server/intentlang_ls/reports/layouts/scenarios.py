@@ -14,9 +14,9 @@ from intentlang_ls.reports.layouts.forecasts import (
     time_figures,
 )
 from intentlang_ls.reports.layouts.objectives import checks_table, verdict_tone
-from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
+from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, step_item, trace_table
 from intentlang_ls.reports.numbers import percent
-from intentlang_ls.reports.parts import Part, Section, Sentence, Verdict
+from intentlang_ls.reports.parts import ItemList, Part, Section, Sentence, Verdict
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.reports.types.tones import MARKS, Tone
 
@@ -25,6 +25,7 @@ def scenario_parts(report: ScenarioReport) -> Iterator[Part]:
     remark = "" if report.undecided else scenario_remark(report)
     status = ", ".join(filter(None, [f"{report.name}: {status_word(report)}", remark]))
     yield Verdict(status, status_tone(report))
+    yield from deciding_parts(report)
     yield from agentspec_parts(report.on_agentspec)
     yield from _judged_parts(report)
     if not report.checks:
@@ -36,7 +37,7 @@ def scenario_parts(report: ScenarioReport) -> Iterator[Part]:
             yield causes_table(forecast.causes)
         yield from time_figures(forecast)
         yield from cost_parts(forecast)
-    yield from failure_parts(report)
+    yield from _evidence_parts(report)
     yield from _caveats(report)
     yield from basis_parts(report.runtime)
 
@@ -54,6 +55,7 @@ def review_parts(reports: Mapping[str, Sequence[ScenarioReport]]) -> Iterator[Pa
 def _review_section(report: ScenarioReport) -> Section:
     tone = status_tone(report)
     parts: list[Part] = [Verdict(f"{MARKS[tone]} {status_word(report)}", tone)]
+    parts += deciding_parts(report)
     if report.forecast:
         parts.append(Sentence(report.forecast.verdict))
     parts += agentspec_parts(report.on_agentspec)
@@ -96,7 +98,18 @@ def tally(reports: Iterable[ScenarioReport]) -> str:
 
 
 def failure_parts(report: ScenarioReport) -> Iterator[Part]:
-    """Yields what was expected in vain, and the run that shows it. A pass has neither."""
+    """Yields the deciding step, what was expected in vain, and the run. A pass has none."""
+    yield from deciding_parts(report)
+    yield from _evidence_parts(report)
+
+
+def deciding_parts(report: ScenarioReport) -> Iterator[ItemList]:
+    if report.result and report.deciding_event is not None:
+        lead = "One run was decided" if report.forecast else "Decided"
+        yield ItemList([step_item(lead, report.result.events[report.deciding_event])])
+
+
+def _evidence_parts(report: ScenarioReport) -> Iterator[Part]:
     if report.mismatches:
         yield Sentence("; ".join(map(describe_mismatch, report.mismatches)))
     if trace := report.result:

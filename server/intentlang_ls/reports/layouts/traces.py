@@ -10,6 +10,7 @@ from intentlang_ls.reports.numbers import money
 from intentlang_ls.reports.parts import (
     Cell,
     ColumnKind,
+    ListItem,
     Part,
     RunPath,
     Sentence,
@@ -54,6 +55,14 @@ def trace_table(events: list[EventReport]) -> Table:
     table = tabulate("trace", shown.values(), fields)
     rows = [replace(row, event=number) for number, row in zip(shown, table.rows, strict=True)]
     return replace(table, rows=rows, title="Trace", folds=True)
+
+
+def step_item(lead: str, event: EventReport) -> ListItem:
+    """Returns one step as a sentence that starts with `lead`, with what caused the step."""
+    place = f" in {_actor(event)}" if _actor(event) else ""
+    cause = "" if event.source or not (words := _cause(event)) else f" ({words})"
+    text = f"{lead} at {format_duration(event.at_ms)}{place}: {event.reason}{cause}"
+    return ListItem(text, link=event.source)
 
 
 def shown_events(report: TraceReport) -> list[EventReport]:

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from intentlang_ls.reports.json_data import optional
 from intentlang_ls.reports.types.agentspec import AgentSpecReport
 from intentlang_ls.reports.types.assumptions import AssumptionReport
+from intentlang_ls.reports.types.replays import ReplayKeys
 from intentlang_ls.reports.types.tones import Tone
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleReport:
+    """One degraded and one failed request of some that are counted, where there is any."""
+
+    degraded: ReplayKeys | None = optional()
+    failed: ReplayKeys | None = optional()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +26,7 @@ class HistogramBin:
     runs: int
     failures: int
     degraded: int
+    examples: ExampleReport
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +67,7 @@ class CauseReport:
     share: float
     requests: int
     agents: list[str]
+    example: ReplayKeys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +81,16 @@ class SliceReport:
     degraded: int
     calls: int
     refused: int
+    examples: ExampleReport
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutageReport:
+    """A fault that begins or ends during the traffic. Without `until_ms` it lasts to the end."""
+
+    fault: str
+    from_ms: int
+    until_ms: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,11 +117,16 @@ class SampleReport:
     full_interval: list[float]
     degraded_rate: float
     counts: AnswerCounts
+    examples: ExampleReport
+    # A failed request for each of the `errors`, and a degraded one for each agent that gives such.
+    error_examples: dict[str, ReplayKeys]
+    stop_gap_examples: dict[str, ReplayKeys]
     answered_percentiles_ms: dict[str, int] | None
     calls: dict[str, float]
     cost: CostReport | None
     causes: list[CauseReport]
     series: list[SliceReport] | None = optional()
+    outages: list[OutageReport] | None = optional()
     runtime: str
     on_agentspec: AgentSpecReport | None = optional()
     missed_faults: list[str]

@@ -15,10 +15,11 @@ class TargetChoice:
 
 @dataclass(frozen=True, kw_only=True)
 class RouteChoice:
-    """A router and its delegates, of which the first is the default."""
+    """A router and its delegates, and in words what it does where the scenario names none."""
 
     agent: str
     delegates: list[str]
+    default: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,6 +53,8 @@ class ScenarioReport(ScenarioListing):
     mismatches: list[MismatchReport] | None = optional()
     seed: int | None = optional()
     result: TraceReport | None = optional()
+    # The index of the event of `result` that decided the failure, where one did.
+    deciding_event: int | None = optional()
     # Whether any request got a degraded answer.
     degraded: bool | None = optional()
     # The figures of a scenario with many runs or traffic.

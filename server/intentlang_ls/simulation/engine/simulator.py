@@ -128,9 +128,7 @@ class _LoadGenerator:
         chain.emit(None, RequestSent(None))
         result = request.result((yield from self._ask(clock, chain)))
         assert series
-        arrival = series.at(request.started)
-        arrival.outcomes[result.outcome] += 1
-        arrival.degraded += result.is_degraded
+        series.at(request.started).count(result.id, result.outcome, is_degraded=result.is_degraded)
         if request.number == self._only:
             self._results.append(result)
         self._observe(result)
