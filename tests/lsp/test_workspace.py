@@ -19,7 +19,7 @@ PULLING = {
 }
 WARNED = HEADER + agent("a", 'on_error "retry"')
 WARNING = ["retry-without-max-retries"]
-MAIN = HEADER + 'import "./team"\n' + agent("b", model="claude")
+MAIN = HEADER + 'import "./team"\n' + agent("b", model="o3")
 TEAM = 'package "p"\n' + falls_back("a", "b")
 
 
