@@ -169,3 +169,10 @@ def test_the_markdown_report_has_the_objective_the_runtimes_and_the_strategies(r
     report = Path(message["message"].partition(" is in ")[2]).read_text()
     for words in "| Full answers | at least 95% | ✗", "guards of a", "## Strategies", "| Refused |":
         assert words in report
+
+
+@pytest.mark.slow
+def test_a_forecast_that_needs_several_cores_answers_while_the_editor_is_silent(rpc, desk):
+    """On Windows a worker would wait for the server's read of standard input to end."""
+    del desk["traffic"]
+    assert rpc.command("simulate", **desk, runs=20_000)["result"]["runs"] == 20_000

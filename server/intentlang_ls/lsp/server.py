@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcInternalError
@@ -58,6 +58,24 @@ def _leave_working_directory() -> Path:
     return left
 
 
+def _take_input() -> BinaryIO:
+    """Returns standard input, and leaves the null device in its place.
+
+    On Windows a child process does not start while its parent waits on the input that they share.
+    """
+    incoming = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return incoming
+
+
+def _take_output() -> BinaryIO:
+    """Returns standard output, and sends a stray `print` to standard error instead."""
+    outgoing = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return outgoing
+
+
 class Server(LanguageServer):
     """Serves one editor on standard input and output, for as long as that editor lives."""
 
@@ -77,11 +95,8 @@ class Server(LanguageServer):
         self.protocol.register(types.EXIT, lambda _: self._exit())
 
     async def run(self) -> None:
-        # One stray `print` would break the protocol, so the protocol gets the stream to itself.
-        outgoing = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         asyncio.get_running_loop().set_exception_handler(self._on_loop_error)
-        self.protocol.listen(sys.stdin.buffer, outgoing, on_end=self._exit)
+        self.protocol.listen(_take_input(), _take_output(), on_end=self._exit)
         while _is_alive(self.process_id):
             await asyncio.sleep(_CLIENT_CHECK_S)
             collect_if_quick()
