@@ -27,5 +27,5 @@ class Memory(FileSystem):
     def is_link(self, path):
         return False
 
-    def identity(self, path):
-        return str(path)
+    def real_path(self, path):
+        return path

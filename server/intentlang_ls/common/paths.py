@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from intentlang_ls.common.letter_case import as_stored, folded
+
 
 class PathBase:
     """Where relative paths start, which by default is the working directory."""
@@ -48,9 +50,14 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(whole))  # noqa: PTH100
 
 
+def real_path(path: Path) -> Path:
+    """Returns where a path leads through any links, in the letter case that the disk has."""
+    return as_stored(Path(os.path.realpath(path)))
+
+
 def identity(path: Path) -> str:
     """Returns a key that is the same for every spelling of one file."""
-    return os.path.normcase(os.path.realpath(path))
+    return folded(os.path.realpath(path))
 
 
 def relative(path: Path, folder: Path | None = None) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from intentlang_ls.common.letter_case import folded
 from intentlang_ls.model.imports import candidate_paths, spelling_of
 from intentlang_ls.model.project import Project
 from intentlang_ls.rules.rule import Edit
@@ -13,8 +14,12 @@ Moves = Mapping[Path, Path]
 
 
 def moved(path: Path, moves: Moves) -> Path:
-    old = next((each for each in (path, *path.parents) if each in moves), None)
-    return moves[old] / path.relative_to(old) if old else path
+    """Returns where the moves take a path, which may be in another letter case than theirs."""
+    new_paths = {folded(str(old)): new for old, new in moves.items()}
+    for each in path, *path.parents:
+        if new := new_paths.get(folded(str(each))):
+            return new / path.relative_to(each)
+    return path
 
 
 def import_edits(project: Project, moves: Moves) -> Iterator[Edit]:

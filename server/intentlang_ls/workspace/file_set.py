@@ -1,6 +1,5 @@
 """Turns the paths on a command line into the files to work on and the project around them."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from glob import glob
@@ -64,20 +63,18 @@ class FileSet:
             files = self._search(path, suffix) if is_folder else [path]
             found += files
             if not force_exclude and (
-                not is_folder
-                or _is_excluded(lenient, Path(self.file_system.identity(path)), is_folder)
+                not is_folder or _is_excluded(lenient, self.file_system.real_path(path), is_folder)
             ):
                 insisted_on.update(files)
         # Links go first, so that a file's real name is its last.
         found.sort(key=self.file_system.is_link, reverse=True)
-        names_of: defaultdict[str, list[Path]] = defaultdict(list)
+        names_of: defaultdict[Path, list[Path]] = defaultdict(list)
         for path in found:
-            names_of[self.file_system.identity(path)].append(path)
+            names_of[self.file_system.real_path(path)].append(path)
         for target, (*others, path) in names_of.items():
             if others:
                 self.other_names[path] = others
-            is_elsewhere = target != os.path.normcase(path)
-            if is_elsewhere and path not in insisted_on and lenient.is_excluded(Path(target)):
+            if target != path and path not in insisted_on and lenient.is_excluded(target):
                 self.read_only.add(path)
         self.paths += sorted(each[-1] for each in names_of.values())
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from intentlang_ls.common import paths
+from intentlang_ls.common.letter_case import as_stored, folded
 from intentlang_ls.workspace import files
 from intentlang_ls.workspace.files import Content
 
@@ -57,8 +58,16 @@ class FileSystem(ABC):
         """Returns whether the path's last name is a symbolic link."""
 
     @abstractmethod
+    def real_path(self, path: Path) -> Path:
+        """Returns where a path leads through any links, in the letter case that is stored."""
+
     def identity(self, path: Path) -> str:
-        """Returns the one absolute path that all spellings of a file share, even of a new file."""
+        """Returns the one key that all spellings of a file share, even of a new file."""
+        return folded(str(self.real_path(path)))
+
+    def as_stored(self, path: Path) -> Path:
+        """Returns a path in the letter case that is stored, without following its links."""
+        return path
 
     def exists(self, path: Path) -> bool:
         return self.status(path) is not None
@@ -100,6 +109,12 @@ class Disk(FileSystem):
 
     def is_link(self, path: Path) -> bool:
         return os.path.islink(path)  # noqa: PTH114 - `Path.is_symlink` can raise.
+
+    def as_stored(self, path: Path) -> Path:
+        return as_stored(path)
+
+    def real_path(self, path: Path) -> Path:
+        return paths.real_path(path)
 
     def identity(self, path: Path) -> str:
         return paths.identity(path)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import relative
+from intentlang_ls.common.letter_case import as_stored, ignores_case
+from intentlang_ls.common.paths import real_path, relative
 from intentlang_ls.workspace.file_system import DISK, FileStatus, FileSystem, FolderEntry
 from intentlang_ls.workspace.git import Git
 
@@ -31,7 +32,7 @@ class GitRevision(FileSystem):
     """
 
     def __init__(self, git: Git, commit: str) -> None:
-        self._root = git.root.resolve()
+        self._root = real_path(git.root)
         self._index = self._root / ".git" / "index"
         self._files: dict[Path, _Blob] = {}
         self._links: dict[Path, str] = {}
@@ -74,10 +75,10 @@ class GitRevision(FileSystem):
         return DISK.status(real) if self._is_outside(real) else None
 
     def is_link(self, path: Path) -> bool:
-        return self._link_at(self._resolve(path.parent) / path.name) is not None
+        return self._link_at(self._entry(self._resolve(path.parent), path.name)) is not None
 
-    def identity(self, path: Path) -> str:
-        return os.path.normcase(self._resolve(path))
+    def real_path(self, path: Path) -> Path:
+        return self._resolve(path)
 
     def _add_tree(self, git: Git, commit: str, top: Path) -> None:
         entries = list(git.tree(commit))
@@ -130,11 +131,20 @@ class GitRevision(FileSystem):
             return path
         if path not in self._real_paths:
             folder = self._resolve(path.parent, links_followed)
-            real = folder.parent if path.name == ".." else folder / path.name
+            real = folder.parent if path.name == ".." else self._entry(folder, path.name)
             if links_followed < _MOST_LINKS and (target := self._link_at(real)) is not None:
                 real = self._resolve(folder / target, links_followed + 1)
             self._real_paths[path] = real
         return self._real_paths[path]
+
+    def _entry(self, folder: Path, name: str) -> Path:
+        """Returns what a name in a real folder means, in any case if a checkout would ignore it."""
+        if folder not in self._folders:
+            return as_stored(folder / name)
+        names = self._folders[folder]
+        if name not in names and ignores_case(self._root):
+            name = min((each for each in names if each.lower() == name.lower()), default=name)
+        return folder / name
 
     def _index_bytes(self) -> bytes:
         """Returns an index that tracks every file, so that no ignore pattern hides one."""

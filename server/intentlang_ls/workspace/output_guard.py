@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.paths import identity, relative
+from intentlang_ls.common.paths import real_path, relative
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX, SCENARIO_SUFFIX
 from intentlang_ls.workspace.files import open_regular_file
 from intentlang_ls.workspace.settings import FILE_NAMES
@@ -47,7 +47,7 @@ def guard_output(path: Path, writer: str, made_for: UserFile | None = None) -> N
     is new, in any letter case and behind a symbolic link. Content counts too, since a hard link
     or a profile can have any name.
     """
-    target = Path(identity(path))
+    target = real_path(path)
     for kind, how in (
         (_kind_by_name(path), "is the name of"),
         (_kind_by_name(target), f"leads to {relative(target)}, which is"),

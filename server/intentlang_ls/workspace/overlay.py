@@ -17,7 +17,7 @@ class Overlay(FileSystem):
         self._buffers = {base.identity(path): content for path, content in buffers.items()}
         # These are the entries that saving would create, by the identity of their folder.
         self._new_entries: dict[str, set[FolderEntry]] = {}
-        for path in map(Path, self._buffers):
+        for path in map(base.real_path, buffers):
             for each in path, *path.parents:
                 if not base.exists(each):
                     entries = self._new_entries.setdefault(base.identity(each.parent), set())
@@ -43,6 +43,12 @@ class Overlay(FileSystem):
 
     def is_link(self, path: Path) -> bool:
         return self._base.is_link(path)
+
+    def as_stored(self, path: Path) -> Path:
+        return self._base.as_stored(path)
+
+    def real_path(self, path: Path) -> Path:
+        return self._base.real_path(path)
 
     def identity(self, path: Path) -> str:
         return self._base.identity(path)

@@ -104,7 +104,7 @@ class SettingsFinder:
 
     def is_read_only(self, path: Path) -> bool:
         """Returns whether a file is excluded, or is a link to one that is."""
-        target = Path(self.file_system.identity(path))
+        target = self.file_system.real_path(path)
         # A wrong settings file beside a link's target is no reason to refuse the link.
         lenient = SettingsFinder(self.file_system, lenient=True)
         return self.is_excluded(path) or (target != path and lenient.is_excluded(target))

@@ -98,7 +98,7 @@ class SourceStore:
 
     def reload(self, file: SourceFile) -> bool:
         """Reads a file again and returns True, or drops it if it can no longer be read."""
-        if file.path and self.known(file.path) is file:
+        if file.path and self.known(file.path) is file and self._is_named_as_stored(file.path):
             with suppress(UserError):
                 self.set_text(file, self.read_saved(file, file.path))
                 return True
@@ -132,7 +132,14 @@ class SourceStore:
         return self._files[key]
 
     def _load_import(self, path: Path) -> SourceFile | None:
-        return self._load(path) if self.file_system.is_file(path) else self.known(path)
+        file = self.known(path)
+        if file is None and self.file_system.is_file(path):
+            return self._load(self.file_system.as_stored(path))
+        return file
+
+    def _is_named_as_stored(self, path: Path) -> bool:
+        """Returns False after a rename that changed only the letter case."""
+        return self.file_system.as_stored(path).name == path.name
 
     def _read_now(self, key: str) -> _LastRead:
         """Returns a file's real path and its status now.

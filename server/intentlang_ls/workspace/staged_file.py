@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from typing import BinaryIO, Self
 
+from intentlang_ls.common.paths import real_path
+
 
 class StagedFile:
     """A file's new bytes, stored beside it until they take its place.
@@ -17,7 +19,7 @@ class StagedFile:
     """
 
     def __init__(self, path: Path, data: bytes) -> None:
-        self.target = Path(os.path.realpath(path))
+        self.target = real_path(path)
         self._data = data
         self._temporary = self.target.parent / f".intentlang-{os.urandom(6).hex()}.tmp"
         self.can_rename = True
