@@ -11,6 +11,7 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.signals import deferred_signals
 from intentlang_ls.logs.json_lines import JsonObject, parse_line
 from intentlang_ls.workspace.files import file_error, open_regular_file, write_text
+from intentlang_ls.workspace.folder_lock import folder_lock
 
 MAX_HISTORY_BYTES = 256 * 2**20
 _LIMIT = f"the limit of {MAX_HISTORY_BYTES >> 20} MiB"
@@ -49,13 +50,13 @@ def rewrite_objects(path: Path, objects: Iterable[JsonObject]) -> None:
 
 
 def append_objects(path: Path, objects: Iterable[JsonObject]) -> None:
-    """Appends in one write, which the system does not interleave with that of another process."""
+    """Appends under the folder's lock: on Windows, two appends at once overwrite each other."""
     data = bytearray()
     for each in objects:
         data += f"{json.dumps(each)}\n".encode()
     try:
         _make_ignored_folder(path.parent)
-        with deferred_signals(), path.open("a+b", buffering=0) as stream:
+        with folder_lock(path.parent), deferred_signals(), path.open("a+b", buffering=0) as stream:
             if size := stream.seek(0, os.SEEK_END):
                 stream.seek(size - 1)
                 if stream.read(1) != b"\n":

@@ -15,7 +15,7 @@ from typing import NamedTuple, TextIO, TypeVar, cast
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import identity, relative
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.workspace.files import file_error, open_regular_file
+from intentlang_ls.workspace.files import cause_of, file_error, open_regular_file
 
 # Every other path is absolute, so none equals this one.
 STDIN = Path("-")
@@ -148,7 +148,7 @@ def open_log_file(file: LogFile) -> Iterator[OpenLogFile]:
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise UserError(f"{file.name}: the gzip data is damaged or cut off") from None
     except OSError as error:
-        raise UserError(f"{file.name}: {error.strerror}") from None
+        raise UserError(f"{file.name}: {cause_of(error, file.path)}") from None
 
 
 def _open_bytes(path: Path, stack: ExitStack) -> io.BufferedReader:

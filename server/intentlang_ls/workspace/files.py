@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.signals import deferred_signals
+from intentlang_ls.workspace.locked_files import is_locked, retry_if_locked
 from intentlang_ls.workspace.staged_file import StagedFile
 
 MAX_FILE_BYTES = 32 * 2**20
@@ -32,7 +33,14 @@ class Content(NamedTuple):
 
 def file_error(path: Path, error: OSError) -> UserError:
     """Returns the error that tells the user why the system refused this path."""
-    return UserError(f"{relative(path)}: {error.strerror}")
+    return UserError(f"{relative(path)}: {cause_of(error, path)}")
+
+
+def cause_of(error: OSError, path: Path) -> str:
+    """Returns the system's reason, or the true one where Windows hides a lock behind it."""
+    if isinstance(error, PermissionError) and is_locked(path):
+        return "another program has it open; close it there, and try again"
+    return str(error.strerror)
 
 
 def open_regular_file(path: Path) -> BinaryIO:
@@ -42,7 +50,7 @@ def open_regular_file(path: Path) -> BinaryIO:
         raise IsADirectoryError(errno.EISDIR, "a folder; name a file")
     if not stat.S_ISREG(mode):
         raise OSError(errno.EINVAL, "not a regular file")
-    return path.open("rb")
+    return retry_if_locked(lambda: path.open("rb"))
 
 
 def read_bytes(path: Path, open_file: Callable[[Path], BinaryIO] = open_regular_file) -> bytes:
@@ -76,6 +84,6 @@ def write_text(path: Path, text: str) -> None:
     """Replaces a file that is ours alone, whatever it holds. Users' files go through `writer`."""
     try:
         with deferred_signals(), StagedFile(path, text.encode()) as staged:
-            staged.commit()
+            retry_if_locked(staged.commit)
     except OSError as error:
         raise file_error(path, error) from None

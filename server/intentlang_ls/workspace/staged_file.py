@@ -23,6 +23,8 @@ class StagedFile:
         self._data = data
         self._temporary = self.target.parent / f".intentlang-{os.urandom(6).hex()}.tmp"
         self.can_rename = True
+        # Whether `commit` has changed the file, wholly or in part.
+        self.has_changed = False
 
     def __enter__(self) -> Self:
         exists = self.target.exists()
@@ -45,9 +47,11 @@ class StagedFile:
     def commit(self) -> None:
         if self.can_rename:
             self._temporary.replace(self.target)
+            self.has_changed = True
         else:
             self.discard()  # This frees the room that the file may need.
             with self.target.open("r+b") as stream:
+                self.has_changed = True
                 self._store(stream)
 
     def discard(self) -> None:

@@ -7,6 +7,7 @@ the files before it are put back. Signals wait until the files are in one state 
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from intentlang_ls.common.text import listed
 from intentlang_ls.workspace.file_system import DISK
 from intentlang_ls.workspace.files import Content, file_error, read_bytes, read_file
 from intentlang_ls.workspace.folder_lock import folder_lock
+from intentlang_ls.workspace.locked_files import retry_if_locked
 from intentlang_ls.workspace.staged_file import StagedFile
 
 # An attempt is lost only to another writer who succeeded, so this many can write at once.
@@ -39,28 +41,23 @@ class ConflictError(UserError):
 def write_all(rewrites: Iterable[Rewrite]) -> None:
     """Makes all the changes, or else raises `UserError` and makes none."""
     changes = [each for each in rewrites if each.after != each.before]
-    begun: list[Rewrite] = []
+    staged_files: dict[Rewrite, StagedFile] = {}
     with deferred_signals() as signals:
         try:
             with ExitStack() as stack:
-                staged_files = []
                 for change in changes:
                     with _as_user_error(change.path):
                         staged = StagedFile(change.path, change.after.data)
-                        staged_files.append(stack.enter_context(staged))
+                        staged_files[change] = stack.enter_context(staged)
                     if signals:
                         raise UserError("interrupted")
                 for change in changes:
                     _require_content(change.path, change.before)
-                for change, staged in zip(changes, staged_files, strict=True):
+                for change, staged in staged_files.items():
                     with _as_user_error(change.path), folder_lock(staged.target.parent):
-                        # Another hard link to this file may have been written just now.
-                        if not staged.can_rename and _holds(change.path, change.after):
-                            continue
-                        _require_content(change.path, change.before)
-                        begun.append(change)
-                        staged.commit()
+                        retry_if_locked(partial(_commit, change, staged))
         except BaseException as error:
+            begun = [change for change, staged in staged_files.items() if staged.has_changed]
             if stuck := [relative(each.path) for each in begun if not _undo(each)]:
                 raise UserError(f"{error}; could not restore {listed(stuck, 'and')}") from None
             raise
@@ -80,6 +77,13 @@ def update_text(path: Path, change: Callable[[str], str]) -> None:
     raise UserError(f"{relative(path)}: keeps changing, so it is left alone")
 
 
+def _commit(change: Rewrite, staged: StagedFile) -> None:
+    # Another hard link to this file may have been written just now.
+    if staged.can_rename or not _holds(change.path, change.after):
+        _require_content(change.path, change.before)
+        staged.commit()
+
+
 def _holds(path: Path, content: Content | None) -> bool:
     if not DISK.exists(path):
         return content is None
@@ -94,16 +98,19 @@ def _require_content(path: Path, content: Content | None) -> None:
 def _undo(change: Rewrite) -> bool:
     """Returns whether the file is as it was. What somebody has saved over our text is kept."""
     with suppress(OSError, UserError):
-        if _holds(change.path, change.before):
-            return True
-        if _holds(change.path, change.after):
-            if change.before is None:
-                change.path.resolve().unlink()
-            else:
-                with StagedFile(change.path, change.before.data) as staged:
-                    staged.commit()
-            return True
+        return retry_if_locked(partial(_restore, change))
     return False
+
+
+def _restore(change: Rewrite) -> bool:
+    if not _holds(change.path, change.after):
+        return _holds(change.path, change.before)
+    if change.before is None:
+        change.path.resolve().unlink()
+    else:
+        with StagedFile(change.path, change.before.data) as staged:
+            staged.commit()
+    return True
 
 
 @contextmanager
