@@ -7,7 +7,7 @@ over the summary of each section whose text is the same, so an edit reads only w
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,16 @@ from intentlang_ls.ide.scenario_files.needs import Need, needs_of
 from intentlang_ls.ide.scenario_files.own_checks import own_mistakes
 from intentlang_ls.ide.scenario_files.section import Section, text_of
 from intentlang_ls.scenario.paths import PROFILE_SUFFIX
+from intentlang_ls.syntax.tree import count_line_breaks
 
-_SCENARIO_HEADER = re.compile(r"\n[ \t]*+\[\[[ \t]*+scenario[ \t]*+\]\]")
+# An indented header starts no section, and is read with the scenario before it.
+_SCENARIO_HEADER = re.compile(r"\[\[(?<=\n\[\[) *+scenario *+\]\]")
+
+
+@lru_cache(maxsize=2**14)
+def _interned(need: Need) -> Need:
+    """Returns one object for equal needs, so that sets of them are joined without comparing."""
+    return need
 
 
 class Summary(NamedTuple):
@@ -28,6 +36,7 @@ class Summary(NamedTuple):
     # The name of each scenario, with its line in the section, from 1.
     scenarios: tuple[tuple[str, int], ...] = ()
     needs: frozenset[Need] = frozenset()
+    line_breaks: int = 0
     has_own_mistakes: bool = False
     # Whether the next `[[scenario]]` may mean something else by it, as inside an open string.
     reaches_on: bool = False
@@ -38,7 +47,8 @@ class Summary(NamedTuple):
         named = ((text_of(each.child("name")), each.line or 1) for each in section.scenarios)
         return Summary(
             tuple((name, line) for name, line in named if name),
-            frozenset(need for each in section.scenarios for need in needs_of(each)),
+            frozenset(_interned(need) for each in section.scenarios for need in needs_of(each)),
+            count_line_breaks(section.text, 0, len(section.text)),
             has_own_mistakes=not is_toml or bool(own_mistakes(section)),
             reaches_on=("scenario",) in section.layout.values
             or (not is_toml and ends_in_string(section.text)),
@@ -54,6 +64,7 @@ class ScenarioDocument:
         self.is_profile = path.name.endswith(PROFILE_SUFFIX)
         # The summaries by the text of their sections, for the next version.
         self.known: dict[str, Summary] = {}
+        self._sections: dict[int, Section] = {}
         # These three have an entry for each section.
         self.starts, self.texts, self.summaries = [0], [text], [Summary()]
         if not self.is_profile:
@@ -61,7 +72,7 @@ class ScenarioDocument:
 
     def _cut(self, known: dict[str, Summary]) -> None:
         text = self.text
-        self.starts += [each.start() + 1 for each in _SCENARIO_HEADER.finditer(text)]
+        self.starts += [each.start() for each in _SCENARIO_HEADER.finditer(text)]
         self.texts = [text[start:end] for start, end in pairwise([*self.starts, len(text)])]
         self.summaries = [known.get(each) or self._summarise(each) for each in self.texts]
         self.known = dict(zip(self.texts, self.summaries, strict=True))
@@ -79,11 +90,17 @@ class ScenarioDocument:
         return Section(self.path, self.texts[0])
 
     def section(self, index: int) -> Section:
-        return Section(self.path, self.texts[index], self.head) if index else self.head
+        """Returns a section, which is kept for the checks that follow edits of the program."""
+        if index and index not in self._sections:
+            self._sections[index] = Section(self.path, self.texts[index], self.head)
+        return self._sections[index] if index else self.head
 
     def sections(self) -> Iterator[tuple[Section, int]]:
         """Yields each section with its offset."""
-        return ((self.section(index), start) for index, start in enumerate(self.starts))
+        return (
+            (Section(self.path, text, self.head), start)
+            for text, start in zip(self.texts, self.starts, strict=True)
+        )
 
     def index_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -95,7 +112,7 @@ class ScenarioDocument:
     @cached_property
     def first_lines(self) -> list[int]:
         """The line, from 1, on which each section starts."""
-        return list(accumulate((each.count("\n") for each in self.texts[:-1]), initial=1))
+        return list(accumulate([each.line_breaks for each in self.summaries[:-1]], initial=1))
 
     @cached_property
     def scenario_lines(self) -> dict[str, int]:
@@ -125,7 +142,7 @@ class ScenarioDocument:
         if not any(each.has_own_mistakes for each in self.summaries):
             return ""
         rest = zip(self.texts[1:], self.summaries[1:], strict=True)
-        kept = (text if each.has_own_mistakes else "\n" * text.count("\n") for text, each in rest)
+        kept = (text if each.has_own_mistakes else "\n" * each.line_breaks for text, each in rest)
         return self.texts[0] + "".join(kept)
 
     @cached_property

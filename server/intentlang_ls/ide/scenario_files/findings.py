@@ -78,7 +78,8 @@ def findings(
     for index in sorted(suspects[:MOST_SECTIONS_MARKED]):
         marker = _Marker(document, around, index)
         section, earlier = marker.section, document.repeated_names.get(index, ())
-        errors = [*repeated_names(section.top, earlier), *own_mistakes(section)]
+        errors = list(repeated_names(section.top, earlier))
+        errors += own_mistakes(section) if document.summaries[index].has_own_mistakes else ()
         errors += [*(() if index else of_file), *(checks.mistakes(section) if checks else ())]
         warnings = checks.price_warnings(section) if checks else ()
         found += marker.findings(
@@ -152,7 +153,7 @@ class _Marker:
         section = self.section
         if section.draft.error is None:
             return
-        first_line = self._document.text.count("\n", 0, self._start) + 1
+        first_line = self._document.first_lines[self._index]
         problems = toml_problems(section.draft, section.schema, first_line)
         for extent, message, repair in islice(problems, _MOST_TOML_PROBLEMS):
             fix = partial(self._in_document, repair)

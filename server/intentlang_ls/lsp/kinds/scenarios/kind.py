@@ -15,7 +15,7 @@ from intentlang_ls.ide.scenario_files.findings import FindingKind, findings
 from intentlang_ls.ide.scenario_files.surroundings import Surroundings
 from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.documents import EditsByUri
-from intentlang_ls.lsp.kinds.scenarios.requests import ScenarioRequests, to_diagnostic
+from intentlang_ls.lsp.kinds.scenarios.requests import ScenarioRequests, range_in, to_diagnostic
 from intentlang_ls.lsp.kinds.scenarios.shelf import DocumentShelf
 from intentlang_ls.lsp.kinds.text_buffers import TextBuffer
 from intentlang_ls.lsp.kinds.text_kind import TextKind
@@ -45,10 +45,11 @@ class ScenarioKind(TextKind):
 
     def diagnose(self, buffer: TextBuffer) -> Iterator[types.Diagnostic]:
         indexer = self.session.workspace.indexer
-        for each in findings(self._parse(buffer), self._surroundings):
+        document = self._parse(buffer)
+        for each in findings(document, self._surroundings):
             # The program that a table is for may not have been found yet.
             if not (each.kind is FindingKind.UNUSED_TABLE and indexer.is_running):
-                yield to_diagnostic(self.session.positions, buffer.text, each)
+                yield to_diagnostic(self.session.positions, document, each)
 
     def files_read_by(self, buffer: TextBuffer) -> set[Path]:
         document = self._parse(buffer)
@@ -105,7 +106,7 @@ class ScenarioKind(TextKind):
         edits: EditsByUri = {}
         for document, found in replacements.items():
             for start, end, text in found:
-                place = self.session.positions.range_in_text(document.text, start, end)
+                place = range_in(self.session.positions, document, start, end)
                 edits.setdefault(uris[document], []).append(types.TextEdit(place, text))
         return edits
 

@@ -26,8 +26,20 @@ from intentlang_ls.lsp.session import Session
 OPEN_SCENARIO = "intentlang.openScenario"
 
 
-def to_diagnostic(positions: Positions, text: str, finding: ScenarioFinding) -> types.Diagnostic:
-    place, severity = positions.range_in_text(text, *finding.extent), SEVERITIES[finding.kind.level]
+def range_in(positions: Positions, document: ScenarioDocument, start: int, end: int) -> types.Range:
+    """Converts an extent, which lies within one section, without counting the lines before that."""
+    index = document.index_at(start)
+    offset, lines = document.starts[index], document.first_lines[index] - 1
+    place = positions.range_in_text(document.texts[index], start - offset, end - offset)
+    return types.Range(
+        *(types.Position(x.line + lines, x.character) for x in (place.start, place.end))
+    )
+
+
+def to_diagnostic(
+    positions: Positions, document: ScenarioDocument, finding: ScenarioFinding
+) -> types.Diagnostic:
+    place, severity = range_in(positions, document, *finding.extent), SEVERITIES[finding.kind.level]
     return types.Diagnostic(place, finding.message, severity, finding.kind.value, source=SOURCE)
 
 
@@ -81,7 +93,7 @@ class ScenarioRequests:
                 action = types.CodeAction(
                     title=_title(fix),
                     kind=QUICK_FIX,
-                    diagnostics=[to_diagnostic(session.positions, self.document.text, finding)],
+                    diagnostics=[to_diagnostic(session.positions, self.document, finding)],
                     edit=session.workspace_edit([], {uri: [edit]}),
                 )
                 actions.append(action)
@@ -126,4 +138,4 @@ class ScenarioRequests:
         return self.session.positions.offset_in_text(self.document.text, position)
 
     def _range(self, start: int, end: int) -> types.Range:
-        return self.session.positions.range_in_text(self.document.text, start, end)
+        return range_in(self.session.positions, self.document, start, end)
