@@ -41,7 +41,7 @@ def test_a_scenario_file_is_served_as_it_is_typed(vscode, workspace):
 
         window.overtype(AGENT + 1, 1, 'traffic = { per_second = 1,000 for = "1s" }')
         expect(problems).to_contain_text("`1,000` is not a TOML value")
-        window.quick_fix("1_000, for")
+        window.quick_fix("Write `1_000,`")
         expect(problems).to_contain_text("No problems")
         window.overtype(AGENT + 1, 1, " ")
         window.keys.type("degr")

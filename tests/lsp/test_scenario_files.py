@@ -206,3 +206,14 @@ def test_a_deleted_price_is_marked_in_the_profile_and_at_its_objective(rpc, proj
     assert rpc.published(profile) == []
     rpc.edit(profile, (2, 0), (2, 99), "")
     rpc.until(lambda: rpc.codes(profile) == rpc.codes(scenarios) == ["missing-price"])
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_and_its_finding_land_on_their_line_in_a_long_file(rpc, project, newline):
+    text = "".join(SCENARIO.replace("😀", f"😀{number}") for number in range(150))
+    rpc.initialize(project)
+    uri = opened(rpc, project / "main.sim.toml", text.replace("\n", newline))
+    assert rpc.published(uri) == []
+    rpc.edit(uri, (561, 99), (561, 99), " x")
+    [found] = rpc.published(uri)
+    assert found["range"] == {"start": at(561, 15), "end": at(561, 16)}

@@ -73,13 +73,13 @@ export class Testing implements vscode.Disposable {
       if (!report) {
         throw new Error("The file holds no such scenario.");
       }
+      run.appendOutput(`${report.output}\n\n`.replaceAll("\n", "\r\n"), undefined, item);
       if (report.causes) {
         run.errored(item, causeMessages(report.causes, file));
         return;
       }
       this.changes.setInputs(item, report.inputs);
       this.marks.set(item, report);
-      run.appendOutput(`${report.output}\n\n`.replaceAll("\n", "\r\n"), undefined, item);
       if (report.status === "passed") {
         run.passed(item);
       } else if (report.undecided) {

@@ -12,6 +12,7 @@ from intentlang_ls.syntax.document import Document, Position, Range
 from intentlang_ls.syntax.tree import Chunk, count_line_breaks
 
 _WIDE = {"utf-8": re.compile("[^\x00-\x7f]"), "utf-16": re.compile("[\U00010000-\U0010ffff]")}
+_BLOCK = 4096
 _LONE_CR = re.compile(r"\r(?!\n)")
 
 
@@ -22,6 +23,17 @@ def _wide_characters(text: str, encoding: str) -> tuple[list[int], list[int]]:
     is_bytes = encoding == "utf-8"
     extra = (len(each[0].encode(errors="surrogatepass")) - 1 if is_bytes else 1 for each in found)
     return [each.start() for each in found], list(accumulate(extra, initial=0))
+
+
+def _line_start(text: str, line: int) -> int:
+    """Returns where a line starts, or the end of the text if it has fewer. Blocks are skipped."""
+    start = 0
+    while (breaks := text.count("\n", start, start + _BLOCK)) < line:
+        start, line = start + _BLOCK, line - breaks
+        if start >= len(text):
+            return len(text)
+    block = text[start : start + _BLOCK]
+    return start + len(block) - len(block.split("\n", line)[-1])
 
 
 class Positions:
@@ -64,13 +76,11 @@ class Positions:
 
     def offset_in_text(self, text: str, position: types.Position) -> int:
         """Converts a position of the client. One past the end of a line or text means that end."""
-        *before, rest = _LONE_CR.sub("\n", text).split("\n", position.line)
-        if len(before) < position.line:
-            return len(text)
-        line = rest.partition("\n")[0].removesuffix("\r")
+        text = _LONE_CR.sub("\n", text)
+        start = _line_start(text, position.line)
+        line = text[start:].partition("\n")[0].removesuffix("\r")
         ends = range(len(line) + 1)
-        reached = bisect_right(ends, position.character, key=partial(self.units, line, 0))
-        return len(text) - len(rest) + reached - 1
+        return start + bisect_right(ends, position.character, key=partial(self.units, line, 0)) - 1
 
     def json_range(self, span: Span) -> dict[str, dict[str, int]]:
         """Works like `range`, for long lists, where lsprotocol's types take most of the time."""
