@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.platforms import IS_WINDOWS, not_on_windows
 from tests.support.texts import HEADER, agent, falls_back
 
 NAME = "100%0A\\n::error::<b>&\x1b[31m"
-PATH = "sub/a, b: 5% <é>.ias"
+PATH = "sub/a, b; 5% &é.ias" if IS_WINDOWS else "sub/a, b: 5% <é>.ias"
 
 
 @pytest.fixture
@@ -72,6 +73,7 @@ def test_junit(report):
     assert root.find(".//b") is None
 
 
+@not_on_windows("a name holds no control characters there")
 @pytest.mark.parametrize("name", ["full", "concise", "json", "sarif", "github", "gitlab", "junit"])
 def test_control_characters_in_a_file_name_stay_text(cli, project, name):
     odd = "a\x1b[2J\x07\x9b\r\n::error::b"

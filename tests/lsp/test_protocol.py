@@ -112,6 +112,21 @@ def test_an_internal_error_is_logged_shown_once_and_survived(tmp_path):
     assert (tmp_path / "log").read_text().count("ZeroDivisionError") == 2
 
 
+def test_a_child_process_does_not_share_the_protocols_input():
+    """A child that shared it would take the editor's messages, and on Windows never start."""
+    script = (
+        "import subprocess, sys\n"
+        "from intentlang_ls.lsp.kinds.programs import assist\n"
+        "child = [sys.executable, '-c', 'import sys; sys.stdin.read()']\n"
+        "assist.hover = lambda *_: subprocess.run(child).check_returncode()\n"
+        "from intentlang_ls.cli.main import main; main(['serve'])"
+    )
+    with Rpc([sys.executable, "-c", script]) as rpc:
+        rpc.initialize()
+        rpc.open(URI, HEADER)
+        assert rpc.request("textDocument/hover", DOCUMENT | {"position": at(0, 0)}) is None
+
+
 def every_request(rpc, random, uri, text):
     first, second = sorted(position_of(text, random.randint(0, len(text))) for _ in range(2))
     document, position = {"textDocument": {"uri": uri}}, at(*first)

@@ -18,6 +18,7 @@ _STYLES = {
     "margin": "1;34",
     "info": "1;36",
 }
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 class Status(IntEnum):
@@ -64,8 +65,24 @@ def uses_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (
-        stream.isatty() and os.environ.get("TERM") != "dumb"
+        stream.isatty() and os.environ.get("TERM") != "dumb" and _enable_escapes(stream)
     )
+
+
+def _enable_escapes(terminal: TextIO) -> bool:
+    """Returns whether a terminal obeys escape codes. A console of Windows must be asked to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+        from ctypes import wintypes
+
+        kernel, mode = ctypes.windll.kernel32, wintypes.DWORD()
+        handle = wintypes.HANDLE(msvcrt.get_osfhandle(terminal.fileno()))
+        return bool(
+            kernel.GetConsoleMode(handle, ctypes.byref(mode))
+            and kernel.SetConsoleMode(handle, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+        )
+    return True
 
 
 def paint(text: str, style: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from intentlang_ls.cli.arguments import parse_command_line
 from intentlang_ls.cli.console import Status, complain
-from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.errors import UserError, is_closed_pipe
 from intentlang_ls.common.garbage import collect_for_a_command
 
 
@@ -32,14 +32,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("interrupted")
         return Status.INTERRUPTED
-    except BrokenPipeError:
-        # Python would try to flush again on its way out, and say that it failed.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Status.PIPE_CLOSED
     except MemoryError:
         complain("out of memory")
         return Status.TROUBLE
     except OSError as error:
+        if is_closed_pipe(error):
+            # Python would try to flush again on its way out, and say that it failed.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return Status.PIPE_CLOSED
         complain(str(error))
         return Status.TROUBLE
     return status

@@ -1,4 +1,7 @@
-"""Defines the one exception that is shown to the user without a traceback."""
+"""Defines the errors that end a command without a traceback."""
+
+import errno
+import sys
 
 from intentlang_ls.common.text import printable
 
@@ -12,3 +15,10 @@ class UserError(Exception):
     @property
     def messages(self) -> list[str]:
         return [str(each) for each in self.args]
+
+
+def is_closed_pipe(error: object) -> bool:
+    """Returns whether a write failed because its reader has gone, which is no error to show."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None  # Windows gives the same number for a bad name.
+    return isinstance(error, BrokenPipeError)

@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 
 from intentlang_ls import __version__
+from intentlang_ls.common.errors import is_closed_pipe
 from intentlang_ls.common.garbage import collect_if_quick
 from intentlang_ls.common.paths import paths_based_on
 from intentlang_ls.lsp import features
@@ -133,7 +134,7 @@ class Server(LanguageServer):
 
     def _on_loop_error(self, loop: object, context: dict[str, Any]) -> None:
         error = context.get("exception")
-        if isinstance(error, BrokenPipeError):
+        if is_closed_pipe(error):
             self._exit()
         if error:
             self.protocol.report_internal_error(error)

@@ -5,6 +5,7 @@ The files of a project are read through a `FileSystem`, so that they need not be
 
 import codecs
 import errno
+import os
 import stat
 from collections.abc import Callable
 from pathlib import Path
@@ -37,7 +38,9 @@ def file_error(path: Path, error: OSError) -> UserError:
 
 
 def cause_of(error: OSError, path: Path) -> str:
-    """Returns the system's reason, or the true one where Windows hides a lock behind it."""
+    """Returns why the system refused a path, in the same words on Windows as elsewhere."""
+    if isinstance(error, FileNotFoundError):
+        return os.strerror(errno.ENOENT)
     if isinstance(error, PermissionError) and is_locked(path):
         return "another program has it open; close it there, and try again"
     return str(error.strerror)
