@@ -80,6 +80,10 @@ def test_an_answer_in_any_spelling(read, said):
         ("upstream_status", 200, 502),
         ("llm_ok", True, False),
         ("disposition", "served", "rejected"),
+        ("disposition", "kept", "dropped"),
+        ("how", "kept", "dropped"),
+        ("Zustand", "ok", "kaputt"),
+        ("upstream", 200, 529),
         ("event", "call_done", "call_failed"),
         ("why", "fine", "too many requests"),
         ("resp_code", 200, 500),
@@ -108,6 +112,8 @@ def test_an_unclear_outcome_stops_until_the_flag_settles_it(cli, write_log, key,
         ({"stack": "at call (client.js)\n" * 40}, "stack"),
         ({"tags": ["beta", "error"]}, "tags"),
         ({"attempts": [{"status": 429}, {"status": 500}]}, "attempts.1.status"),
+        ({"problem": "x"}, "problem"),
+        ({"output": {"error": "x"}}, "output.error"),
     ],
 )
 def test_a_sign_of_failure_in_a_stack_or_a_list_stops(cli, write_log, said, key):
@@ -126,6 +132,45 @@ def test_a_failure_as_cluster_tools_pass_it_on(read, wrap):
     remark = f"DEBUG sending {json.dumps(CALL)}"
     [call], _ = read(f"{wrap(json.dumps(CALL | {'error': '429'}))}\n{wrap(remark)}\n")
     assert call.error == "429"
+
+
+TOKENS = {"usage": {"input_tokens": 9, "output_tokens": 5}}
+
+
+@pytest.mark.parametrize("answered", [{"Erfolg": "ja"}, {}])
+@pytest.mark.parametrize(("failures", "unreported"), [(1, 0), (6, 4)])
+def test_a_value_that_comes_only_without_tokens_stops(
+    cli, write_log, answered, failures, unreported
+):
+    lines = [CALL | TOKENS | answered] * 90 + [CALL | answered] * unreported
+    log = write_log(lines + [CALL | {"Erfolg": "nein"}] * failures)
+    result = cli("profile", log)
+    assert result.status == 2 and "`Erfolg` looks like" in result.err and '"nein"' in result.err
+    assert cli("profile", log, "--field=success=Erfolg:*").status == 0
+
+
+def test_other_facts_of_a_call_are_no_outcome(read):
+    def line(number):
+        is_stream = number % 10 == 0
+        facts = {"region": "abc"[number % 3], "id": f"c{number}", "stream": is_stream}
+        facts |= {"size": 200 if number % 7 else 1024, "rating": "good" if number < 9 else "none"}
+        return CALL | facts | ({} if is_stream else TOKENS)
+
+    assert len(read([line(each) for each in range(100)])[0]) == 100
+
+
+@pytest.mark.parametrize("padding", [0, 2**20])
+def test_broken_json_on_one_line_is_named(cli, write_log, padding):
+    log = write_log('{"model": "%s" "error": null}' % ("m" + " " * padding))
+    assert "Expecting ',' delimiter" in cli("profile", log).err
+
+
+@pytest.mark.parametrize("spell", [str, str.upper, str.lower, str.title])
+def test_langfuses_table_in_any_letter_case(read, spell):
+    header = spell("id,traceId,type,level,statusMessage,model,startTime,endTime")
+    row = "o1,t1,GENERATION,ERROR,429,gpt-4o,2026-05-01T10:00:00Z,2026-05-01T10:00:02Z"
+    [call], _ = read(f"{header}\n{row}\n")
+    assert (call.request, call.error, call.latency_ms) == ("t1", "429", 2000)
 
 
 def test_one_kind_of_error_does_not_hide_another(cli, write_log):

@@ -8,7 +8,7 @@ from intentlang_ls.common.masking import mask_secrets
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import code, listed, quoted, shorten
 from intentlang_ls.logs.fields import FIELD_TYPES, Field, FieldMap, keys_in, value_at
-from intentlang_ls.logs.json_lines import JsonObject
+from intentlang_ls.logs.json_lines import BrokenJson, JsonObject
 from intentlang_ls.logs.values import as_error
 
 _MAX_KEYS, _MAX_SHOWN_KEYS, _MAX_DEPTH = 1000, 40, 5
@@ -45,6 +45,7 @@ class Diagnosis:
         self._keys: dict[str, bool] = {}
         self._finds_errors = Field.ERROR in fields
         self._stray_error_key: str | None = None
+        self._syntax_error: str | None = None
 
     @property
     def needs_entries(self) -> bool:
@@ -62,6 +63,10 @@ class Diagnosis:
         if self.needs_entries:
             self._note_keys(entry, "", _MAX_DEPTH)
 
+    def note_unread(self, entry: JsonObject) -> None:
+        if isinstance(entry, BrokenJson):
+            self._syntax_error = self._syntax_error or entry.problem
+
     def _note_keys(self, table: JsonObject, prefix: str, depth: int) -> None:
         for name, value in table.items():
             key = prefix + name
@@ -75,7 +80,10 @@ class Diagnosis:
     def problems(self) -> Iterator[str]:
         """Yields each reason to distrust what was read, once the whole log has been."""
         if not self._keys and not self.has_call:
-            yield "holds no calls. A log is JSON or CSV, in UTF-8"
+            if self._syntax_error:
+                yield f"holds no calls. The first line that opens an object is {self._syntax_error}"
+            else:
+                yield "holds no calls. A log is JSON or CSV, in UTF-8"
             return
         if mistakes := [*filter(None, map(self._mistake, self._unmatched))]:
             yield from mistakes

@@ -15,12 +15,14 @@ from intentlang_ls.logs.fields import (
     keys_in,
     value_at,
 )
+from intentlang_ls.logs.hidden_outcomes import HiddenOutcomes, may_hide_outcome
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.keys import snake_case
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.outcomes import Outcome, Verdict, failure_text, outcome_at, outcome_of
 from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.spreadsheets import AmbiguousNumber
+from intentlang_ls.logs.usage import with_usage
 from intentlang_ls.logs.values import (
     as_duration,
     as_number,
@@ -63,6 +65,8 @@ class _Layout(NamedTuple):
     message_key: str
     # The keys that hold the latency, and do not name its unit.
     unitless_keys: list[str]
+    # The keys that are not understood.
+    other_keys: list[str]
 
 
 class LineReader:
@@ -76,6 +80,7 @@ class LineReader:
         self._fields = fields
         self._checks_latency = checks_latency
         self._layout = lru_cache(maxsize=256)(self._layout_of)
+        self._hidden = HiddenOutcomes()
 
     def _layout_of(self, names: tuple[str, ...]) -> _Layout:
         keys = {
@@ -101,6 +106,7 @@ class LineReader:
             [key for field in keys if field.attribute == Field.LATENCY_MS for key in keys[field]],
             max(messages, key=len, default="message"),
             [] if Field.LATENCY_MS in replaced else times,
+            [name for name in names if name not in known and may_hide_outcome(name)],
         )
 
     def read(self, line: JsonObject) -> Observation | Skip:
@@ -117,7 +123,7 @@ class LineReader:
             return Skip.UNFINISHED
         if not _is_call(line, found, verdict):
             return Skip.NO_CALL
-        call = Observation(**found, command=as_text(line.get("command")))
+        call = with_usage(Observation(**found, command=as_text(line.get("command"))), line)
         if not call.has_target:
             if error and (provider := _PROVIDER.search(error)):
                 return call._replace(provider=provider[1])
@@ -126,9 +132,16 @@ class LineReader:
             return call
         if outcome and self._must_ask(outcome, layout):
             raise _unclear_outcome(outcome)
+        if not (outcome or call.error or layout.error_keys or Field.SUCCESS in self._fields):
+            self._hidden.note(call, line, layout.other_keys)
         if self._checks_latency:
             call = _with_checked_latency(call, line, layout)
         return call._replace(is_truncated=True) if verdict is Verdict.TRUNCATED else call
+
+    def finish(self) -> None:
+        """Raises `UnclearEntry` where only the whole log shows that a key is an outcome."""
+        if outcome := self._hidden.found():
+            raise _unclear_outcome(outcome)
 
     def _outcome(self, line: JsonObject, layout: _Layout) -> Outcome | None:
         chosen = self._fields.get(Field.SUCCESS)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from io import StringIO
 
 from intentlang_ls.logs.containers import Line, Unwrapper, is_docker_record, prefix_length
-from intentlang_ls.logs.json_lines import parse_line
+from intentlang_ls.logs.json_lines import BrokenJson, broken_json, parse_line
 from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH, DamagedLog, Scanner
 
 _OWN_TIME_KEYS = frozenset(["time", "timestamp", "@timestamp", "ts", "startTime", "start_time"])
 
 
 def values_on_lines(pieces: Iterator[str], longest: int) -> Iterator[object]:
-    """Yields the value on each line, a list as its items, and None for a line that is no JSON.
+    """Yields the value on each line, a list as its items, and no object for any other line.
 
     A line of `longest` characters or more may come in several pieces.
     """
@@ -45,7 +45,7 @@ def _values_of(line: Line) -> Iterator[object]:
     elif line.time and value and isinstance(value, dict) and _OWN_TIME_KEYS.isdisjoint(value):
         yield value | {"time": line.time}
     else:
-        yield value
+        yield broken_json(line.text) if value is None else value
 
 
 class _IndentedObjects:
@@ -84,7 +84,7 @@ def _pieces_of_line(piece: str, pieces: Iterator[str]) -> Iterator[str]:
 def _values_of_long_line(pieces: Iterator[str]) -> Iterator[object]:
     try:
         yield from Scanner(pieces).entries()
-    except DamagedLog:
+    except DamagedLog as error:
         for _ in pieces:
             pass  # The rest of a damaged line is skipped with it.
-        yield None
+        yield BrokenJson(error.problem)

@@ -45,7 +45,9 @@ _HTTP_STATUS = re.compile(r"(?:http_)?([1-5]\d\d)(?:_\D.*)?|([245])xx")
 _FAILURE = re.compile(
     r"(?<![a-z])(?<!no_)(err|error(ed)?|exception|fail(ed|ure|ing)?|fatal|crash(ed)?|ko|nok"
     r"|not_ok|unsuccessful|timed?_?out|abort(ed)?|cancell?ed|denied|rejected|refused|blocked"
-    r"|throttled|rate_?limit(ed)?|overloaded|unavailable)(?![a-z])"
+    r"|throttled|rate_?limit(ed)?|overloaded|unavailable|dropped|discarded|abandoned|declined"
+    r"|exhausted|exceeded|killed|interrupted|unreachable|unanswered|gave_up|no_(answer|response))"
+    r"(?![a-z])"
 )
 _RECOVERY = re.compile(r"(?<![a-z])(?<!not_)(ok|success|succeeded|recovered)(?![a-z])")
 _UNFINISHED = frozenset(["start", "started", "pending", "queued", "running", "in_progress"])
@@ -231,9 +233,9 @@ _JUDGES: list[tuple[str, _Judge]] = [
     (r"(log_?)?level(_?(name|no))?|lvl|severity(_text)?", _level),
     (r"(finish|stop|done)_reason", _finish_reason),
     (r"(is_|was_)?(truncated|cut_off)", _truncation_flag),
-    (r"result|state|code", _status_or_content),
+    (r"result|state|code|disposition|verdict|conclusion|fate", _status_or_content),
     (r"response|reply|answer|output|completion", _answer_or_error),
-    (r"traceback|stack_?trace|fault", _of_something(_error)),
+    (r"traceback|stack_?trace|fault|problems?|trouble", _of_something(_error)),
     (r"stack", _stack),
     (rf"\w+_{_ERROR_KEY}|(err|error|fail|failure)_\w+", _of_something(_error)),
     (rf"\w+_({_STATUS_KEY}|result|state)|result_code", _of_something(_some_status)),
@@ -244,6 +246,7 @@ _JUDGES: list[tuple[str, _Judge]] = [
 ]
 # The status in one of these objects is the call's own.
 _ABOUT_THE_CALL = re.compile(r"http|res|resp|response|result|status|outcome")
+_HOLDS_THE_ANSWER = re.compile(r"(\w+_)?(outputs?|answer|completion)")
 
 
 @lru_cache(maxsize=4096)
@@ -286,11 +289,23 @@ def _outcomes(
             if key.count(".") < _MAX_DEPTH and not holds_content(name):
                 is_own = is_about_the_call and bool(_ABOUT_THE_CALL.fullmatch(snake_case(name)))
                 yield from _outcomes(value, known_keys, f"{key}.", is_about_the_call=is_own)
+            elif _HOLDS_THE_ANSWER.fullmatch(snake_case(name)):
+                yield from _errors_in_answer(value, known_keys, f"{key}.")
         elif judge and (verdict := judge(value)):
             if judge is _error:
                 yield Outcome(verdict, key, value, as_error(value))
             else:
                 yield _outcome(verdict, key, value)
+
+
+def _errors_in_answer(
+    answer: JsonObject, known_keys: frozenset[str], prefix: str
+) -> Iterator[Outcome]:
+    """Yields the errors that may stand in place of an answer, or be a part of what it says."""
+    for name, value in answer.items():
+        is_error = _judge_of(name, True) is _error and as_error(value)
+        if is_error and prefix + name not in known_keys:
+            yield Outcome(Verdict.DOUBTFUL, prefix + name, value)
 
 
 def _outcome(verdict: Verdict, key: str, value: object) -> Outcome:

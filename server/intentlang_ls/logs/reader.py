@@ -91,6 +91,7 @@ def _read(
     follows_others = not recent.is_empty
     for entry in entries:
         if not entry:
+            diagnosis.note_unread(entry)
             yield Skip.NOT_JSON
         elif span_format := format_of(entry):
             for record in span_format.records_in(entry):
@@ -108,12 +109,12 @@ def _read(
             diagnosis.note(entry, has_known_format=is_payload)
             result = payloads.read(entry) if is_payload else lines.read(entry)
             if isinstance(result, Observation):
-                result = with_usage(
-                    result, litellm.with_whole_usage(entry) if is_payload else entry
-                )
+                if is_payload:
+                    result = with_usage(result, litellm.with_whole_usage(entry))
                 if fingerprints and result.error:
                     result = result._replace(id=fingerprints.current)
             yield result
+    lines.finish()
     for trace in traces.release_all():
         # The next log may begin with the spans that this one ends with.
         for span in trace.spans:

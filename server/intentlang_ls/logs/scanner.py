@@ -24,6 +24,7 @@ class DamagedLog(Exception):
 
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"{line}: {problem}")
+        self.problem = problem
 
 
 class Scanner:

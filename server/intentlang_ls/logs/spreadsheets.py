@@ -13,6 +13,7 @@ from typing import NamedTuple
 from intentlang_ls.common.text import quoted
 from intentlang_ls.logs.json_lines import JsonObject, parse_line
 from intentlang_ls.logs.scanner import MAX_ENTRY_LENGTH, DamagedLog
+from intentlang_ls.logs.spans.langfuse import respelt_header
 
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 30
@@ -93,14 +94,15 @@ def read_rows(lines: Iterable[str], header: Header) -> Iterator[JsonObject]:
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     rows = ([cell.strip() for cell in row] for row in reader)
     try:
-        names = next(islice(rows, header.row, None), [])
+        written = next(islice(rows, header.row, None), [])
+        names = respelt_header(written)
         if twice := [name for name, count in Counter(names).items() if name and count > 1]:
             raise DamagedLog(reader.line_num, f"two columns are named {quoted(twice[0])}")
         for cells in rows:
             if any(cells[len(names) :]):
                 problem = "more cells than the header has; a text with the separator needs quotes"
                 raise DamagedLog(reader.line_num, problem)
-            if any(cells) and cells != names:
+            if any(cells) and cells != written:
                 yield {
                     name: _value(cell, header) for name, cell in zip_longest(names, cells) if name
                 }

@@ -3,6 +3,7 @@
 An observation gets the attributes that Langfuse's SDK gives the same span in OpenTelemetry.
 """
 
+import re
 from collections.abc import Iterator
 
 from intentlang_ls.logs.json_lines import JsonObject
@@ -21,6 +22,18 @@ _TYPES = (
     *("EVENT", "CHAIN", "RETRIEVER", "EVALUATOR", "GUARDRAIL"),
 )
 _LEVELS = "DEBUG", "DEFAULT", "WARNING", "ERROR"
+_COLUMNS = (
+    *("id", "traceId", "parentObservationId", "type", "name", "level", "statusMessage"),
+    *("startTime", "endTime", "model", "providedModelName", "usage", "usageDetails", "metadata"),
+    *("promptTokens", "completionTokens", "totalTokens"),
+)
+_COLUMN_BY_LETTERS = {each.lower(): each for each in _COLUMNS}
+
+
+def respelt_header(names: list[str]) -> list[str]:
+    """Returns a table's header as Langfuse spells it, if it is Langfuse's in any spelling."""
+    respelt = [_COLUMN_BY_LETTERS.get(re.sub(r"[ _]", "", each.lower()), each) for each in names]
+    return respelt if {"type", "level", "startTime", "statusMessage"} <= set(respelt) else names
 
 
 def is_observation(entry: JsonObject) -> bool:
