@@ -1,5 +1,4 @@
 import os
-import stat
 import subprocess
 import sys
 
@@ -172,11 +171,12 @@ def test_writing_keeps_comments_line_ends_mark_permissions_and_links(cli, projec
     folder = project({"real.txt": "\ufeff" + text.replace("\n", "\r\n")})
     (folder / "a.ias").symlink_to("real.txt")
     (folder / "real.txt").chmod(0o640)
+    mode = (folder / "real.txt").stat().st_mode
     assert cli(*command).status == 0
     written = (folder / "real.txt").read_bytes()
     assert written.startswith(b"\xef\xbb\xbfpackage") and b"max_turns 3 # keep me\r\n" in written
     assert written.count(b"\n") == written.count(b"\r\n")
-    assert stat.S_IMODE((folder / "real.txt").stat().st_mode) == 0o640
+    assert (folder / "real.txt").stat().st_mode == mode
     assert (folder / "a.ias").is_symlink()
 
 
@@ -286,7 +286,7 @@ def test_a_plain_check_loads_no_library_that_it_does_not_need(project):
 
 
 def test_a_settings_link_that_leads_nowhere_is_refused(cli, project):
-    (project({"a.ias": CLEAN}) / "intentlang.toml").symlink_to("shared/intentlang.toml")
+    (project({"a.ias": CLEAN}) / "intentlang.toml").symlink_to("shared.toml")
     status, _, err = cli("check")
     assert status == 2 and "intentlang.toml: No such file" in err
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -105,7 +106,7 @@ def test_the_findings_of_several_processes_are_merged_in_order(cli, project, mon
     texts["apps/099.ias"] = importing + 'import "../lib/a.ias"\n' + agent("b", 'uses skill "w"')
     texts |= {f"lib/{name}.ias": PACKAGE + agent(name, 'uses skill "w"') for name in "az"}
     folder = project(texts | {"lib/shared.ias": shared})
-    (folder / "link.ias").symlink_to("lib/shared.ias")
+    (folder / "link.ias").symlink_to(Path("lib/shared.ias"))
 
     def found(cores):
         monkeypatch.setattr(check, "usable_cores", lambda: cores)

@@ -1,5 +1,7 @@
 """Files and folders that are reached through symbolic links."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.texts import HEADER, agent
@@ -11,7 +13,8 @@ UNTIDY = HEADER + agent("a", 'on_error "retry"')
 def link(folder, links):
     for name, target in links.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).symlink_to(target)
+        # Windows follows a relative link only if it has the system's own separator.
+        (folder / name).symlink_to(Path(target))
 
 
 @pytest.mark.parametrize("command", [["check", "--unsafe-fixes"], ["format"]])

@@ -8,10 +8,12 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 
 from intentlang_ls.cli.console import uses_colour
 from tests.drill.test_runtimes import free_port
+from tests.support.platforms import IS_WINDOWS, not_on_windows
 from tests.support.signals import heed_ctrl_c
 
 PROGRAM = """
@@ -140,7 +142,9 @@ def call_in_vain(**options):
 """
 # The child ignores SIGTERM, as a stubborn runtime's would.
 WITH_A_CHILD = """
-child = subprocess.Popen(["sh", "-c", "trap '' TERM; exec sleep 600"])
+STUBBORN = "import signal as s, time; s.signal(s.SIGTERM, s.SIG_IGN); print(); time.sleep(600)"
+child = subprocess.Popen([sys.executable, "-uc", STUBBORN], stdout=subprocess.PIPE)
+child.stdout.readline()
 open("pids.part", "w").write(f"{os.getpid()} {child.pid}")
 os.rename("pids.part", "pids")
 call()
@@ -166,9 +170,14 @@ def drill(cli, write):
 
 
 def survivors():
-    """A process that has ended and is not yet reaped has no command line."""
-    lines = (Path("/proc", pid, "cmdline") for pid in Path("pids").read_text().split())
-    return [each for each in lines if each.exists() and each.read_bytes()]
+    return [pid for pid in map(int, Path("pids").read_text().split()) if is_running(pid)]
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_missing_command(cli, write):
@@ -200,6 +209,7 @@ def test_a_command_that_calls_another_api(drill):
     assert outcome.status == 2 and "/openai/v1/assistants" in outcome.out
 
 
+@not_on_windows("no process dies of a signal there")
 def test_a_command_that_dies(drill):
     outcome = drill("call(); os.kill(os.getpid(), 9)")
     assert outcome.status == 1 and "the runtime died: signal 9" in outcome.out
@@ -223,6 +233,7 @@ def test_children_do_not_outlive_a_command_that_agrees(drill):
     assert not survivors()
 
 
+@not_on_windows("a test cannot send Ctrl-C to one process there")
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process(write, ending):
     write(WITH_A_CHILD + "time.sleep(600)")
@@ -248,7 +259,10 @@ def test_a_drill_that_is_killed_leaves_no_process(write):
         while not Path("pids").exists() and process.poll() is None:
             time.sleep(0.02)
         assert survivors()
-        os.killpg(process.pid, signal.SIGKILL)
+        if IS_WINDOWS:
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
     until = time.monotonic() + 30
     while survivors() and time.monotonic() < until:
         time.sleep(0.05)

@@ -91,7 +91,9 @@ def test_answers_use_the_clients_spelling_of_a_file(rpc, tmp_path):
 
 
 def test_the_home_folder_is_not_searched(tmp_path, monkeypatch, request):
-    monkeypatch.setenv("HOME", str(write_files(tmp_path, {"a.ias": WARNED})))
+    write_files(tmp_path, {"a.ias": WARNED})
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
     rpc = request.getfixturevalue("rpc")
     rpc.initialize(tmp_path)
     assert rpc.request("workspace/symbol", {"query": ""}) == []

@@ -8,10 +8,11 @@ import pytest
 
 from intentlang_ls.workspace.discovery import Discovery
 from intentlang_ls.workspace.settings import SettingsFinder
+from tests.support.platforms import IS_WINDOWS, not_on_windows
 from tests.support.texts import HEADER, agent, falls_back, write_files
 
 FOLDERS = ["", "gen/", "gen/a/", "gen/a/gen/", "a/", "a/b/", "A b/", "x.ias/", "é/"]
-NAMES = ["a", "keep", "B1", "é", "#c", "!d", "[e]", "-", "*"]
+NAMES = ["a", "keep", "B1", "é", "#c", "!d", "[e]", "-", *([] if IS_WINDOWS else ["*"])]
 TREE = {f"{folder}{name}.ias": "" for folder in FOLDERS for name in NAMES}
 PIECES = r"""* * ** ** *** gen gen a a b ? ?? *.ias *.ias keep.ias a.ias x.ias é é.ias ?.ias ??.ias
     g*n *e*p* [ab] [!a]* [^a-k]* [a-]* []e[]* [z-a]* [[:upper:]]* [[:nope:]]* [a \#c.ias #c.ias
@@ -30,11 +31,13 @@ def home(tmp_path_factory, monkeypatch):
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     command = ["git", "-C", folder, *identity, "-c", "protocol.file.allow=always", *arguments]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 
 
 def repository(folder, files, *options):
     git(write_files(folder, files), "init", *options)
+    # On macOS and Windows git would turn this on, while `exclude` always minds case.
+    git(folder, "config", "core.ignoreCase", "false")
     return folder
 
 
@@ -182,9 +185,14 @@ def test_finding_no_file_is_no_clean_check(cli, project, command):
 
 
 def test_patterns_that_no_shell_expanded(cli, project):
-    project(dict.fromkeys(["a.ias", "b/b.ias", "b/c/c.ias", "b/?.ias"], HEADER))
+    project(dict.fromkeys(["a.ias", "b/b.ias", "b/c/c.ias"], HEADER))
     assert "Checked 1 file" in cli("check", "*.ias").err
-    assert "Checked 3 files" in cli("check", "b/**/*.ias").err
-    assert "Checked 1 file" in cli("check", "b/?.ias").err
+    assert "Checked 2 files" in cli("check", "b/**/*.ias").err
     status, _, err = cli("check", "a.ias", "c/*.ias")
     assert status == 2 and "c/*.ias: the pattern matches no file" in err
+
+
+@not_on_windows("a name holds no `?` there")
+def test_a_file_whose_name_looks_like_a_pattern_is_meant_alone(cli, project):
+    project(dict.fromkeys(["b.ias", "?.ias"], HEADER))
+    assert "Checked 1 file" in cli("check", "?.ias").err

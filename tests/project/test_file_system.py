@@ -1,5 +1,7 @@
 """A project is found, loaded and checked in the same way on every file system."""
 
+from pathlib import Path
+
 import pytest
 
 from intentlang_ls.commands import check as checking
@@ -140,7 +142,7 @@ def test_an_overlay_hides_a_file_under_every_name_and_shows_the_rest(tmp_path):
 def test_a_revision_follows_its_own_links_and_hides_no_tracked_file(tmp_path):
     write_files(tmp_path, {"v1/a.ias": "one", "v2/a.ias": "two", "notes.txt": "text"})
     for name, target in {"now": "v1", "loop": "loop", "v2/up.ias": "../now/a.ias"}.items():
-        (tmp_path / name).symlink_to(target)
+        (tmp_path / name).symlink_to(Path(target))
     commit(tmp_path)
     write_files(tmp_path, {".gitignore": "v1/\n*.ias\n"})
     revision = GitRevision(Git(tmp_path), commit(tmp_path))

@@ -10,6 +10,7 @@ import yaml
 
 from tests.support.external import fetched
 from tests.support.git import commit, git
+from tests.support.platforms import IS_WINDOWS, not_on_windows
 from tests.support.rpc import Rpc
 from tests.support.texts import EXAMPLE, HEADER, ROOT, agent, falls_back, retries, write_files
 
@@ -39,12 +40,13 @@ def repository(tmp_path_factory):
 @pytest.mark.slow
 def test_installed_outside_the_checkout(way, repository, tmp_path):
     source = f"git+{repository[0].as_uri()}"
-    pip, programs = [sys.executable, "-m", "pip"], tmp_path / "venv" / "bin"
+    pip = [sys.executable, "-m", "pip"]
+    programs = tmp_path / "venv" / ("Scripts" if IS_WINDOWS else "bin")
     if way == "wheel":
         run(*pip, "wheel", "--no-deps", "-w", tmp_path, repository[0])
         (source,) = tmp_path.glob("*.whl")
     run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
-    run(*pip, "--python", programs / "python", "install", source)
+    run(*pip, "--python", programs.parent, "install", source)
     intentlang, path = programs / "intentlang", write_files(tmp_path, {"a.ias": CYCLE}) / "a.ias"
 
     assert "fallback-cycle" in run(intentlang, "check", path, status=1, cwd=tmp_path)
@@ -104,6 +106,7 @@ def test_hooks_judge_the_whole_project_on_every_commit(repository, tmp_path):
     assert "retry-without-max-retries" in staged(1)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="its result is the same on every system")
 def test_the_action_lints_clean(tmp_path):
     workflow = (ROOT / "examples" / "github-workflow.yml").read_text()
     shutil.copy(ROOT / "action.yml", tmp_path)
@@ -115,6 +118,7 @@ def test_the_action_lints_clean(tmp_path):
 
 
 @pytest.mark.slow
+@not_on_windows("its stand-in for Python is a shell script")
 def test_the_actions_scripts(repository, tmp_path):
     _, install, check, compare = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     project = write_files(tmp_path / "project", {"my $(agents)/a.ias": HEADER + retries("a", 0)})

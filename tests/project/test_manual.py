@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -67,6 +67,8 @@ def assert_shown(block, printed):
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
     """Runs a script in a repository that has the support program, and also all of `examples`."""
+    if not shutil.which("sh"):
+        pytest.skip("the manual's commands are written for a POSIX shell")
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name in "forecast.sim.toml", "prod.profile.toml":
@@ -76,7 +78,7 @@ def shell(tmp_path, monkeypatch):
     commit(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
     def run(script, status=0):
         done = subprocess.run(["sh", "-ec", script], capture_output=True, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Marks for the tests that a system cannot run."""
+"""What tests must do differently, or leave out, on Windows."""
 
 import sys
 

@@ -11,6 +11,7 @@ from random import Random
 import psutil
 import pytest
 
+from tests.support.platforms import not_on_windows
 from tests.support.rpc import Rpc
 from tests.support.signals import heed_ctrl_c
 from tests.support.texts import EXAMPLE, HEADER, agent, falls_back, retries
@@ -229,6 +230,7 @@ def test_a_scenario_that_cannot_run_is_refused(cli, project):
 
 
 @pytest.mark.slow
+@not_on_windows("a test cannot send Ctrl-C to one process there")
 def test_ctrl_c_prints_the_best_so_far_and_writes_nothing(project):
     text = HEADER + retrying(1)
     folder = project(

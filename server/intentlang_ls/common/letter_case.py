@@ -39,7 +39,7 @@ def _folded_folder(folder: str) -> tuple[str, bool]:
 
 def as_stored(path: Path) -> Path:
     """Returns a path with each name in the letter case in which its folder lists it."""
-    if not path.name:
+    if not path.name or _minds_case_throughout(path.parent):
         return path
     folder = as_stored(path.parent)
     if ignores_case(folder):
@@ -47,6 +47,11 @@ def as_stored(path: Path) -> Path:
             names = _names_by_lower_case(folder, folder.stat().st_mtime_ns)
             return folder / names.get(path.name.lower(), path.name)
     return folder / path.name
+
+
+@lru_cache(_REMEMBERED_FOLDERS)
+def _minds_case_throughout(folder: Path) -> bool:
+    return not any(map(ignores_case, (folder, *folder.parents)))
 
 
 @lru_cache(_REMEMBERED_LISTINGS)

@@ -28,13 +28,16 @@ class Repository:
         git_folder = _text(file_system, root / ".git").removeprefix("gitdir:").strip()
         self._own = root / (git_folder or ".git")
         self._shared = self._own / _text(file_system, self._own / "commondir").strip()
-        home = Path(os.path.expanduser("~"))  # noqa: PTH111 - `Path.home` can raise.
+        # Git follows HOME on Windows too, where Python does not.
+        home = Path(os.environ.get("HOME") or os.path.expanduser("~"))  # noqa: PTH111
         personal = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "git"
         config_files = [personal / "config", home / ".gitconfig", self._shared / "config"]
         config = _config(file_system, config_files)
         self.ignores_case = config.get("core.ignorecase", "").lower() in ("true", "yes", "on", "1")
         self._hash_bytes = 32 if config.get("extensions.objectformat") == "sha256" else 20
-        excludes_file = config.get("core.excludesfile", personal / "ignore")
+        excludes_file = config.get("core.excludesfile", str(personal / "ignore"))
+        if excludes_file.startswith("~/"):
+            excludes_file = str(home / excludes_file.removeprefix("~/"))
         self._excludes_file = root / os.path.expanduser(excludes_file)  # noqa: PTH111
 
     def excludes(self) -> tuple[Patterns, ...]:
