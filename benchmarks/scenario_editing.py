@@ -106,7 +106,8 @@ def many_scenarios(folder: Path) -> Iterator[Row]:
             3,
         ),
         "in the scenario file": (Desk.type_in_file, 3),
-        "there, with the fixes, lenses and tests that VS Code then lists": (Desk.type_and_ask, 3),
+        # Two of these answers have an entry for each scenario, so they are a hundred times as long.
+        "there, with the fixes, lenses and tests that VS Code then lists": (Desk.type_and_ask, 5),
     }
     with _desk(folder, 2000) as many, _desk(folder, 20) as few:
         for name, (keystroke, target) in keystrokes.items():

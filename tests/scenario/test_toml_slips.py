@@ -106,6 +106,7 @@ def test_a_fix_gives_toml_with_every_key_and_mostly_what_was_meant(count):
         ("price = { input = $3, output = 15 }", "`$3` is not a TOML value. Write `3`."),
         ("limit = { per_minute = 1,000 }", "`1,000` is not a TOML value. Write `1_000`."),
         ("limit = per_minute = 5", "A table stands in braces. Write `{ per_minute = 5 }`."),
+        ("limit = {\n concurrent = 4\n}", "A table in braces stands on one line."),
         ("down = often", "`often` is not a TOML value. `down` must be a number from 0 to 1."),
         ("down = 0\ndown = 1", "`down` is given on line 2 already. Keep only one."),
     ],
@@ -115,7 +116,7 @@ def test_the_command_line_and_the_editor_name_the_same_cause(tmp_path, typed, me
     assert problem.message == message
     with pytest.raises(UserError) as refusal:
         read_profile(tmp_path / "a.profile.toml", PROVIDER + typed)
-    line = (PROVIDER + typed).count("\n") + 1
+    line = (PROVIDER + typed).count("\n", 0, problem.extent.start) + 1
     assert str(refusal.value).endswith(f"a.profile.toml:{line}: not valid TOML: {message}")
 
 

@@ -1,7 +1,7 @@
 """Checks the names in a scenario against the program."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from intentlang_ls.common.config.keys import TableOf
 from intentlang_ls.common.config.origin import Mistake, Origin
@@ -22,6 +22,8 @@ _NORMAL_FORMS: dict[str, Callable[[str], str]] = {
 }
 # The statement of `on input` that holds each kind of expression.
 EXPRESSION_KINDS = {"condition": "if", "collection": "for"}
+# Once an agent has another name, many scenarios need the same hint.
+_hint = lru_cache(maxsize=32)(did_you_mean)
 
 
 def unknown_names(program: Program, scenario: Scenario) -> Iterator[Mistake]:
@@ -43,8 +45,9 @@ def unknown_mentions(
         names = known(mention.kind)
         if is_among(mention.kind, mention.name, names):
             continue
+        hint = _hint(mention.name, frozenset(names))
         yield _wrong_kind(program, scenario, mention) or mention.origin.mistake(
-            f"names no {mention.kind}: {quoted(mention.name)}. {did_you_mean(mention.name, names)}"
+            f"names no {mention.kind}: {quoted(mention.name)}. {hint}"
         )
 
 

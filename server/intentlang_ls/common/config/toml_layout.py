@@ -173,7 +173,8 @@ class _Reader:
         self._tokens = [each for each in _TOKEN.finditer(text + "\n") if each[0][0] != "#"]
         self._pairs = _bracket_pairs(self._tokens)
         self._index = 0
-        self._is_open = False
+        # Whether the statement leaves a bracket open, and has a table in braces on several lines.
+        self._is_open = self._is_split = False
         self._array_lengths: dict[KeyPath, int] = {}
         table: KeyPath = ()
         while self._index < len(self._tokens):
@@ -216,7 +217,8 @@ class _Reader:
 
     def _read_statement(self, table: KeyPath) -> KeyPath:
         """Returns the table in which the next statement stands."""
-        start, following, self._is_open = self._start, table, False
+        start, following = self._start, table
+        self._is_open = self._is_split = False
         if self._next == "[":
             following = self._read_header() or table
         else:
@@ -376,7 +378,8 @@ class _Reader:
         is_item = self._tokens[index][0][0] in "{\"'" and not _PAIR_START.match(self._text, start)
         if not is_closed and (is_table or not is_item):
             return False
-        if is_table:
+        if is_table and not self._is_split:
+            self._is_split = True
             gap, last = Extent(self._end, start), self._tokens[self._index - 1]
             repair = None if "#" in self._text[slice(*gap)] else Replacement(*gap, " ")
             message = "A table in braces stands on one line."

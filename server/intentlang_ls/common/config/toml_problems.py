@@ -79,11 +79,14 @@ def _statement_problems(
         mended = re.sub("\r?\n", "\r\n", mended)
     line_of = reading.draft.layout.line_of
     for _, on_line in groupby(slips, key=lambda each: line_of(each.extent.start)):
-        extent, message, _ = next(on_line)
-        repair = None if mended is None else _difference(text, mended, extent).shifted(start)
-        if repair and repair.text and "\n" not in repair.text:
-            message += f" Write {code(repair.text)}."
-        yield TomlProblem(extent.shifted(start), message, repair)
+        extent, message, own = next(on_line)
+        repair = shown = None if mended is None else _difference(text, mended, extent)
+        if repair and "\n" in repair.text + text[repair.start : repair.end]:
+            # A repair of several lines is too long to quote, but that of one value is not.
+            shown = own if own and (own.start, own.end) == extent else None
+        if shown and shown.text:
+            message += f" Write {code(shown.text)}."
+        yield TomlProblem(extent.shifted(start), message, repair and repair.shifted(start))
 
 
 class _Reading(NamedTuple):
