@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from pygls.uris import to_fs_path
 
+from tests.support.platforms import IS_WINDOWS
 from tests.support.problems import Editor
 from tests.support.rpc import at
 from tests.support.soak import Soak
@@ -88,6 +89,17 @@ def test_answers_use_the_clients_spelling_of_a_file(rpc, tmp_path):
     rpc.open(real, HEADER)
     rpc.edit(odd, (0, 0), (0, 0), "\n")
     assert rpc.published(odd)[0]["range"]["start"]["line"] == 6
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="only Windows has drives")
+def test_a_drive_is_the_same_in_the_spelling_of_vs_code(rpc, tmp_path):
+    saved = (write_files(tmp_path, {"a.ias": WARNED}) / "a.ias").as_uri()
+    opened = saved.replace(tmp_path.drive, f"{tmp_path.drive[0].lower()}%3A", 1)
+    rpc.initialize(tmp_path)
+    rpc.until(lambda: rpc.codes(saved))
+    rpc.open(opened, HEADER + "agent")
+    assert rpc.published(opened)
+    assert len(rpc.request("workspace/symbol", {"query": "system"})) == 1
 
 
 def test_the_home_folder_is_not_searched(tmp_path, monkeypatch, request):

@@ -29,7 +29,11 @@ def path_of(uri: str) -> Path | None:
         os.fsencode(path or "")
     except ValueError:
         return None
-    return absolute(path) if path and "\0" not in path and uri != "file://" else None
+    if not path or "\0" in path or uri == "file://":
+        return None
+    # pygls lowers a drive's letter. Windows and Neovim raise it, and VS Code takes either.
+    drive, rest = os.path.splitdrive(path)
+    return absolute(drive.upper() + rest if drive.endswith(":") else path)
 
 
 def _scheme(uri: str) -> str:
