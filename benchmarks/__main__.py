@@ -22,10 +22,12 @@ from benchmarks import (
     soaking,
     starting,
     tuning,
+    untidy,
 )
 
 GROUPS = {
     "edits": editing.edits_by_size,
+    "findings": untidy.edits_among_findings,
     "yaml": editing.edits_beside_yaml,
     "unclosed": editing.unclosed_at_the_top,
     "requests": editing.requests_by_size,
@@ -35,6 +37,7 @@ GROUPS = {
     "scenarios": scenario_editing.many_scenarios,
     "library": libraries.shared_library,
     "large": checking.large_file,
+    "validator": checking.beside_the_validator,
     "small": checking.small_file,
     "cores": checking.many_files,
     "start": starting.start_up,

@@ -43,6 +43,20 @@ def large_file(folder: Path) -> Iterator[Row]:
     yield Row("Peak memory of that `check`, the limit", memory, 200, 1, "MB")
 
 
+def beside_the_validator(folder: Path) -> Iterator[Row]:
+    """Needs the path of an AgentSpec binary in the variable `AGENTSPEC`."""
+    if not (binary := os.environ.get("AGENTSPEC")):
+        print("Skipped `validator`: set AGENTSPEC to an AgentSpec binary.", file=sys.stderr)
+        return
+    (path := folder / "desk.ias").write_text(program(100_000))
+    costs = medians(
+        7,
+        lambda: process_cost(INTENTLANG, "check", path).cpu_ms,
+        lambda: process_cost(shutil.which(binary) or binary, "validate", path).cpu_ms,
+    )
+    yield Row("CPU for `check` of 100,000 lines, for `agentspec validate`", *costs, 4)
+
+
 def small_file(folder: Path) -> Iterator[Row]:
     (path := folder / "desk.ias").write_text(program(100))
     bare = [sys.executable, "-c", "import lark"]

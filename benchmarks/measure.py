@@ -16,7 +16,8 @@ silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ,
                                            file_actions=silent), 0)
-print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss,
+      usage.ru_utime + usage.ru_stime)
 """
 
 
@@ -42,15 +43,16 @@ class Row(NamedTuple):
 class Cost(NamedTuple):
     ms: float
     megabytes: float
+    cpu_ms: float
 
 
 def process_cost(*command: str | Path, status: int = 0) -> Cost:
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
     done = subprocess.run(launch, capture_output=True, text=True, check=True)
-    code, seconds, kibibytes = done.stdout.split()
+    code, seconds, kibibytes, cpu_seconds = done.stdout.split()
     if int(code) != status:
         raise RuntimeError(f"{command} ended with {code}, not {status}: {done.stderr}")
-    return Cost(float(seconds) * 1000, int(kibibytes) * 1024 / 1e6)
+    return Cost(float(seconds) * 1000, int(kibibytes) * 1024 / 1e6, float(cpu_seconds) * 1000)
 
 
 def timed(work: Callable[[], object]) -> float:

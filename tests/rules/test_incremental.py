@@ -1,5 +1,8 @@
 """After an edit, nothing is remembered that the edit made untrue."""
 
+from functools import partial
+from random import Random
+
 import pytest
 
 from intentlang_ls.model.indexed import Indexed
@@ -49,6 +52,8 @@ QUERIES = {
     "declarations": (*ADD_B, lambda p: labels(p.declarations("agent", "b"))),
     "resolve after a swap": (TWO_FILES, *SWAP, lambda p: p.resolve("agent", "twin").file.name),
     "names": (*ADD_B, lambda p: sorted(p.names("agent"))),
+    "first_agent": (BASE + END, END, agent("A"), lambda p: p.first_agent()),
+    "first_agent gone": (CHAIN, 'agent "a"', 'agent "z"', lambda p: p.first_agent()),
     "names_starting_with": (*ADD_B, lambda p: p.names_starting_with("agent", "b", 9)),
     "nearest": (*ADD_B, lambda p: p.nearest("agent", "B")),
     "all": (*ADD_B, lambda p: labels(p.all("agent"))),
@@ -124,3 +129,24 @@ def test_a_half_typed_name_is_not_remembered():
         edit(sources, files["main.ias"], old, new)
     sources.diagnostics(files["main.ias"])
     assert [each.word for each in program._suggestions] == ["xyz"]
+
+
+@pytest.mark.parametrize("names", [23, 60])
+def test_suggestions_follow_the_names_that_come_and_go(names):
+    random = Random(names)
+
+    def word():
+        return "".join(random.choices("abcB", k=5))
+
+    declared = [f'secret "{word()}" {{ env(K) }}\n' for _ in range(names)]
+    sources, files = load("".join(declared) + END)
+    (program,) = sources.project.programs_of(files["main.ias"])
+    words = [word() for _ in range(20)]
+    for _ in range(30):
+        old = declared.pop(random.randrange(len(declared)))
+        declared.append(f'secret "{word()}" {{ env(K) }}\n')
+        for change in (old, ""), (END, declared[-1] + END):
+            edit(sources, files["main.ias"], *change)
+            for each in words:
+                ask = partial(program.nearest, "secret", each)
+                assert program.memo.get(each, ask) == ask()

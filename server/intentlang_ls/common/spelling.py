@@ -12,6 +12,7 @@ _COMPARED_LENGTH = 64
 _CUTOFF = 0.65
 _NEIGHBOURS = 4
 _COMPARE_ALL_BELOW = 24
+_AFTER_ALL = "\U0010ffff" * _COMPARED_LENGTH
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
@@ -63,6 +64,18 @@ class NameIndex:
         following = self._forward[start : start + limit]
         return [name for key, name in following if key.startswith(folded)]
 
+    def within_reach(self, name: str, words: Iterable[str]) -> set[str]:
+        """Returns the words whose nearest name may differ since `name` was added or removed."""
+        if len(self._forward) <= _COMPARE_ALL_BELOW:
+            return set(words)
+        first, last = _neighbourhood(self._forward, name.casefold())
+        first_ending, last_ending = _neighbourhood(self._backward, name.casefold()[::-1])
+        return {
+            word
+            for word in words
+            if first <= (key := word.casefold()) <= last or first_ending <= key[::-1] <= last_ending
+        }
+
     def nearest(self, word: str, excluding: str | None = None) -> str | None:
         folded = word.casefold()
         close = self._forward
@@ -72,3 +85,10 @@ class NameIndex:
                 at = bisect_left(order, (key, ""))
                 close += order[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
         return nearest(word, {name for _, name in close} - {excluding or ""})
+
+
+def _neighbourhood(order: list[tuple[str, str]], key: str) -> tuple[str, str]:
+    """Returns the least and the greatest word that a name with this key may be compared with."""
+    start = bisect_left(order, (key, "")) - _NEIGHBOURS - 1
+    end = bisect_left(order, (key, _AFTER_ALL)) + _NEIGHBOURS
+    return order[start][0] if start >= 0 else "", order[end][0] if end < len(order) else _AFTER_ALL

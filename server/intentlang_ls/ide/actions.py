@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from intentlang_ls.ide.cursor import Cursor
-from intentlang_ls.model.source import Declaration
+from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.rules.backups import best_backups
 from intentlang_ls.rules.edits import indent_of
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.gateway import harmless_gateway_fixes
 from intentlang_ls.rules.language.syntax_error import SYNTAX_ERROR
 from intentlang_ls.rules.language.unused_suppression import UNUSED_SUPPRESSION
-from intentlang_ls.rules.rule import Edit, Fix
+from intentlang_ls.rules.rule import Edit, Fix, Rule
 from intentlang_ls.syntax.document import Range
 from intentlang_ls.syntax.tree import NEWLINE
 
@@ -37,20 +37,32 @@ def ignore_fixes(diagnostic: Diagnostic) -> Iterator[Fix]:
         return
     if span.chunk is span.file.document.chunks[0] and span.start == 0 and span.text in _NOTHING:
         # A finding about the file's very start stays above any comment that is put there.
-        edit = Edit(span.between(span.end, span.end), f"# intentlang: ignore-file[{rule.name}]\n")
-        yield Fix(f"Ignore {rule.name} in this file", [edit])
+        yield _ignore_in_file(span.file, rule)
         return
+    yield _ignore_here(span, rule)
+    # Ignoring one place of a shared cause only moves the finding to the next.
+    if diagnostic.finding.cause:
+        yield _ignore_in_file(span.file, rule)
+
+
+def _ignore_in_file(file: SourceFile, rule: Rule) -> Fix:
+    chunk = file.document.chunks[0]
+    start = 1 if chunk.text.startswith("\ufeff") else 0
+    edit = Edit(Span(file, chunk, start, start), f"# intentlang: ignore-file[{rule.name}]\n")
+    return Fix(f"Ignore {rule.name} in this file", [edit])
+
+
+def _ignore_here(span: Span, rule: Rule) -> Fix:
     title = f"Ignore {rule.name} here"
     for directive in span.file.directives.get(span.chunk, ()):
         if span.start in (directive.covers or ()) and directive.rules:
             bracket = directive.end - 1
-            yield Fix(title, [Edit(span.between(bracket, bracket), f", {rule.name}")])
-            return
+            return Fix(title, [Edit(span.between(bracket, bracket), f", {rule.name}")])
     # A line starts after a line end between tokens, never inside a string.
     ends = [t.end for t in span.chunk.tokens if t.kind == NEWLINE and t.end <= span.start]
     start = span.chunk.line_around(max(ends, default=0))[0]
     line = span.between(start, start)
-    yield Fix(title, [Edit(line, f"{indent_of(line)}# intentlang: ignore[{rule.name}]\n")])
+    return Fix(title, [Edit(line, f"{indent_of(line)}# intentlang: ignore[{rule.name}]\n")])
 
 
 def runnable_at(cursor: Cursor) -> Declaration | None:

@@ -4,16 +4,19 @@ import asyncio
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 from lsprotocol import types
 
+from intentlang_ls.common.text import counted, listed
 from intentlang_ls.history.hints import FailureHints
+from intentlang_ls.ide.shown_findings import NEARBY_LINES, ShownFindings
 from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.diagnostic_collection import DiagnosticCollection
 from intentlang_ls.lsp.documents import Documents
 from intentlang_ls.model.source import SourceFile
-from intentlang_ls.rules.engine import Diagnostic, files_with_findings
+from intentlang_ls.rules.engine import Diagnostic, FileDiagnostics, files_with_findings
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.workspace.file_problems import FileProblem
 from intentlang_ls.workspace.live import LiveWorkspace
@@ -28,6 +31,15 @@ _TAGS = {"faded": [types.DiagnosticTag.Unnecessary], "deprecated": [types.Diagno
 SOURCE = "intentlang"
 # Background work gives way to the editor's messages this often.
 _SLICE_S = 0.005
+_NOUNS = {Level.ERROR: "error", Level.WARNING: "warning", Level.INFO: "note"}
+
+
+class _Followed(NamedTuple):
+    """What is kept of a file's findings from one edit to the next."""
+
+    found: FileDiagnostics
+    shown: ShownFindings
+    is_reported: bool
 
 
 class DiagnosticPublisher:
@@ -49,6 +61,7 @@ class DiagnosticPublisher:
         self.on_settled: list[Callable[[], None]] = []
         self._edited: set[SourceFile] = set()
         self._stale: set[SourceFile] = set()
+        self._followed: dict[SourceFile, _Followed] = {}
         self._is_scheduled = False
         self._others_changed = False
         self._are_inlay_hints_stale = False
@@ -74,6 +87,29 @@ class DiagnosticPublisher:
         self._edited.add(file)
         self.revision += 1
         self.schedule()
+
+    def look_at(self, file: SourceFile, line: int) -> None:
+        """Notes where the cursor is, so that the findings around it are among those sent."""
+        buffer, followed = self._documents.buffers.get(file), self._followed.get(file)
+        if buffer and abs(line - buffer.line) > NEARBY_LINES // 2:
+            buffer.line = line
+            if followed and followed.shown.is_cut:
+                self._stale.add(file)
+                self.schedule()
+
+    def shown(self, file: SourceFile) -> ShownFindings:
+        """Returns a file's findings as they are now."""
+        is_reported = self.findings.is_reported(file)
+        # It is put back only at the end, so that a failure leaves nothing half updated.
+        followed = self._followed.pop(file, None)
+        if followed is None or followed.is_reported != is_reported:
+            followed = _Followed(FileDiagnostics(file), ShownFindings(file), is_reported)
+        found, reported = followed.found, self.findings.reported
+        stale = self.findings.update(found)
+        followed.shown.replace({c: reported(file, found.by_chunk.get(c, [])) for c in stale})
+        if file in self._workspace.project and (found.by_chunk or file.directives):
+            self._followed[file] = followed
+        return followed.shown
 
     def recheck_all(self) -> None:
         self._workspace.project.touch_all()
@@ -158,12 +194,16 @@ class DiagnosticPublisher:
 
     def _compute(self, file: SourceFile) -> Iterator[types.Diagnostic]:
         workspace = self._workspace
-        found = self.findings.diagnostics(file)
+        buffer = self._documents.buffers.get(file)
+        line = buffer.line if buffer else 0
+        sent, left = self.shown(file).select(line)
         # Some findings may be there only because the file's importer has not been found yet.
-        if workspace.indexer.is_running and any(each.rule.depends_on_importers for each in found):
+        if workspace.indexer.is_running and any(each.rule.depends_on_importers for each in sent):
             workspace.indexer.load_importers(file)
-            found = self.findings.diagnostics(file)
-        yield from map(self.convert, found)
+            sent, left = self.shown(file).select(line)
+        if left:
+            yield _notice_of(left)
+        yield from map(self.convert, sent)
         for span, message in self.hints.of(file) if self.findings.is_reported(file) else ():
             # Editors draw the severity `Hint` so faintly that nobody sees it.
             place, severity = self._documents.location(span).range, SEVERITIES[Level.INFO]
@@ -198,6 +238,20 @@ class DiagnosticPublisher:
         await asyncio.sleep(0)
         while self._is_scheduled:
             await asyncio.sleep(_SLICE_S)
+
+
+def _notice_of(left: dict[Level, int]) -> types.Diagnostic:
+    """Tells how many findings are not sent. It is as serious as the worst of them."""
+    counts = listed(
+        [counted(count, f"more {_NOUNS[level]}") for level, count in left.items()], "and"
+    )
+    message = (
+        f"This file has {counts} than the editor shows. "
+        "Those near the cursor are shown, and `intentlang check` lists all."
+    )
+    place = types.Range(types.Position(0, 0), types.Position(0, 0))
+    severity = min(SEVERITIES[level] for level in left)
+    return types.Diagnostic(place, message, severity, "more-findings", source=SOURCE)
 
 
 def _whole_line(problem: FileProblem) -> types.Diagnostic:

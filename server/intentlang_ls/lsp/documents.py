@@ -56,6 +56,8 @@ class Buffer:
 
     uri: str
     version: int
+    # This is the line where the user last typed, or roughly where the cursor was last seen.
+    line: int = 0
     answers: Answers = field(default_factory=Answers)
 
 

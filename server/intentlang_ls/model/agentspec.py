@@ -25,7 +25,7 @@ class Client(NamedTuple):
 
 def client_of(program: Program) -> Client | None:
     """Returns the client of a program, or None if it has no agent."""
-    name = program.memo.get("first agent", lambda: min(program.names("agent"), default=None))
+    name = program.first_agent()
     agent = None if name is None else program.agent(name)
     if agent is None:
         return None

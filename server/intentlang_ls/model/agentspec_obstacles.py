@@ -1,10 +1,12 @@
 """Finds what cannot work on AgentSpec's server.
 
-Each search starts from the program's index of values, and so visits no declaration that is fine.
+The suspects of each obstacle come from the program's index of values, so that a search visits
+hardly a declaration that is fine.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from intentlang_ls.model.agent import Agent, bare_model, is_provider_guessed, parse_int
 from intentlang_ls.model.agentspec import (
@@ -37,30 +39,45 @@ def calls_model(program: Program, agent: Agent) -> bool:
     return is_step(program, agent.name) or is_delegate(program, agent.name)
 
 
-def agents_sent_elsewhere(program: Program) -> Iterator[Agent]:
-    """Yields the agents whose model is asked of another provider than its own, by model."""
+def with_foreign_model(program: Program) -> Iterator[Declaration]:
+    """Yields the agents whose model would be asked of another provider than its own, by model."""
     models = program.memo.get("foreign models", lambda: _foreign_models(program))
-    return (each for each in _agents(program, Indexed.MODEL, models) if calls_model(program, each))
+    return _with_any(program, Indexed.MODEL, models)
 
 
-def agents_with_model_list(program: Program) -> Iterator[Agent]:
-    """Yields the agents that call a model with an empty name, once for each name in the list."""
-    listing = _agents(program, Indexed.MODELS, program.values_in_use(Indexed.MODELS))
-    return (each for each in listing if calls_model(program, each))
+def with_model_list(program: Program) -> Iterator[Declaration]:
+    """Yields the agents with `models [...]`, once for each name in the list."""
+    return _with_any(program, Indexed.MODELS, program.values_in_use(Indexed.MODELS))
 
 
-def agents_without_tokens(program: Program) -> Iterator[Agent]:
-    """Yields the agents whose budget allows no call. A block is run without a budget."""
+def with_small_budget(program: Program) -> Iterator[Declaration]:
+    """Yields the agents whose `token_budget` allows no call."""
     budgets = program.values_in_use(Indexed.TOKEN_BUDGET)
     too_small = [each for each in budgets if 0 < (parse_int(each) or 0) < TOKENS_RESERVED]
-    for agent in _agents(program, Indexed.TOKEN_BUDGET, too_small):
-        if agent.script is None or is_step(program, agent.name):
-            yield agent
+    return _with_any(program, Indexed.TOKEN_BUDGET, too_small)
 
 
-def skills_without_tool(program: Program) -> Iterator[Declaration]:
+def with_unusable_tool(program: Program) -> Iterator[Declaration]:
     """Yields the skills whose tool the server refuses or does not read."""
-    return _in_effect(program, Indexed.TOOL, UNUSABLE_TOOLS)
+    return _with_any(program, Indexed.TOOL, UNUSABLE_TOOLS)
+
+
+def is_in_effect(program: Program, declaration: Declaration) -> bool:
+    return program.resolve(declaration.kind, declaration.name) is declaration
+
+
+def needs_model(program: Program, declaration: Declaration) -> bool:
+    """Tells whether an agent is in effect, and the server may call its model."""
+    agent = program.agent_of(declaration)
+    return is_in_effect(program, declaration) and calls_model(program, agent)
+
+
+def needs_budget(program: Program, declaration: Declaration) -> bool:
+    """Tells whether an agent is in effect, and is held to its budget. A block runs without one."""
+    agent = program.agent_of(declaration)
+    return is_in_effect(program, declaration) and (
+        agent.script is None or is_step(program, agent.name)
+    )
 
 
 def _foreign_models(program: Program) -> list[str]:
@@ -80,15 +97,5 @@ def _foreign_models(program: Program) -> list[str]:
     ]
 
 
-def _agents(program: Program, attribute: Indexed, values: Iterable[str]) -> Iterator[Agent]:
-    return map(program.agent_of, _in_effect(program, attribute, values))
-
-
-def _in_effect(
-    program: Program, attribute: Indexed, values: Iterable[str]
-) -> Iterator[Declaration]:
-    """Yields the declarations with one of the values, but none that another shadows."""
-    for value in values:
-        for each in program.declarations_with(attribute, value):
-            if program.resolve(each.kind, each.name) is each:
-                yield each
+def _with_any(program: Program, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:
+    return chain.from_iterable(program.declarations_with(attribute, each) for each in values)

@@ -75,9 +75,11 @@ class LayeredProgram(Program):
         """Catches up with an edit that the library has applied."""
         self.revision += 1
         self.memo.invalidate(change.stale)
+        self._review_first_agent(change.came_or_went)
         for kind, name in change.came_or_went:
             if name not in self._declared[kind]:
                 self._search.follow(kind, name)
+                self._review_suggestions(kind, name, len(change.came_or_went))
         if change.moves_edges or not self._declared["agent"].keys().isdisjoint(change.agents):
             self.memo.invalidate(self._update_graph(change.agents))
 

@@ -1,6 +1,7 @@
 """Searches a program's names by their spelling."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
+from operator import attrgetter
 from typing import NamedTuple
 
 from intentlang_ls.common.spelling import NameIndex, nearest
@@ -41,6 +42,13 @@ class NameSearch:
                 index.add(name)
             else:
                 index.remove(name)
+
+    def within_reach(self, kind: str, name: str, given: Set[NearestName]) -> list[NearestName]:
+        """Returns the suggestions that may be others since this name was followed."""
+        if not given or kind not in self._indexes:
+            return []
+        words = self._indexes[kind].within_reach(name, map(attrgetter("word"), given))
+        return [each for each in given if each.word in words and each.kind == kind]
 
     def _index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:

@@ -23,6 +23,8 @@ from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.syntax.tree import Node
 
 KindAndName = tuple[str, str]
+# An edit that changes more names has every suggestion made again, which is then the cheaper way.
+_MOST_NAMES_REVIEWED = 100
 
 
 class ProgramChange(NamedTuple):
@@ -119,6 +121,14 @@ class Program:
         self.memo.read(("names", kind))
         return self._all_names(kind)
 
+    def first_agent(self) -> str | None:
+        """Returns the name that sorts first. Unlike `names`, it survives most changes of a name."""
+
+        def find() -> str | None:
+            return min(self._all_names("agent"), default=None)
+
+        return self.memo.get("first agent", find)
+
     def all(self, kind: str) -> list[Declaration]:
         """Returns what each name of this kind resolves to, in the order of the text."""
         self.memo.read(("all", kind))
@@ -154,8 +164,6 @@ class Program:
         if self.memo.is_computing:
             self._suggestions.add(suggestion)
         self.memo.read(suggestion)
-        # Unlike "names", this key leaves a library's result valid in a program with further names.
-        self.memo.read(("spellings", kind))
         return suggestion.match
 
     def referrers(self, kind: str, name: str, by: str) -> Collection[Declaration]:
@@ -306,8 +314,10 @@ class Program:
                     elif key[0] == "in use":
                         stale.append(("values", key[1]))
         for kind, name in came_or_went:
-            stale += ("names", kind), ("spellings", kind)
+            stale.append(("names", kind))
             self._follow_name(kind, name)
+            self._review_suggestions(kind, name, len(came_or_went))
+        self._review_first_agent(came_or_went)
         agents = [name for kind, name in names if kind == "agent"]
         moved = self._update_graph(agents)
         self.memo.invalidate([*stale, *moved])
@@ -418,6 +428,23 @@ class Program:
         self._declared[kind][name] = found
         if not found:
             del self._declared[kind][name]
+
+    def _review_suggestions(self, kind: str, name: str, changed_names: int) -> None:
+        """Forgets the suggestions that a name which has just come or gone may alter."""
+        if changed_names > _MOST_NAMES_REVIEWED:
+            stale = list(self._suggestions)
+        else:
+            stale = self._search.within_reach(kind, name, self._suggestions)
+        self._suggestions.difference_update(stale)
+        self.memo.invalidate(stale)
+
+    def _review_first_agent(self, came_or_went: list[KindAndName]) -> None:
+        """Forgets which agent sorts first, if one of these names may change that."""
+        names = [name for kind, name in came_or_went if kind == "agent"]
+        if names and "first agent" in self.memo:
+            first = self.first_agent()
+            if first is None or min(names) <= first:
+                self.memo.invalidate(["first agent"])
 
     def _follow_name(self, kind: str, name: str) -> None:
         """Follows a name of this program's own files that has just come or gone."""

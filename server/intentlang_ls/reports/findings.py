@@ -1,11 +1,13 @@
 """Findings as plain data, which outlives the parse and crosses processes."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
 from intentlang_ls.model.source import Span
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Level
+from intentlang_ls.rules.shared_causes import LINK_MESSAGE, MOST_LINKED, with_others
 
 _EXCERPT_WIDTH = 160
 
@@ -47,6 +49,8 @@ class FindingReport(NamedTuple):
     declaration: str
     related: tuple[tuple[FindingLocation, str], ...]
     has_safe_fix: bool
+    # The findings of one file and rule with the same cause are shown as one.
+    cause: str = ""
 
 
 def _location(span: Span) -> FindingLocation:
@@ -78,4 +82,23 @@ def report_finding(diagnostic: Diagnostic) -> FindingReport:
         owner.label if owner else "",
         tuple((_location(related.span), related.message) for related in finding.related),
         diagnostic.rule.has_safe_fixes and any(fix.safe for fix in finding.fixes()),
+        finding.cause,
+    )
+
+
+def one_for_each_cause(findings: list[FindingReport]) -> list[FindingReport]:
+    """Returns the findings with only the first of those in a file that share a rule and cause."""
+    groups: dict[Hashable, list[FindingReport]] = {}
+    for index, each in enumerate(findings):
+        key = (each.location.path, each.code, each.level, each.cause) if each.cause else index
+        groups.setdefault(key, []).append(each)
+    return [_standing_for(first, others) if others else first for first, *others in groups.values()]
+
+
+def _standing_for(first: FindingReport, others: list[FindingReport]) -> FindingReport:
+    links = ((each.location, LINK_MESSAGE) for each in others[:MOST_LINKED])
+    return first._replace(
+        help=with_others(first.help, len(others)),
+        text=with_others(first.text, len(others)),
+        related=(*first.related, *links),
     )

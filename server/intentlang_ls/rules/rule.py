@@ -10,7 +10,7 @@ from intentlang_ls.model.attribute import Attribute
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.scenario.runtime_names import RuntimeName
-from intentlang_ls.syntax.tree import Node
+from intentlang_ls.syntax.tree import Chunk, Node
 
 
 class Level(StrEnum):
@@ -90,6 +90,8 @@ class Finding(NamedTuple):
     also_fixed_at: Span | None = None
     # This takes the place of the rule's default level, for a case that is more serious.
     level: Level | None = None
+    # A file's findings of one rule with the same cause, such as a model, are shown as one.
+    cause: str = ""
 
     @property
     def text(self) -> str:
@@ -98,7 +100,8 @@ class Finding(NamedTuple):
 
 DeclarationCheck = Callable[[Program, Declaration], Iterable[Finding]]
 FileCheck = Callable[[Program, SourceFile], Iterable[Finding]]
-ProgramCheck = Callable[[Program], Iterable[Finding]]
+ChunkCheck = Callable[[SourceFile, Chunk], Iterable[Finding]]
+Suspects = Callable[[Program], Iterable[Declaration]]
 AttributeCheck = Callable[[Program, Declaration, Node, Attribute], Iterable[Finding]]
 AttributeFilter = Callable[[Attribute], object]
 AgentCheck = Callable[[Program, Agent], Finding | None]
@@ -111,6 +114,15 @@ class StrategyCheck(NamedTuple):
     run: AgentCheck
     # Whether it also reads the agent's fallback, and so must run in that one's environments too.
     with_fallback: bool
+
+
+@dataclass(frozen=True, eq=False)
+class SuspectCheck:
+    """Looks only at the declarations that a search of the program's indexes points to."""
+
+    rule: "Rule"
+    suspects: Suspects
+    run: DeclarationCheck
 
 
 @dataclass(eq=False)
@@ -144,7 +156,8 @@ class Rule:
     attribute_checks: list[tuple[AttributeFilter, AttributeCheck]] = field(default_factory=list)
     strategy_checks: list[StrategyCheck] = field(default_factory=list)
     file_checks: list[FileCheck] = field(default_factory=list)
-    program_checks: list[ProgramCheck] = field(default_factory=list)
+    chunk_checks: list[ChunkCheck] = field(default_factory=list)
+    suspect_checks: list[SuspectCheck] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.level is Level.ERROR and self.scope is Scope.EVERYWHERE:
@@ -185,12 +198,22 @@ class Rule:
 
         return register
 
-    def checks_program(self, check: ProgramCheck) -> ProgramCheck:
-        """Registers a check of a whole program, which runs only while the rule applies.
+    def checks_among(self, suspects: Suspects) -> Callable[[DeclarationCheck], DeclarationCheck]:
+        """Registers a check that depends on the whole program, and so is not shared by a library.
 
-        It runs again when something that it asked changes, and so must not walk the program.
+        `suspects` runs after every edit while the rule applies, and so must not walk the program.
+        The check of each runs again only when something that it asked changes.
         """
-        self.program_checks.append(check)
+
+        def register(check: DeclarationCheck) -> DeclarationCheck:
+            self.suspect_checks.append(SuspectCheck(self, suspects, check))
+            return check
+
+        return register
+
+    def checks_chunk(self, check: ChunkCheck) -> ChunkCheck:
+        """Registers a check of each chunk with a syntax error or a bare CR, by its text alone."""
+        self.chunk_checks.append(check)
         return check
 
     def checks_file(self, check: FileCheck) -> FileCheck:

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
+from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile
-from intentlang_ls.rules.engine import Diagnostic
+from intentlang_ls.rules.engine import Diagnostic, FileDiagnostics
 from intentlang_ls.rules.rule import Level
+from intentlang_ls.syntax.tree import Chunk
 from intentlang_ls.workspace.file_problems import FileProblem, file_problems
 from intentlang_ls.workspace.live import LiveWorkspace
 
@@ -30,13 +32,26 @@ class LiveFindings:
 
         In a file that is only imported, those are the ones that stop a deployment.
         """
+        found = FileDiagnostics(file)
+        self.update(found)
+        return self.reported(file, found.all())
+
+    def update(self, found: FileDiagnostics) -> set[Chunk]:
+        """Brings a file's diagnostics up to date, and returns the chunks where they may differ."""
+        sources, file = self._sources, found.file
+        return found.update(self._programs_of(file), sources.levels_for(file), sources.runtime_of)
+
+    def reported(self, file: SourceFile, found: list[Diagnostic]) -> list[Diagnostic]:
+        if self.is_reported(file):
+            return found
+        return [each for each in found if each.level is Level.ERROR or each.rule.stops_deployment]
+
+    def _programs_of(self, file: SourceFile) -> list[Program]:
         project = self._sources.project
         if self.is_reported(file):
-            return self._sources.diagnostics(file, project.deciding_programs(file))
+            return project.deciding_programs(file) or project.programs_of(file)
         importers = filter(self.is_reported, reachable([file], project.importers))
-        programs = dict.fromkeys(p for each in importers for p in project.deciding_programs(each))
-        found = self._sources.diagnostics(file, list(programs)) if programs else []
-        return [each for each in found if each.level is Level.ERROR or each.rule.stops_deployment]
+        return list(dict.fromkeys(p for each in importers for p in project.deciding_programs(each)))
 
     def warnings(self) -> list[str]:
         """Returns what the user must be told because it changes the findings of many files."""

@@ -9,7 +9,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.project import Project
 from intentlang_ls.model.source import SourceFile
-from intentlang_ls.rules.engine import Diagnostic, diagnose
+from intentlang_ls.rules.engine import Diagnostic, Levels, diagnose
 from intentlang_ls.rules.selection import RuleSelection
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.workspace.file_system import FileStatus
@@ -111,8 +111,11 @@ class SourceStore:
         self, file: SourceFile, programs: list[Program] | None = None
     ) -> list[Diagnostic]:
         """Returns a file's findings in `programs`, by default all those that it is part of."""
-        levels = self._selection.apply(self.settings.for_file(file.path).levels)
-        return diagnose(file, programs or self.project.programs_of(file), levels, self.runtime_of)
+        programs = programs or self.project.programs_of(file)
+        return diagnose(file, programs, self.levels_for(file), self.runtime_of)
+
+    def levels_for(self, file: SourceFile) -> Levels:
+        return self._selection.apply(self.settings.for_file(file.path).levels)
 
     def runtime_of(self, program: Program) -> RuntimeName | None:
         """Returns what a program is deployed on. The settings of its root file decide."""

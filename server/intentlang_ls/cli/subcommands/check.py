@@ -16,7 +16,7 @@ from intentlang_ls.commands.check_fix import PendingFixes
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute
 from intentlang_ls.common.text import counted, listed
-from intentlang_ls.reports.findings import FindingReport
+from intentlang_ls.reports.findings import FindingReport, one_for_each_cause
 from intentlang_ls.rules.registry import rule_named
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.rules.selection import RuleSelection
@@ -66,6 +66,8 @@ def run(arguments: Namespace) -> Status:
     elif baseline:
         findings = baseline.new_findings(findings)
         note(f"The baseline accepts {counted(found - len(findings), 'finding')}.")
+    # A baseline holds every place, so that removing the first does not make the second new.
+    findings = one_for_each_cause(findings)
 
     # With standard input, the fixed text has standard output to itself.
     with redirect_stdout(sys.stderr if fixing and inputs.from_stdin else sys.stdout):

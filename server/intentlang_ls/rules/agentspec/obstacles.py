@@ -7,12 +7,16 @@ from intentlang_ls.common.text import listed, quoted
 from intentlang_ls.model.agent import Agent
 from intentlang_ls.model.agentspec import TOKENS_RESERVED, Client, client_of, unusable_tool
 from intentlang_ls.model.agentspec_obstacles import (
-    agents_sent_elsewhere,
-    agents_with_model_list,
-    agents_without_tokens,
-    skills_without_tool,
+    is_in_effect,
+    needs_budget,
+    needs_model,
+    with_foreign_model,
+    with_model_list,
+    with_small_budget,
+    with_unusable_tool,
 )
 from intentlang_ls.model.program import Program
+from intentlang_ls.model.source import Declaration
 from intentlang_ls.rules.edits import remove
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Related, Rule, Scope
 from intentlang_ls.syntax.tree import string_literal
@@ -78,21 +82,19 @@ UNNAMED_RUNTIME = Rule(
 )
 
 
-@WRONG_PROVIDER.checks_program
-def check_providers(program: Program) -> Iterator[Finding]:
-    client = client_of(program)
-    first = program.agent(client.agent) if client else None
-    if not (client and first):
-        return
-    related = (Related(first.models.span, "this chooses the provider of every agent"),)
-    advice = "Use models of one provider, or put a proxy in front of them."
-    for agent in agents_sent_elsewhere(program):
+@WRONG_PROVIDER.checks_among(with_foreign_model)
+def check_provider(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    agent, client = program.agent_of(declaration), client_of(program)
+    if client and (first := program.agent(client.agent)) and needs_model(program, declaration):
+        related = (Related(first.models.span, "this chooses the provider of every agent"),)
+        advice = "Use models of one provider, or put a proxy in front of them."
         yield Finding(agent.models.value_span, _sent_elsewhere(agent, client), advice, related)
 
 
-@MODEL_LIST.checks_program
-def check_model_lists(program: Program) -> Iterator[Finding]:
-    for agent in dict.fromkeys(agents_with_model_list(program)):
+@MODEL_LIST.checks_among(with_model_list)
+def check_model_list(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    agent = program.agent_of(declaration)
+    if needs_model(program, declaration):
         yield Finding(
             agent.models.span,
             f"AgentSpec sends an empty model name for `models [...]`, so each call of "
@@ -102,9 +104,10 @@ def check_model_lists(program: Program) -> Iterator[Finding]:
         )
 
 
-@TOKEN_BUDGET.checks_program
-def check_budgets(program: Program) -> Iterator[Finding]:
-    for agent in agents_without_tokens(program):
+@TOKEN_BUDGET.checks_among(with_small_budget)
+def check_budget(program: Program, declaration: Declaration) -> Iterator[Finding]:
+    agent = program.agent_of(declaration)
+    if needs_budget(program, declaration):
         yield Finding(
             agent.token_budget.span,
             f"AgentSpec makes no call with a `token_budget` under {TOKENS_RESERVED:,}, so "
@@ -114,24 +117,22 @@ def check_budgets(program: Program) -> Iterator[Finding]:
         )
 
 
-@UNUSABLE_TOOL.checks_program
-def check_tools(program: Program) -> Iterator[Finding]:
-    for skill in skills_without_tool(program):
-        if tool := unusable_tool(skill):
-            is_command = tool.kind == "tool_command"
-            cause = "refuses every `tool command`" if is_command else "does not read `execution`"
-            span = skill.span(tool)
-            yield Finding(
-                span.between(span.start, tool.tokens[1 if is_command else 0].end),
-                f"AgentSpec {cause}, so each call of {quoted(skill.name)} fails",
-                "Serve it with `tool http` or `tool mcp`.",
-            )
+@UNUSABLE_TOOL.checks_among(with_unusable_tool)
+def check_tool(program: Program, skill: Declaration) -> Iterator[Finding]:
+    if is_in_effect(program, skill) and (tool := unusable_tool(skill)):
+        is_command = tool.kind == "tool_command"
+        cause = "refuses every `tool command`" if is_command else "does not read `execution`"
+        span = skill.span(tool)
+        yield Finding(
+            span.between(span.start, tool.tokens[1 if is_command else 0].end),
+            f"AgentSpec {cause}, so each call of {quoted(skill.name)} fails",
+            "Serve it with `tool http` or `tool mcp`.",
+        )
 
 
-@UNNAMED_RUNTIME.checks_program
-def check_unnamed(program: Program) -> Iterator[Finding]:
-    causes = list(_causes(program))
-    if causes and (header := program.header):
+@UNNAMED_RUNTIME.checks_among(lambda program: filter(None, [program.header]))
+def check_unnamed(program: Program, header: Declaration) -> Iterator[Finding]:
+    if causes := list(_causes(program)):
         yield Finding(
             header.name_span,
             f"This program would break on AgentSpec's server, which {listed(causes, 'and')}",
@@ -142,14 +143,15 @@ def check_unnamed(program: Program) -> Iterator[Finding]:
 
 def _causes(program: Program) -> Iterator[str]:
     """Yields each kind of obstacle that the program has. It looks no further than the first."""
-    client, agent = client_of(program), next(agents_sent_elsewhere(program), None)
-    if client and agent:
-        yield f"sends {quoted(agent.models.value[0])} to {client.provider}"
-    if any(agents_with_model_list(program)):
+    elsewhere = (each for each in with_foreign_model(program) if needs_model(program, each))
+    if (client := client_of(program)) and (first := next(elsewhere, None)):
+        yield f"sends {quoted(program.agent_of(first).models.value[0])} to {client.provider}"
+    if any(needs_model(program, each) for each in with_model_list(program)):
         yield "cannot read `models [...]`"
-    if any(agents_without_tokens(program)):
+    if any(needs_budget(program, each) for each in with_small_budget(program)):
         yield f"makes no call with a `token_budget` under {TOKENS_RESERVED:,}"
-    if tool := next(map(unusable_tool, skills_without_tool(program)), None):
+    skills = (each for each in with_unusable_tool(program) if is_in_effect(program, each))
+    if tool := next(map(unusable_tool, skills), None):
         yield "refuses `tool command`" if tool.kind == "tool_command" else "runs no `execution`"
 
 

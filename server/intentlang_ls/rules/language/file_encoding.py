@@ -40,9 +40,9 @@ def check_mark(program: Program, file: SourceFile) -> Iterator[Finding]:
         )
 
 
-@FILE_ENCODING.checks_file
-def check_line_ends(program: Program, file: SourceFile) -> Iterator[Finding]:
-    for chunk in file.chunks_with_bare_cr:
+@FILE_ENCODING.checks_chunk
+def check_line_ends(file: SourceFile, chunk: Chunk) -> Iterator[Finding]:
+    if chunk in file.chunks_with_bare_cr:
         first = next(bare_carriage_returns(chunk))
         line = Span(file, chunk, chunk.line_around(first)[0], first)
         yield Finding(

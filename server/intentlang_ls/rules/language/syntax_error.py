@@ -7,7 +7,7 @@ from intentlang_ls.model.program import Program
 from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.rules.override_lists import list_in_environment
 from intentlang_ls.rules.rule import Edit, Finding, Fix, Level, Rule
-from intentlang_ls.syntax.tree import Repair
+from intentlang_ls.syntax.tree import Chunk, Repair
 
 SYNTAX_ERROR = Rule(
     "syntax-error",
@@ -21,19 +21,22 @@ SYNTAX_ERROR = Rule(
 )
 
 
+@SYNTAX_ERROR.checks_chunk
+def check(file: SourceFile, chunk: Chunk) -> Iterator[Finding]:
+    explained_until = 0
+    for error in chunk.errors:
+        span = Span(file, chunk, error.start, error.end)
+        if finding := list_in_environment(span):
+            # The further lines of the list are the same mistake.
+            explained_until = finding.span.end
+            yield finding
+        elif error.start >= explained_until:
+            fixes = partial(_fixes, span, error.repair)
+            yield Finding(span, error.message, error.help, fixes=fixes)
+
+
 @SYNTAX_ERROR.checks_file
-def check(program: Program, file: SourceFile) -> Iterator[Finding]:
-    for chunk in file.chunks_with_errors:
-        explained_until = 0
-        for error in chunk.errors:
-            span = Span(file, chunk, error.start, error.end)
-            if finding := list_in_environment(span):
-                # The further lines of the list are the same mistake.
-                explained_until = finding.span.end
-                yield finding
-            elif error.start >= explained_until:
-                fixes = partial(_fixes, span, error.repair)
-                yield Finding(span, error.message, error.help, fixes=fixes)
+def check_header(program: Program, file: SourceFile) -> Iterator[Finding]:
     for header in file.headers:
         if header.kind == "package" and header is not file.first_declaration and not header.damaged:
             advice = "A file has one `package` line, above every declaration."

@@ -14,7 +14,8 @@ from intentlang_ls.syntax.tree import Node
 UNKNOWN_PROVIDER = Rule(
     "unknown-provider",
     Level.INFO,
-    finds="A model whose name does not tell its provider. Dry runs take it for Anthropic's.",
+    finds="A model whose name does not tell its provider. Dry runs take it for Anthropic's. "
+    "Each such name gets one note in a file.",
     consequence="The toolchain sends it to Ollama where `OLLAMA_HOST` is set, else to OpenAI where "
     "`OPENAI_API_KEY` is, else to Anthropic. So the provider can differ between machines.",
     bad='agent "triage" { prompt system model "llama3.2" }',
@@ -34,4 +35,5 @@ def check(
                 f"The provider of {quoted(token.value)} depends on the deployment's environment "
                 "variables, and dry runs guess that it is anthropic",
                 f"Start the name with {prefixes}.",
+                cause=token.value,
             )

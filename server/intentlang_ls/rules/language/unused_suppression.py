@@ -1,6 +1,7 @@
 """Applies a file's ignore comments, and finds those that silence nothing."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Set
 
 from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import code, listed
@@ -28,24 +29,57 @@ class Suppressions:
     def __init__(self, file: SourceFile, known_rules: Collection[str]) -> None:
         self._file = file
         self._known_rules = known_rules
-        self._all = [(chunk, each) for chunk, found in file.directives.items() for each in found]
-        self._file_wide = [(chunk, each) for chunk, each in self._all if each.covers is None]
-        self._used: set[tuple[Chunk, Directive]] = set()
-        self.named_rules = {name for _, each in self._all for name in each.rules}
+        # Each chunk has the comments that have silenced a finding in it.
+        self._uses: dict[Chunk, set[tuple[Chunk, Directive]]] = {}
+        self._directives: dict[Chunk, list[Directive]] = {}
+        self._of_whole_file: list[tuple[Chunk, Directive]] = []
+        self._mentions: Counter[str] = Counter()
+        self.named_rules: set[str] = set()
+
+    @property
+    def chunks_of_whole_file(self) -> set[Chunk]:
+        return {chunk for chunk, _ in self._of_whole_file}
+
+    def follow_edits(self) -> None:
+        """Reads the comments of the chunks that have come, and drops those of the chunks gone."""
+        now = self._file.directives
+        for chunk in self._directives.keys() - now.keys():
+            self._mentions.subtract(self._rules_in(self._directives.pop(chunk)))
+        self._of_whole_file = [each for each in self._of_whole_file if each[0] in now]
+        for chunk in now.keys() - self._directives.keys():
+            self._directives[chunk] = now[chunk]
+            self._mentions.update(self._rules_in(now[chunk]))
+            self._of_whole_file += ((chunk, each) for each in now[chunk] if each.covers is None)
+        self.named_rules = set(+self._mentions)
+
+    def _rules_in(self, directives: list[Directive]) -> Iterator[str]:
+        return (name for each in directives for name in each.rules if name in self._known_rules)
+
+    def forget_uses(self, chunks: Iterable[Chunk]) -> None:
+        """Forgets what was silenced in chunks whose findings are about to be offered again."""
+        for chunk in chunks:
+            self._uses.pop(chunk, None)
 
     def silence(self, rule: Rule, span: Span) -> bool:
         """Tells whether a comment silences this finding, and marks each such comment as used."""
         if rule.name not in self.named_rules:
             return False
-        nearby = self._file.directives.get(span.chunk, ())
+        nearby = self._directives.get(span.chunk, ())
         covering = [(span.chunk, each) for each in nearby if span.start in (each.covers or ())]
-        candidates = (*covering, *self._file_wide)
+        candidates = (*covering, *self._of_whole_file)
         matching = {(chunk, each) for chunk, each in candidates if rule.name in each.rules}
-        self._used |= matching
+        if matching:
+            self._uses.setdefault(span.chunk, set()).update(matching)
         return bool(matching)
 
-    def unused(self, program_is_complete: bool) -> Iterator[Finding]:
-        for chunk, directive in self._all:
+    def _is_used(self, chunk: Chunk, directive: Directive) -> bool:
+        if directive.covers is None:
+            return any((chunk, directive) in each for each in self._uses.values())
+        return (chunk, directive) in self._uses.get(chunk, ())
+
+    def unused(self, chunks: Set[Chunk], *, program_is_complete: bool) -> Iterator[Finding]:
+        commented = self._directives.keys() & chunks
+        for chunk, directive in [(c, each) for c in commented for each in self._directives[c]]:
             span = Span(self._file, chunk, directive.start, directive.end)
             unknown = [name for name in directive.rules if name not in self._known_rules]
             # While something cannot be read, the finding that it silences may only be out of sight.
@@ -59,7 +93,7 @@ class Suppressions:
             elif not directive.rules:
                 advice = "Write `# intentlang: ignore[RULE]`."
                 yield Finding(span, "This comment names no rule, so it silences nothing", advice)
-            elif (chunk, directive) in self._used or UNUSED_SUPPRESSION.name in directive.rules:
+            elif self._is_used(chunk, directive) or UNUSED_SUPPRESSION.name in directive.rules:
                 continue
             elif directive.rules == ("syntax-error",):
                 yield Finding(span, "Syntax errors cannot be silenced", "Remove the comment.")

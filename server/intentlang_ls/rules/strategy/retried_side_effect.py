@@ -155,7 +155,7 @@ def _with_advice(program: Program, finding: Finding, skill: str, cure: str) -> F
         advice = f'It is marked `idempotent "false"`, so {cure}.'
         return finding._replace(help=advice, level=Level.WARNING)
     advice = f'If that does no harm, mark the skill `idempotent "true"`. If it does, {cure}.'
-    return finding._replace(help=advice, fixes=partial(mark_fixes, program, skill))
+    return finding._replace(help=advice, fixes=partial(mark_fixes, program, skill), cause=skill)
 
 
 def _run_count(program: Program, name: str, environment: Declaration | None) -> _RunCount:

@@ -42,6 +42,7 @@ class ProgramKind(DocumentKind):
             replaced = None
             if isinstance(change, types.TextDocumentContentChangePartial):
                 replaced = session.positions.read_range(file.document, change.range)
+                session.documents.buffers[file].line = replaced.start.line
             session.project.edit(file, replaced, change.text)
 
     def close(self, uri: str) -> None:

@@ -1,12 +1,13 @@
 """Code actions, and the renaming of names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from lsprotocol import types
 
 from intentlang_ls.commands.fix import safe_fixes
 from intentlang_ls.common.text import counted
-from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, is_fixable_at, runnable_at
+from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, runnable_at
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
@@ -16,9 +17,9 @@ from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.kinds.programs.lenses import dry_run_commands
 from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.session import Session
+from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Fix
-from intentlang_ls.syntax.document import Range
 
 REWRITE = "refactor.rewrite"
 FIX_ALL, DRY_RUN = "source.fixAll.intentlang", "source.dryRun"
@@ -76,19 +77,20 @@ def code_actions(
     if cursor is None:
         return None
     file = cursor.file
-    found = session.diagnostics.findings.diagnostics(file)
+    lines = session.positions.read_range(file.document, params.range)
+    # Editors ask for every kind as the cursor moves, and for certain kinds as they save.
+    if not params.context.only:
+        session.diagnostics.look_at(file, lines.start.line)
     actions: list[types.CodeAction] = []
     if is_wanted(QUICK_FIX, params):
-        actions += _quick_fixes(
-            session, found, session.positions.read_range(file.document, params.range)
-        )
+        actions += _quick_fixes(session, session.diagnostics.shown(file).fixable_at(lines))
     if is_wanted(REWRITE, params):
         offered = {action.title for action in actions}
         fixes = (fix for fix in gateway_refactorings(cursor) if fix.title not in offered)
         actions += (
             types.CodeAction(f.title, REWRITE, edit=session.workspace_edit(f.edits)) for f in fixes
         )
-    if is_wanted(FIX_ALL, params) and (safe := _fixes_for_all(session, found)):
+    if _wants_fix_all(session, file, params) and (safe := _fixes_for_all(session, file)):
         edit = session.workspace_edit(each for fix in safe for each in fix.edits)
         title = f"Fix all: apply {counted(len(safe), 'safe fix', 'safe fixes')}"
         actions.append(types.CodeAction(title, FIX_ALL, edit=edit))
@@ -100,12 +102,21 @@ def code_actions(
     return as_commands(session.client, params.text_document.uri, actions)
 
 
-def _fixes_for_all(session: Session, found: list[Diagnostic]) -> list[Fix]:
+def _wants_fix_all(session: Session, file: SourceFile, params: types.CodeActionParams) -> bool:
+    """Tells whether to offer it. Fixing hundreds of findings is too slow for each keystroke."""
+    context = params.context
+    is_asked_for = context.only or context.trigger_kind == types.CodeActionTriggerKind.Invoked
+    return is_wanted(FIX_ALL, params) and bool(
+        is_asked_for or not session.diagnostics.shown(file).is_cut
+    )
+
+
+def _fixes_for_all(session: Session, file: SourceFile) -> list[Fix]:
     """Returns the fixes to apply on saving. None reaches into an excluded file or the disk."""
     is_read_only = session.workspace.is_read_only
     return [
         fix
-        for fix in safe_fixes(found)
+        for fix in safe_fixes(session.diagnostics.findings.diagnostics(file))
         if not _needs_disk(fix) and not any(is_read_only(e.span.file) for e in fix.edits)
     ]
 
@@ -115,12 +126,9 @@ def _needs_disk(fix: Fix) -> bool:
     return fix.removes_bom and not fix.edits[0].span.text
 
 
-def _quick_fixes(
-    session: Session, found: list[Diagnostic], place: Range
-) -> Iterator[types.CodeAction]:
-    """Offers fixes for all findings on the lines of `place`, wherever on them the cursor is."""
-    fixable = [each for each in found if is_fixable_at(each, place)]
-    nearby = fixable[:_MOST_FINDINGS_WITH_ACTIONS]
+def _quick_fixes(session: Session, fixable: Iterable[Diagnostic]) -> Iterator[types.CodeAction]:
+    """Offers the fixes of the first findings, and then a comment that ignores each."""
+    nearby = list(islice(fixable, _MOST_FINDINGS_WITH_ACTIONS))
     fixes = [(each, fix) for each in nearby for fix in each.finding.fixes()]
     for diagnostic, fix in [
         *fixes,
