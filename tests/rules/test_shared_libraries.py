@@ -201,3 +201,11 @@ def test_an_unknown_name_is_checked_again_only_where_a_closer_name_is_declared(m
     sources.set_text(files[ROOTS[0]], HEAD + agent("stand-byes"))
     sources.set_text(files[ROOTS[2]], HEAD + agent("porter"))
     assert rechecking() == [ROOTS[0]]
+
+
+def test_an_ignore_comment_does_not_hide_what_only_a_later_programs_runtime_finds():
+    ignored = agent("a", 'timeout "5s" # intentlang: ignore[agentspec-ignored]')
+    library = HEADER + ignored + agent("b", 'timeout "5s"') + agent("c")
+    sources, files = load({**dict.fromkeys(ROOTS, HEAD), "lib.ias": library})
+    found = brief(files["lib.ias"], sources.project.programs_of(files["lib.ias"]))
+    assert [(rule, place.start.line) for rule, place, _ in found] == [("agentspec-ignored", 10)]

@@ -152,10 +152,11 @@ class _Round:
                 offered = waiting[shared] if shared in waiting else shared.store.in_chunks(chunks)
                 waiting[shared] = []
                 for origin, rule, finding in offered:
-                    if origin not in index.affected and self._is_wanted(rule, program):
+                    holds = origin not in index.affected
+                    if holds and self._is_wanted(rule, program):
                         fixes = partial(_fixes_in, program, origin, rule, finding)
                         self._add(rule, finding._replace(fixes=fixes), program, origin)
-                    elif self._is_enabled(rule):
+                    if not (holds and self._is_on(rule, program)) and self._is_enabled(rule):
                         waiting[shared].append((origin, rule, finding))
 
     def _is_on(self, rule: Rule, program: Program) -> bool:
