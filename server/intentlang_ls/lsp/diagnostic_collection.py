@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -24,8 +25,9 @@ class DocumentReport(NamedTuple):
 
 @lru_cache(maxsize=2**16)
 def _document(uri: str) -> str:
-    """Returns what all spellings of a URI share, since editors escape other characters than we."""
-    return path.as_uri() if (path := path_of(uri)) else uri
+    """Returns what all spellings of a URI share. Editors differ in escapes and in drives."""
+    path = path_of(uri)
+    return Path(path.anchor.lower(), *path.parts[1:]).as_uri() if path else uri
 
 
 class DiagnosticCollection:

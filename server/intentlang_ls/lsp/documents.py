@@ -1,6 +1,7 @@
 """Which file a URI means, and how the editor spells each file."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,8 @@ from intentlang_ls.workspace.live import LiveWorkspace
 
 EditsByUri = dict[str, list[types.TextEdit]]
 
+_DRIVE = re.compile(r"file:(?://)?/(?P<letter>[A-Z])(?::|%3[Aa])")
+
 
 def path_of(uri: str) -> Path | None:
     """Returns the path of a URI. `untitled:`, `git:` and a bare `file://` have none."""
@@ -31,9 +34,10 @@ def path_of(uri: str) -> Path | None:
         return None
     if not path or "\0" in path or uri == "file://":
         return None
-    # pygls lowers a drive's letter. Windows and Neovim raise it, and VS Code takes either.
-    drive, rest = os.path.splitdrive(path)
-    return absolute(drive.upper() + rest if drive.endswith(":") else path)
+    # pygls lowers the letter of a drive, as VS Code does and Neovim does not.
+    if drive := _DRIVE.match(uri):
+        path = drive["letter"] + path[1:]
+    return absolute(path)
 
 
 def _scheme(uri: str) -> str:
