@@ -1,6 +1,8 @@
 -- Finds and asks the language server.
 local M = {}
 
+local PATIENCE_MS = 10000
+
 --- `intentlang` on PATH, or else the one that `make demo` installs in this checkout.
 function M.executable()
   local checkout = vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h:h:h')
@@ -40,10 +42,11 @@ function M.ask(buffer, name, argument, done)
   end
 end
 
---- For command-line completion, which cannot wait for a callback.
+--- For command-line completion, which cannot wait for a callback. A first dry run loads the
+--- simulator, which can take longer than Neovim waits by default.
 function M.ask_now(name, argument)
   local client = M.client(0)
-  local response = client and client:request_sync('workspace/executeCommand', params(name, argument))
+  local response = client and client:request_sync('workspace/executeCommand', params(name, argument), PATIENCE_MS)
   return response and response.result ~= vim.NIL and response.result or nil
 end
 
