@@ -1,7 +1,7 @@
 """Takes the pictures for the docs from real VS Code: `make screenshots`."""
 
+import re
 import shutil
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from tests.editors.vscode import running_vscode
 from tests.support.texts import EXAMPLE, ROOT
 
 OUT = ROOT / "dist" / "screenshots"
-THEMES = {"dark": "Dark Modern", "light": "Light Modern", "contrast": "Default High Contrast"}
+THEMES = {"light": "Light Modern", "contrast": "Default High Contrast", "dark": "Dark Modern"}
 WIDE, NARROW = {"width": 1440, "height": 1000}, {"width": 740, "height": 1700}
 
 
@@ -25,12 +25,9 @@ class Scene(NamedTuple):
     is_forecast: bool = False
 
 
-OBJECTIVE = {"Full answers ≥": "99.9%", "p95 ≤": "20s", "Mean cost ≤": "$0.05"}
 STORM = {"Traffic": "4/s,5m", "From": "1m", "Until": "2m", "Stop-gap agents": "standby, autoreply"}
 SCENES = {
     "fallback": Scene(11, "provider anthropic down", {}),
-    "pipeline": Scene(49, "provider anthropic down", {"Times": "2"}),
-    "forecast": Scene(21, "healthy", OBJECTIVE, is_forecast=True),
     "storm": Scene(11, "skill find-invoice down", STORM, is_forecast=True),
 }
 
@@ -56,32 +53,31 @@ def settle(window):
     expect(window.panel.locator("main")).to_have_attribute("aria-busy", "false")
 
 
-def shoot(window, name):
-    window.editor.click(position={"x": 600, "y": 5})
-    settle(window)
-    for suffix, size in ("-narrow", NARROW), ("", WIDE):
-        window.page.set_viewport_size(size)
+def shoot(vscode, window, name):
+    """Takes a wide picture in each theme, and a narrow one in the last."""
+    for theme, title in THEMES.items():
+        vscode.configure({"workbench.colorTheme": title})
+        expect(window.panel.locator("body")).to_have_class(re.compile(theme))
         settle(window)
-        window.page.screenshot(path=OUT / f"{name}{suffix}.png")
+        window.page.screenshot(path=OUT / f"{name}-{theme}.png")
+    window.page.set_viewport_size(NARROW)
+    settle(window)
+    window.page.screenshot(path=OUT / f"{name}-narrow.png")
+    window.page.set_viewport_size(WIDE)
 
 
-def tour(window, theme):
+def tour(vscode, window):
     window.command("View: Toggle Primary Side Bar Visibility")
     for name, scene in SCENES.items():
         set_up(window, scene)
-        if name == "forecast":
-            settle(window)
-            press(window, "Find a strategy")
-            expect(window.panel.locator(".candidates")).to_be_visible()
-        shoot(window, f"{name}-{theme}")
+        window.go_to(scene.line)
+        shoot(vscode, window, name)
     press(window, "Show a degraded run")
-    shoot(window, f"request-{theme}")
+    shoot(vscode, window, "request")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as home, running_vscode(Path(home)) as vscode:
         folder = shutil.copytree(EXAMPLE, Path(home) / "support")
-        for theme in sys.argv[1:] or THEMES:
-            settings = {"workbench.colorTheme": THEMES[theme]}
-            with vscode.window(folder / "main.ias", settings, viewport=WIDE) as window:
-                tour(window, theme)
+        with vscode.window(folder / "main.ias", viewport=WIDE) as window:
+            tour(vscode, window)
