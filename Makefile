@@ -47,7 +47,7 @@ vsix: $(VENV)/.runtime $(CLIENT)/node_modules/.package-lock.json
 	$(PIP) install --target $(CLIENT)/bundled --no-compile --no-deps -r requirements/runtime.txt
 	$(PIP) install --target $(CLIENT)/bundled --no-compile --no-deps --upgrade .
 	@# Only the command line draws tables.
-	cd $(CLIENT)/bundled && rm -rf bin rich* pygments* markdown_it* mdurl*
+	cd $(CLIENT)/bundled && rm -rf bin rich* pygments*
 	mkdir -p dist
 	cd $(CLIENT) && npm run package
 

@@ -30,13 +30,17 @@ def add_source_flags(parser: ArgumentParser) -> None:
 class FileArguments:
     """The files that the arguments name, or standard input as an overlay on one file."""
 
-    def __init__(self, arguments: Namespace, *, needs_a_file: bool = False) -> None:
+    def __init__(
+        self, arguments: Namespace, *, needs_a_file: bool = False, with_markdown: bool = False
+    ) -> None:
         """With `needs_a_file`, finding none is a problem, unless what was named is excluded."""
         self.file_set = FileSet()
         names = arguments.paths
         self.from_stdin = "-" in names or arguments.stdin_filename is not None
         if not self.from_stdin:
-            self.file_set.add(names or ["."], force_exclude=arguments.force_exclude)
+            self.file_set.add(
+                names or ["."], force_exclude=arguments.force_exclude, with_markdown=with_markdown
+            )
             if not self.file_set.paths:
                 message = f"found no .ias file to work on in {listed(names or ['.'])}"
                 if needs_a_file and not (names and self.file_set.excluded):

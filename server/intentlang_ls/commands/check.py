@@ -7,7 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from intentlang_ls.commands.check_markdown import markdown_findings
 from intentlang_ls.common.cores import usable_cores
+from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.model.program import Program
 from intentlang_ls.model.project import Project
@@ -39,9 +41,31 @@ class CheckResult(NamedTuple):
 
 def check(file_set: FileSet, selection: RuleSelection) -> CheckResult:
     """Checks each file as part of every program that imports it."""
-    paths = file_set.paths
-    for folder in {path.parent for path in paths}:
+    for folder in {path.parent for path in file_set.paths}:
         file_set.settings.for_folder(folder)  # A wrong settings file stops the run before any work.
+    return with_markdown(_check_programs(file_set, selection), file_set, selection)
+
+
+def with_markdown(result: CheckResult, file_set: FileSet, selection: RuleSelection) -> CheckResult:
+    """Adds the set's Markdown files, and the findings in their blocks."""
+    added = CheckResult([], [], [])
+    for path in file_set.markdown_paths:
+        try:
+            text = file_set.file_system.read_text(path)
+        except UserError as error:
+            added.problems.append(str(error))
+        else:
+            added.paths.append(path)
+            added.findings.extend(markdown_findings(path, text, file_set.settings, selection))
+    return CheckResult(
+        result.paths + added.paths,
+        result.findings + added.findings,
+        result.problems + added.problems,
+    )
+
+
+def _check_programs(file_set: FileSet, selection: RuleSelection) -> CheckResult:
+    paths = file_set.program_paths
     check_share = partial(_check_share, file_set, file_set.importers(), selection)
     processes = min(usable_cores(), len(paths) // _FEWEST_FILES_PER_PROCESS)
     if processes < 2:

@@ -1,8 +1,15 @@
 """A check that fixes first: it fixes files in memory, delivers them, and reports what is left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from intentlang_ls.commands.check import CheckResult, check, collect_findings, with_findings_of
+from intentlang_ls.commands.check import (
+    CheckResult,
+    check,
+    collect_findings,
+    with_findings_of,
+    with_markdown,
+)
 from intentlang_ls.commands.fix import fix_until_settled
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.model.source import SourceFile
@@ -25,12 +32,13 @@ class PendingFixes:
         if unsafe:
             context = file_set.project_files()
         else:
-            context = file_set.importers().with_importers(file_set.paths)
-        sources, files, self.problems = file_set.load(file_set.paths, context, selection)
+            context = file_set.importers().with_importers(file_set.program_paths)
+        sources, files, self.problems = file_set.load(file_set.program_paths, context, selection)
         before = {path: _content(file) for path, file in files.items()}
         writable = [file for path, file in files.items() if path not in file_set.read_only]
         self.count, self.stopped_early = fix_until_settled(sources, writable, unsafe=unsafe)
         self.rewrites = [Rewrite(path, before[path], _content(files[path])) for path in files]
+        self.rewrites += _unchanged_markdown(file_set)
         self._sources, self._files = sources, files
 
     def deliver(self, write: Callable[[list[Rewrite]], None]) -> tuple[CheckResult, int]:
@@ -48,7 +56,16 @@ class PendingFixes:
             # Standard input's fixed text is on no disk.
             fixed = Overlay(file_set.file_system, {each.path: each.after for each in self.rewrites})
             result = with_findings_of(roots, result, SettingsFinder(fixed), self._selection)
-        return result, self.count
+        return with_markdown(result, file_set, self._selection), self.count
+
+
+def _unchanged_markdown(file_set: FileSet) -> Iterator[Rewrite]:
+    """Yields each Markdown file as it is, since standard input must be given back."""
+    for path in file_set.markdown_paths:
+        # The check that follows reports a file that cannot be read.
+        with suppress(UserError):
+            content = file_set.file_system.read_file(path)
+            yield Rewrite(path, content, content)
 
 
 def _content(file: SourceFile) -> Content:

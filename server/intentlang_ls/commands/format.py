@@ -6,6 +6,7 @@ from typing import NamedTuple
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.syntax.document import Document
+from intentlang_ls.syntax.fences import is_markdown
 from intentlang_ls.syntax.formatter import format_document
 from intentlang_ls.workspace.file_set import FileSet
 from intentlang_ls.workspace.files import Content
@@ -32,6 +33,8 @@ def format_files(file_set: FileSet) -> FormatResult:
 
 
 def _formatted(path: Path, content: Content) -> Content:
+    if is_markdown(path.name):
+        raise UserError(f"{relative(path)}: Markdown is not formatted; `check` reads its blocks")
     try:
         return content._replace(text=format_document(Document(content.text)))
     except UserError as error:

@@ -1,6 +1,7 @@
 """Computes semantic tokens, which show what a grammar of regular expressions cannot tell."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from intentlang_ls.ide.cursor import walk
@@ -8,9 +9,10 @@ from intentlang_ls.ide.names import occurrences_in
 from intentlang_ls.ide.token_types import NAME_TYPES, OTHER_NAME_TYPE
 from intentlang_ls.model.source import Declaration, SourceFile, Span
 from intentlang_ls.syntax.table import KEYWORDS
-from intentlang_ls.syntax.tree import FLOAT, INT, LINE_BREAK, Chunk
+from intentlang_ls.syntax.tree import COMMENT, FLOAT, INT, LINE_BREAK, STRING, Chunk, Token
 
 _STATEMENTS = ("use", "respond", "if", "else", "else_if", "for", "with", "on_input", "step")
+_LEXICAL_TYPES = {STRING: "string", COMMENT: "comment"}
 
 
 class Highlight(NamedTuple):
@@ -31,6 +33,29 @@ def highlights(file: SourceFile, chunks: Iterable[Chunk]) -> Iterator[Highlight]
                 if end <= span.start < span.end and not LINE_BREAK.search(span.text):
                     end = span.end
                     yield each
+
+
+def all_highlights(file: SourceFile) -> Iterator[Highlight]:
+    """Yields strings and comments too, for a text that no grammar of the editor colours."""
+    for chunk in file.document.chunks:
+        named = list(highlights(file, [chunk]))
+        taken = {at for each in named for at in range(each.span.start, each.span.end)}
+        lexical = [
+            Highlight(Span(file, chunk, run[0], run[-1] + 1), _LEXICAL_TYPES[token.kind])
+            for token in (*chunk.tokens, *chunk.comments())
+            if token.kind in _LEXICAL_TYPES
+            for run in _free_runs(token, taken)
+        ]
+        yield from sorted(named + lexical, key=lambda each: each.span.start)
+
+
+def _free_runs(token: Token, taken: set[int]) -> Iterator[list[int]]:
+    """Yields the offsets of each piece of a token between line ends and what is `taken`."""
+
+    def is_free(offset: int) -> bool:
+        return offset not in taken and token.text[offset - token.start] not in "\r\n"
+
+    return (list(run) for free, run in groupby(range(token.start, token.end), is_free) if free)
 
 
 def _of_declaration(declaration: Declaration) -> Iterator[Highlight]:

@@ -13,3 +13,5 @@ NAME_TYPES = {
 OTHER_NAME_TYPE = "struct"
 TOKEN_TYPES = ["keyword", "property", "enumMember", "number", OTHER_NAME_TYPE]
 TOKEN_TYPES += dict.fromkeys(NAME_TYPES.values())
+# Only blocks in Markdown have these.
+TOKEN_TYPES += ["string", "comment"]

@@ -15,7 +15,7 @@ from intentlang_ls.lsp.client import Client
 from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.diagnostic_collection import DiagnosticCollection
 from intentlang_ls.lsp.documents import Documents
-from intentlang_ls.model.source import SourceFile
+from intentlang_ls.model.source import SourceFile, Span
 from intentlang_ls.rules.engine import Diagnostic, FileDiagnostics, files_with_findings
 from intentlang_ls.rules.rule import Level
 from intentlang_ls.workspace.file_problems import FileProblem
@@ -40,6 +40,22 @@ class _Followed(NamedTuple):
     found: FileDiagnostics
     shown: ShownFindings
     is_reported: bool
+
+
+def to_diagnostic(
+    diagnostic: Diagnostic, locate: Callable[[Span], types.Location]
+) -> types.Diagnostic:
+    finding = diagnostic.finding
+    related = [types.DiagnosticRelatedInformation(locate(s), text) for s, text in finding.related]
+    return types.Diagnostic(
+        range=locate(finding.span).range,
+        message=finding.text,
+        severity=SEVERITIES[diagnostic.level],
+        code=diagnostic.rule.name,
+        source=SOURCE,
+        tags=_TAGS.get(diagnostic.rule.tag or ""),
+        related_information=related or None,
+    )
 
 
 class DiagnosticPublisher:
@@ -69,19 +85,7 @@ class DiagnosticPublisher:
         self._shown_warnings: set[str] = set()
 
     def convert(self, diagnostic: Diagnostic) -> types.Diagnostic:
-        finding, locate = diagnostic.finding, self._documents.location
-        related = [
-            types.DiagnosticRelatedInformation(locate(s), text) for s, text in finding.related
-        ]
-        return types.Diagnostic(
-            range=locate(finding.span).range,
-            message=finding.text,
-            severity=SEVERITIES[diagnostic.level],
-            code=diagnostic.rule.name,
-            source=SOURCE,
-            tags=_TAGS.get(diagnostic.rule.tag or ""),
-            related_information=related or None,
-        )
+        return to_diagnostic(diagnostic, self._documents.location)
 
     def edited(self, file: SourceFile) -> None:
         self._edited.add(file)

@@ -4,12 +4,14 @@ from pkgutil import resolve_name
 
 from intentlang_ls.lsp.document_kind import DocumentKind
 from intentlang_ls.scenario.paths import SUFFIXES
+from intentlang_ls.syntax.fences import MARKDOWN_SUFFIXES
 
 # A document that ends in none of the other suffixes is a program, as an unsaved one is.
 _PROGRAMS = "programs.kind:ProgramKind"
 # Each of these classes under `kinds/` is imported on first use, so as not to delay the start.
 _OTHER_KINDS = {
     "scenarios.kind:ScenarioKind": SUFFIXES,
+    "markdown.kind:MarkdownKind": MARKDOWN_SUFFIXES,
 }
 
 
@@ -23,7 +25,7 @@ class DocumentKinds:
     def of(self, uri: str) -> DocumentKind:
         """Returns the kind that serves a document."""
         # The query of a URI, such as that of a diff's old side, is no part of the name.
-        name = uri.partition("?")[0]
+        name = uri.partition("?")[0].lower()
         matching = (kind for kind, suffixes in _OTHER_KINDS.items() if name.endswith(suffixes))
         return self._load(next(matching, _PROGRAMS))
 

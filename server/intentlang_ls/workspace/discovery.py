@@ -7,9 +7,11 @@ from pathlib import Path
 
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
+from intentlang_ls.syntax.fences import is_markdown
 from intentlang_ls.workspace.file_system import DISK, FolderEntry
 from intentlang_ls.workspace.files import file_error
 from intentlang_ls.workspace.gitignore import Ignores
+from intentlang_ls.workspace.patterns import Patterns
 from intentlang_ls.workspace.settings import SettingsFinder, repository_root
 
 MAX_FILES = 50_000
@@ -21,15 +23,22 @@ class Discovery:
     """A search for the files with one suffix that neither git nor the settings leave out.
 
     It searches the settings' file system, and notes folders that it cannot list in `problems`.
+    `with_markdown` has it also find the Markdown files that the settings include.
     """
 
     def __init__(
-        self, settings: SettingsFinder, suffix: str = ".ias", max_entries: int = MAX_ENTRIES
+        self,
+        settings: SettingsFinder,
+        suffix: str = ".ias",
+        max_entries: int = MAX_ENTRIES,
+        *,
+        with_markdown: bool = False,
     ) -> None:
         self._settings = settings
         self._file_system = settings.file_system
         self._suffix = suffix
         self._max_entries = max_entries
+        self._with_markdown = with_markdown
         self.problems: list[str] = []
 
     def files(self, top: Path) -> Iterator[Path]:
@@ -61,11 +70,14 @@ class Discovery:
                 folder, is_root=".git" in names, has_gitignore=".gitignore" in names
             )
             exclusions = [e for e in self._settings.exclusions(folder) if e not in overruled]
+            inclusions = self._settings.inclusions(folder) if self._with_markdown else []
             found = []
             for entry in entries:
                 is_folder = entry.is_folder
                 if entry.name in NEVER_SEARCHED or not (
-                    is_folder or entry.name.endswith(self._suffix)
+                    is_folder
+                    or entry.name.endswith(self._suffix)
+                    or (inclusions and _is_included(folder / entry.name, inclusions))
                 ):
                     continue
                 path = folder / entry.name
@@ -95,6 +107,10 @@ class Discovery:
         except OSError as error:
             self.problems.append(str(file_error(folder, error)))
             return []
+
+
+def _is_included(path: Path, inclusions: list[Patterns]) -> bool:
+    return is_markdown(path.name) and any(each.includes(path) for each in inclusions)
 
 
 def entries_to_import(folder: Path) -> list[str]:

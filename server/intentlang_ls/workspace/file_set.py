@@ -10,6 +10,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import absolute
 from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.selection import RuleSelection
+from intentlang_ls.syntax.fences import is_markdown
 from intentlang_ls.workspace.discovery import Discovery
 from intentlang_ls.workspace.file_system import DISK, FileSystem
 from intentlang_ls.workspace.importers import ImporterIndex
@@ -43,12 +44,26 @@ class FileSet:
         self.excluded: list[Path] = []
         self._found_in: dict[Path, list[Path]] = {}
 
+    @property
+    def program_paths(self) -> list[Path]:
+        return [each for each in self.paths if not is_markdown(each.name)]
+
+    @property
+    def markdown_paths(self) -> list[Path]:
+        return [each for each in self.paths if is_markdown(each.name)]
+
     def add(
-        self, names: Sequence[str], suffix: str = ".ias", *, force_exclude: bool = False
+        self,
+        names: Sequence[str],
+        suffix: str = ".ias",
+        *,
+        force_exclude: bool = False,
+        with_markdown: bool = False,
     ) -> None:
         """Adds the named files, whatever their suffix, and those found in the named folders.
 
         What is named counts even if the settings exclude it, unless `force_exclude` is set.
+        `with_markdown` also finds the Markdown files that the settings include.
         """
         found: list[Path] = []
         # Whoever names what is excluded means it, through a link too.
@@ -60,7 +75,8 @@ class FileSet:
             if force_exclude and _is_excluded(self.settings, path, is_folder):
                 self.excluded.append(path)
                 continue
-            files = self._search(path, suffix) if is_folder else [path]
+            discovery = Discovery(self.settings, suffix, with_markdown=with_markdown)
+            files = self._search(path, discovery) if is_folder else [path]
             found += files
             if not force_exclude and (
                 not is_folder or _is_excluded(lenient, self.file_system.real_path(path), is_folder)
@@ -78,11 +94,11 @@ class FileSet:
                 self.read_only.add(path)
         self.paths += sorted(each[-1] for each in names_of.values())
 
-    def _search(self, folder: Path, suffix: str) -> list[Path]:
-        discovery = Discovery(self.settings, suffix)
-        self._found_in[folder] = list(discovery.files(folder))
+    def _search(self, folder: Path, discovery: Discovery) -> list[Path]:
+        found = list(discovery.files(folder))
+        self._found_in[folder] = [each for each in found if not is_markdown(each.name)]
         self.problems += discovery.problems
-        return sorted(self._found_in[folder])
+        return sorted(found)
 
     def _expand(self, names: Sequence[str]) -> Iterator[str]:
         """Expands patterns on the disk, as a shell does. Those of Windows leave that to us."""
@@ -98,9 +114,9 @@ class FileSet:
         return self.file_system.exists(path) or self.file_system.is_link(path)
 
     def project_files(self) -> list[Path]:
-        """Returns these files and every other `.ias` file of the projects that they are in."""
-        folders = {path.parent for path in self.paths}
-        files = dict.fromkeys(self.paths)
+        """Returns these `.ias` files and every other one of the projects that they are in."""
+        folders = {path.parent for path in self.program_paths}
+        files = dict.fromkeys(self.program_paths)
         # A wrong settings file elsewhere in the project is no reason to refuse these files.
         discovery = Discovery(SettingsFinder(self.file_system, lenient=True))
         for root in sorted(filter(None, {self.settings.import_scope(each) for each in folders})):

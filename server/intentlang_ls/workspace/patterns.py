@@ -68,6 +68,11 @@ class Patterns:
         """Returns whether the path is matched, or is in a folder that is."""
         return self.verdict(path, is_folder) or any(self.verdict(up, True) for up in path.parents)
 
+    def includes(self, file: Path) -> bool:
+        """Returns whether a file is matched. A line about it outranks one about its folder."""
+        verdicts = (self.verdict(each, each != file) for each in (file, *file.parents))
+        return next((each for each in verdicts if each is not None), False)
+
     def empties(self, folder: Path) -> bool:
         """Returns whether a line like `folder/**` matches all inside, with no later `!` line."""
         if name := self._name(folder):

@@ -28,6 +28,8 @@ class Settings:
     freeze: tuple[str, ...] = ()
     # What the project deploys on, or None where it does not say.
     runtime: RuntimeName | None = None
+    # The Markdown files that `check` finds in a folder.
+    include: Patterns | None = None
 
 
 def _parse(path: Path, text: str) -> Settings | None:
@@ -38,9 +40,10 @@ def _parse(path: Path, text: str) -> Settings | None:
     if table is None:
         return None
     exclude = Patterns(path.parent, table.exclude) if table.exclude else None
+    include = Patterns(path.parent, table.include) if table.include else None
     levels = {**DEFAULT_LEVELS, **table.rules}
     return Settings(
-        path, exclude, levels, table.breakers, table.diff, table.tune.freeze, table.runtime
+        path, exclude, levels, table.breakers, table.diff, table.tune.freeze, table.runtime, include
     )
 
 
@@ -93,6 +96,10 @@ class SettingsFinder:
     def exclusions(self, folder: Path) -> list[Patterns]:
         """Returns the `exclude` of every settings file at or above `folder`."""
         return [each.exclude for each in self._all_above(folder) if each.exclude]
+
+    def inclusions(self, folder: Path) -> list[Patterns]:
+        """Returns the `include` of every settings file at or above `folder`."""
+        return [each.include for each in self._all_above(folder) if each.include]
 
     def freezes(self, folder: Path) -> dict[Path, tuple[str, ...]]:
         """Returns the `tune.freeze` of every settings file at or above `folder`."""

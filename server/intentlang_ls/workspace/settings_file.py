@@ -20,7 +20,7 @@ from intentlang_ls.workspace.diff_thresholds import DiffThresholds
 from intentlang_ls.workspace.patterns import is_valid_pattern
 
 
-class _ExcludePattern(Text):
+class _Pattern(Text):
     """One line in the syntax of `.gitignore`."""
 
     def read(self, origin: Origin) -> str:
@@ -64,7 +64,8 @@ class SettingsTable(Table):
     runtime: RuntimeName | None = key(
         OneOf(list(RuntimeName)), None, doc="The runtime that the project deploys on."
     )
-    exclude: tuple[str, ...] = key(ListOf(_ExcludePattern()), (), doc="What is not searched.")
+    exclude: tuple[str, ...] = key(ListOf(_Pattern()), (), doc="What is not searched.")
+    include: tuple[str, ...] = key(ListOf(_Pattern()), (), doc="The Markdown that `check` finds.")
     rules: Mapping[str, Level] = key(
         MapOf(_RuleKey(), _RuleLevel(list(Level))), {}, doc="The level of each rule."
     )

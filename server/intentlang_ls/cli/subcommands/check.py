@@ -43,10 +43,12 @@ def run(arguments: Namespace) -> Status:
         if arguments.diff:
             raise UserError("--diff writes nothing, so it cannot go with --write-baseline")
         require_replaceable(absolute(arguments.write_baseline))
-    inputs = FileArguments(arguments, needs_a_file=arguments.strict)
+    inputs = FileArguments(arguments, needs_a_file=arguments.strict, with_markdown=True)
     fixing = arguments.fix or arguments.unsafe_fixes or arguments.diff
     if fixing:
         fixes = PendingFixes(inputs.file_set, selection, unsafe=arguments.unsafe_fixes)
+        if inputs.file_set.markdown_paths:
+            note("Markdown is checked, and never rewritten. Its quick fixes are in the editor.")
         if fixes.stopped_early:
             note("warning: stopped fixing, because the fixes undo each other or keep finding more")
         if arguments.diff:

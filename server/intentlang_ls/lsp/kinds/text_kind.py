@@ -36,6 +36,10 @@ class TextKind(DocumentKind):
     def diagnose(self, buffer: TextBuffer) -> Iterable[types.Diagnostic]:
         """Returns the diagnostics of a buffer."""
 
+    def is_ours(self, buffer: TextBuffer) -> bool:
+        """Returns whether a buffer may hold anything to check. Nothing is said of another."""
+        return True
+
     def files_read_by(self, buffer: TextBuffer) -> Iterable[Path]:
         """Returns the files whose change makes the buffer's diagnostics stale.
 
@@ -118,6 +122,8 @@ class TextKind(DocumentKind):
         return buffer, self.session.diagnostics.revision, workspace.indexer.is_running, statuses
 
     def _diagnostics_of(self, buffer: TextBuffer) -> list[types.Diagnostic]:
+        if not self.is_ours(buffer):
+            return []
         settings = self.session.workspace.sources.settings
         if buffer.uri in self.buffers.hidden or settings.is_excluded(buffer.path):
             return []

@@ -45,6 +45,7 @@ _REQUIRED_BY_VALUE = {
     "server": ("transport", {"stdio": "command", "sse": "url", "streamable-http": "url"}),
     "guardrail": ("mode", {"block": "fallback"}),
 }
+NO_PACKAGE_LINE = "This file has no `package` line"
 _FILLED_BY_CHILDREN = (ValueKind.BLOCK, ValueKind.EXPRESSION)
 _LANGS = BLOCKS["package"]["lang"].choices
 # A comment that a blank line sets apart, such as a licence, stays at the top.
@@ -116,7 +117,7 @@ def check_header(program: Program, file: SourceFile) -> Iterator[Finding]:
     span = first.span(first.node.tokens[0]) if first else Span(file, chunk, 0, 0)
     yield Finding(
         span,
-        "This file has no `package` line",
+        NO_PACKAGE_LINE,
         f"Every file needs one, an imported file too. Start it with `{_header('NAME')}`.",
         fixes=lambda: [_add_header(program, file)],
     )

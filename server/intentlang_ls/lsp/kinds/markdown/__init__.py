@@ -1,0 +1,1 @@
+"""Markdown files, in which the fenced `ias` blocks are served."""
