@@ -94,7 +94,7 @@ def test_a_block_imports_what_exists_and_is_no_importer(cli, project):
     project({"team.ias": PACKAGE + 'agent "b" { uses prompt "s" model "o3" }'})
     assert found(cli, "a.md", "team.ias") == [
         "team.ias:2:25: error[unknown-reference]",
-        "a.md:8:22: error[unknown-fallback]",
+        "a.md:8:33: error[unknown-fallback]",
     ]
 
 

@@ -86,6 +86,7 @@ export interface Commands {
   starterProfile: { name: string; text: string };
   findStrategy: Strategies;
   readScenario: StoredScenario;
+  subjects: Subject[];
   subjectAt: Subject | null;
   describe: Choices;
   simulate: Report | Cases;

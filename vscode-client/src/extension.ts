@@ -1,18 +1,21 @@
 import * as vscode from "vscode";
+import { wakeWhenNeeded } from "./activation";
 import { mentionAgentSpecExtension } from "./agentspecExtension";
 import { showError } from "./notices";
 import { Panel } from "./panel";
 import type { Subject } from "./commands";
 import { yieldToTomlExtension } from "./scenarioLanguage";
 import { LANGUAGE, OPEN_DRY_RUN, Server } from "./server";
+import { registerStarters } from "./starters";
 import { Testing } from "./testing";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (running = new Server(context.extensionPath));
+  const server: Server = (running = new Server(context.extensionPath, () => {
+    context.subscriptions.push(new Testing(server), mentionAgentSpecExtension(context.globalState));
+  }));
   const panel = new Panel(server, vscode.Uri.joinPath(context.extensionUri, "out"));
-  const restart = () => server.restart();
 
   /** A lens names its subject. A menu passes a `Uri`, and the palette nothing. */
   async function openDryRun(given?: (Subject & { choose?: boolean }) | vscode.Uri): Promise<void> {
@@ -29,9 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   context.subscriptions.push(
-    new Testing(server),
     yieldToTomlExtension(),
-    mentionAgentSpecExtension(context.globalState),
+    registerStarters(context, server, panel),
     vscode.commands.registerCommand(OPEN_DRY_RUN, (given?: Subject) =>
       openDryRun(given).catch(showError),
     ),
@@ -40,19 +42,19 @@ export function activate(context: vscode.ExtensionContext): void {
       ({ uri, name }: { uri: string; name: string }) =>
         panel.openScenario(uri, name).catch(showError),
     ),
-    vscode.commands.registerCommand("intentlang.restart", restart),
+    vscode.commands.registerCommand("intentlang.restart", () => server.restart()),
     vscode.commands.registerCommand("intentlang.showLog", () => server.log.show()),
-    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.relaunch()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => server.followFolders()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (["python", "path"].some((key) => change.affectsConfiguration(`${LANGUAGE}.${key}`))) {
-        void restart();
+        void server.relaunch();
       } else if (change.affectsConfiguration(LANGUAGE)) {
         void server.announceSettings();
       }
     }),
+    wakeWhenNeeded(server),
   );
-  void restart();
 }
 
 export function deactivate(): Promise<void> | undefined {

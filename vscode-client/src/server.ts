@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   DidChangeConfigurationNotification,
+  type DynamicFeature,
   ErrorAction,
   type ErrorHandler,
   ExecuteCommandRequest,
@@ -12,9 +13,11 @@ import {
   type LanguageClientOptions,
   RevealOutputChannelOn,
   State,
+  type StaticFeature,
   WorkDoneProgress,
 } from "vscode-languageclient/node";
 import { findServer, type Launch, NoServer, succeedsIn } from "./launch";
+import { extendToMarkdown } from "./markdown";
 import { messageOf, ServerStopped, showError, withoutLinks } from "./notices";
 import type { Commands } from "./commands";
 import { selectedPython } from "./pythonExtension";
@@ -38,6 +41,11 @@ class Client extends LanguageClient {
   /** Errors go to the log alone: a notification for each crash would bury the offer. */
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
+    extendToMarkdown(feature);
+    super.registerFeature(feature);
   }
 
   override createDefaultErrorHandler(maxRestartCount?: number): ErrorHandler {
@@ -78,13 +86,36 @@ export class Server {
   private readonly watcher = vscode.workspace.createFileSystemWatcher(SCENARIOS_AND_PROFILES);
   private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
   private schemes: string[] = [];
+  /** Until something needs the server, nothing starts it. */
+  isAwake = false;
 
-  constructor(private readonly extensionFolder: string) {
+  constructor(
+    private readonly extensionFolder: string,
+    private readonly beforeFirstStart: () => void,
+  ) {
     this.status.name = this.status.text = "IntentLang";
+  }
+
+  /** Starts the server, unless that has been done before. */
+  wake(): void {
+    if (!this.isAwake) {
+      void this.restart();
+    }
+  }
+
+  /** Restarts the server after a change to what runs it. */
+  async relaunch(): Promise<void> {
+    if (this.isAwake) {
+      await this.restart();
+    }
   }
 
   /** Restarts queue up, so that there are never two servers. */
   async restart(): Promise<void> {
+    if (!this.isAwake) {
+      this.isAwake = true;
+      this.beforeFirstStart();
+    }
     this.client = this.stop().then(() => this.start());
     await this.client;
   }
@@ -93,7 +124,7 @@ export class Server {
   async followFolders(): Promise<void> {
     await this.client;
     if (schemesToServe().some((each) => !this.schemes.includes(each))) {
-      await this.restart();
+      await this.relaunch();
     }
   }
 
@@ -140,6 +171,7 @@ export class Server {
 
   /** Throws `ServerStopped` unless the server is running, or about to. */
   async require(): Promise<LanguageClient> {
+    this.wake();
     const client = await this.client;
     if (!client || !isAlive(client)) {
       throw new ServerStopped();

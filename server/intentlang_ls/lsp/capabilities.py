@@ -25,6 +25,7 @@ class Command(StrEnum):
     SIMULATE = "intentlang.simulate"
     DRY_RUN = "intentlang.dryRun"
     DRY_RUN_WITH = "intentlang.dryRunWith"
+    SUBJECTS = "intentlang.subjects"
     SUBJECT_AT = "intentlang.subjectAt"
     DESCRIBE = "intentlang.describe"
     OUTLINE = "intentlang.outline"

@@ -10,7 +10,7 @@ from intentlang_ls.common.config.origin import Input, InvalidInput
 from intentlang_ls.common.config.value_types import Integer, Text
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.text import quoted
-from intentlang_ls.ide.actions import runnable_at
+from intentlang_ls.ide.actions import is_runnable, runnable_at
 from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.client import lookup
 from intentlang_ls.lsp.commands.call import CommandCall, field_mistakes
@@ -28,6 +28,11 @@ from intentlang_ls.workspace.output_guard import UserFile, guard_output
 from intentlang_ls.workspace.writer import Rewrite, write_all
 
 _POSITION = Integer(0, 2**31 - 1)
+
+
+async def _subjects(call: CommandCall) -> list[dict[str, str]]:
+    found = filter(is_runnable, call.file.declarations)
+    return [{"uri": call.uri, each.kind: each.name} for each in found]
 
 
 async def _subject_at(call: CommandCall) -> dict[str, str] | None:
@@ -80,6 +85,7 @@ COMMANDS: dict[str, Callable[[CommandCall], Awaitable[object]]] = {
     Command.SIMULATE: simulate,
     Command.DRY_RUN: open_report,
     Command.DRY_RUN_WITH: open_one_case,
+    Command.SUBJECTS: _subjects,
     Command.SUBJECT_AT: _subject_at,
     Command.DESCRIBE: describe,
     Command.OUTLINE: outline,
