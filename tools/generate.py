@@ -30,12 +30,14 @@ def _textmate() -> dict[str, object]:
 
     escape = {"name": "constant.character.escape.ias", "match": r'\\[nt\\"]'}
     placeholder = {"name": "variable.parameter.ias", "match": r'\{\{[^"\\{}]*\}\}'}
-    header = rf'^\s*({"|".join(DECLARATIONS)}|step)\s+("(?:[^"\\]|\\.)*")(?=\s*\{{)'
+    # In Markdown, a line starts where the margin of its list or quote ends.
+    line_start = r"(?:^|\G)"
+    header = line_start + rf'\s*({"|".join(DECLARATIONS)}|step)\s+("(?:[^"\\]|\\.)*")(?=\s*\{{)'
     scopes = {
         "keyword.control.ias": words(CONTROL),
         "keyword.operator.wordlike.ias": words(OPERATORS),
         "constant.language.ias": words(BOOLEANS),
-        "storage.type.ias": rf"^(?:{'|'.join(DECLARATIONS)})(?![\w.-])",
+        "storage.type.ias": rf"{line_start}(?:{'|'.join(DECLARATIONS)})(?![\w.-])",
         # Light themes paint `support.type.property-name` in the red of an error.
         "constant.other.option.ias": words(ATTRIBUTES),
         "constant.numeric.ias": r"(?<![\w-])-?\d[\d.-]*",

@@ -77,6 +77,11 @@ for (const [open, close] of [
   });
 }
 
+test("a shorter fence does not end a Markdown block", async () => {
+  const text = ["````ias", 'content "one', "```", 'two"', "model", "````"].join("\n");
+  assert.equal((await scopesOf(text, MARKDOWN)).get("model"), "constant.other.option.ias");
+});
+
 test("other Markdown blocks are left alone", async () => {
   assert.equal((await scopesOf("```iasx\nagent\n```", MARKDOWN)).get("agent"), MARKDOWN);
 });
