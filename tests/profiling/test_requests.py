@@ -189,7 +189,7 @@ def test_time_outside_the_calls_is_named(measured):
 def test_an_id_for_each_call_gives_no_backtest(measured):
     profile, outcome = measured(ONE % 'uses skill "search"', [[ask()], [use()], [ask()]] * 20)
     assert not profile.backtests
-    assert profile.agent["a"].turns is None
+    assert profile.agent["a"].placeholders == {"turns"}
     assert "do not tie calls to requests and agents, so there is no backtest" in outcome.err
 
 
@@ -261,3 +261,37 @@ def test_an_incident_spares_a_model_only_where_enough_calls_show_it(measured, sp
     outage = mixed((40, [ask(0.1, "503")]), (spared, other))
     [incident] = measured(ONE % "", calm + outage + calm)[0].incidents
     assert [str(target) for target, errors in incident.on.items() if errors] == [hit]
+
+
+def test_turns_that_the_logs_do_not_show_leave_time_undecided(measured, cli):
+    measured(ONE % 'uses skill "search"', [[ask()], [use()], [ask()]] * 20)
+    flags = "--agent=a", "--profile=p.profile.toml", "--runs=50", "--expect=max_p95=1m"
+    outcome = cli("simulate", "main.ias", *flags)
+    assert outcome.status == 2 and "`turns`" in outcome.out + outcome.err
+
+
+def test_a_forecast_says_that_its_logs_held_no_incident(measured, cli):
+    measured(ONE % RETRIES, mixed((95, [ask()]), (5, [ask(0.1, "503"), ask(after=1)])))
+    outcome = cli("simulate", "main.ias", "--agent=a", "--profile=p.profile.toml", "--runs=50")
+    assert "The 100 logged requests met no incident" in outcome.out + outcome.err
+
+
+def pipeline(*steps):
+    declared = (f'step "s{n}" {{ agent "{x}" {more} }}' for n, (x, more) in enumerate(steps))
+    return ONE % "" + BACKUP + f'pipeline "line" {{ {" ".join(declared)} }}'
+
+
+def test_each_step_of_a_pipeline_is_a_request(measured):
+    steps = ("a", ""), ("b", 'depends_on ["s0"]'), ("a", 'depends_on ["s1"]')
+    profile, outcome = measured(pipeline(*steps), [[ask(), backup(2), ask()]] * 40)
+    found = {name: (x.requests, x.logs.p50, x.disagrees) for name, x in profile.backtests.items()}
+    assert found == {"a": (80, 1000, ()), "b": (40, 2000, ())}
+    assert profile.agent["a"].turns is None and "does not follow" not in outcome.err
+
+
+@pytest.mark.parametrize(("after", "status"), [(-1, 0), (0, 2)])
+def test_steps_that_wait_for_each_other_leave_a_pipeline_undecided(measured, cli, after, status):
+    second = ask(agent="b", model="claude-haiku-4-5", after=after)
+    measured(pipeline(("a", ""), ("b", "")), [[ask(), second]] * 40)
+    flags = "--pipeline=line", "--profile=p.profile.toml", "--runs=50", "--expect=max_p95=1.5s"
+    assert cli("simulate", "main.ias", *flags).status == status

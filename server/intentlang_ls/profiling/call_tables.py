@@ -33,7 +33,7 @@ def call_table(
     table = TableDraft(
         [f"{counted(calls.count, 'call')}, of which {calls.errors.total():,} failed."]
     )
-    if troubled := calls.count - usual.outcomes.count:
+    if (troubled := calls.count - usual.outcomes.count) > 0:
         table.comments[0] += f" The figures leave out the {troubled:,} in incidents."
     if calls.aliases:
         names = listed([quoted(each) for each in calls.aliases], "and")

@@ -116,7 +116,7 @@ def _add_placeholders(
 ) -> None:
     """Adds a placeholder for each figure of the program's targets that was not measured.
 
-    Beside measured figures none is in effect, so that a forecast still names what it assumed.
+    Beside measured figures only `turns` is in effect, so a forecast still names what it assumed.
     """
     is_starter = logs is None
     for target in names.targets:
@@ -128,6 +128,10 @@ def _add_placeholders(
             table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_starter))
         for key, value in _EXAMPLES[target.kind].items():
             table.entries.setdefault(key, KeyDraft(value, PLACEHOLDER, is_in_effect=False))
+    for agent in names.skill_users if logs else ():
+        # Without the key a forecast takes two calls for a fact, and the mark keeps them a guess.
+        table = tables.setdefault(Target(TargetKind.AGENT, agent), TableDraft())
+        table.entries.setdefault("turns", KeyDraft(2, PLACEHOLDER))
     for router, delegates in names.delegates_by_router.items():
         table = tables.setdefault(Target(TargetKind.AGENT, router), TableDraft())
         if logs and "routes" not in table.entries:

@@ -75,6 +75,8 @@ class ProgramNames:
     # The models and skills, and the providers of those models.
     targets: set[Target] = field(default_factory=set)
     delegates_by_router: dict[str, list[str]] = field(default_factory=dict)
+    # The agents whose models call skills.
+    skill_users: set[str] = field(default_factory=set)
     # Whether a syntax error or a missing import may hide further names.
     is_partial: bool = False
     runtime: RuntimeName = DEFAULT_RUNTIME

@@ -88,7 +88,8 @@ def _joined(plans: Sequence[Plan]) -> Plan:
     """Returns one plan with the agents of all. Of two with one name, it has the first."""
     agents = {name: agent for plan in reversed(plans) for name, agent in plan.agents.items()}
     timeouts = {name: x for plan in reversed(plans) for name, x in plan.tool_timeouts.items()}
-    return replace(plans[0], agents=agents, tool_timeouts=timeouts)
+    pipelines = {name: x for plan in reversed(plans) for name, x in plan.pipelines.items()}
+    return replace(plans[0], agents=agents, tool_timeouts=timeouts, pipelines=pipelines)
 
 
 def names_in(files: Sequence[str], programs: Iterable[Program]) -> ProgramNames:
@@ -113,6 +114,8 @@ def _add_names(names: ProgramNames, agent: Agent) -> None:
         names.targets.add(named_target(TargetKind.MODEL, model))
         names.targets.add(Target(TargetKind.PROVIDER, provider_of(model)))
     names.targets.update(named_target(TargetKind.SKILL, each) for each in agent.called_skills)
+    if agent.script is None and agent.called_skills:
+        names.skill_users.add(printable(agent.name))
     if agent.is_router:
         delegates = dict.fromkeys(map(printable, agent.hand_overs))
         names.delegates_by_router[printable(agent.name)] = list(delegates)

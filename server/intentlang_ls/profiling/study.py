@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from intentlang_ls.profiling.requests.attempts import AttemptSplitter
-from intentlang_ls.profiling.requests.attribution import Attribution, Errand
+from intentlang_ls.profiling.requests.attribution import Attribution
+from intentlang_ls.profiling.requests.lost_calls import restore_lost_calls
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.replay import Replay
 from intentlang_ls.profiling.requests.sdk_retries import sdk_retries
 from intentlang_ls.profiling.requests.spool import Call, LoggedRequest, Spool
+from intentlang_ls.profiling.requests.steps import Work, as_steps
 from intentlang_ls.profiling.statistics.agents import AgentStatistics
 from intentlang_ls.profiling.statistics.answers import LoggedAnswers
 from intentlang_ls.profiling.statistics.incident_search import find_incidents
@@ -52,7 +54,12 @@ class Study:
         for request in spool.requests():
             errands = attribution.errands(request) if request.is_named else []
             for errand in errands:
-                self._add_errand(errand, splitter, program)
+                restore_lost_calls(errand, program)
+            for work in as_steps(program, [Work(x, splitter.attempts(x)) for x in errands]):
+                self._add_work(work, program)
+            if errands[1:]:
+                calls = (call for errand in errands for call in errand.calls)
+                request.calls[:] = sorted(calls, key=lambda each: each.start)
             if not errands and request.calls:
                 self.unplaced += 1
                 self._guess_cuts(request.calls)
@@ -63,9 +70,9 @@ class Study:
             self._guess_cuts(request.calls)
             yield request
 
-    def _add_errand(self, errand: Errand, splitter: AttemptSplitter, program: ProgramMap) -> None:
+    def _add_work(self, work: Work, program: ProgramMap) -> None:
+        errand, attempts = work
         weight = errand.calls[0].weight if errand.calls else errand.stays[0].weight
-        attempts = splitter.attempts(errand)
         replay = Replay(program, errand, attempts)
         self.agents.add_request(attempts, replay, weight)
         self.answers[errand.agent].add(errand, replay, weight)

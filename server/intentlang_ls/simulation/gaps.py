@@ -333,12 +333,23 @@ def _has_own_strategy(agent: AgentPlan) -> bool:
 
 
 def _turns(usage: Usage) -> Iterator[Assumption]:
-    """Two calls are how "react" is modelled, so no verdict waits for the real number."""
-    targets = [
-        Target(TargetKind.AGENT, agent.name)
-        for agent in usage.agents
-        if usage.known.turns(agent.name).is_assumed and not _has_own_strategy(agent)
-    ]
+    """Two calls are how "react" is modelled, so a verdict waits only where they are marked."""
+    marked, targets = [], []
+    for agent in usage.agents:
+        turns, target = usage.known.turns(agent.name), Target(TargetKind.AGENT, agent.name)
+        if turns.is_placeholder:
+            marked.append(target)
+        elif turns.is_assumed and not _has_own_strategy(agent):
+            targets.append(target)
+    if names := _names(marked):
+        yield Assumption(
+            kind="placeholder",
+            targets=names,
+            statement=f"The profile has only a PLACEHOLDER as `turns` of {_few(names)}.",
+            remedy="Measure them from logs that tie calls to requests and agents, or write the "
+            f"real figure in {usage.profile_name} and delete the comment that marks it.",
+            affects=Quantity.TIME | Quantity.COST | Quantity.CALLS,
+        )
     if names := _names(targets):
         yield Assumption(
             kind="turns",
@@ -418,6 +429,24 @@ def _backtests(usage: Usage) -> Iterator[Assumption]:
                 f"{code(f'[backtest.{name}]')} in {usage.profile_name}.",
                 affects=Quantity.NOTHING if backtest.accepted else Quantity.EVERYTHING,
             )
+
+
+def _calm_logs(usage: Usage) -> Iterator[Assumption]:
+    """The errors were measured, which is all that a verdict asks for."""
+    profile = usage.plan.profile
+    if profile is None or profile.incidents or usage.scenario.faults:
+        return
+    tested = [profile.backtests[x.name] for x in usage.agents if x.name in profile.backtests]
+    if tested and not any(each.outages for each in usage.endpoints):
+        requests = max(each.requests for each in tested)
+        yield Assumption(
+            kind="no-incident",
+            statement=f"The {requests:,} logged requests met no incident, so no outage is assumed "
+            "to outlast a retry.",
+            remedy="Play an outage as a `fault`, or write a provider's `down` in "
+            f"{usage.profile_name}.",
+            affects=Quantity.NOTHING,
+        )
 
 
 def _answer_checks(usage: Usage) -> Iterator[Assumption]:
@@ -603,6 +632,7 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _token_limits,
     _tails,
     _undrawn_incidents,
+    _calm_logs,
     _answer_checks,
     _compactions,
     _stand_ins_of_stop_gaps,

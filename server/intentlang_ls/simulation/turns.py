@@ -48,7 +48,8 @@ class Turns:
         self._skills: Skills = agent.skills if agent.called_models and not agent.delegates else ()
         reads_results = profile is not None and self._skills and agent.max_turns.value > 1
         self.counts = table.turns or CountDistribution({2 if reads_results else 1: 1})
-        self.is_given = table.turns is not None
+        self.is_placeholder = "turns" in table.placeholders
+        self.is_given = table.turns is not None and not self.is_placeholder
         self.is_assumed = bool(reads_results) and not self.is_given
         self.skill_turn_time = table.skill_turn_time
         self.parallel_skills = table.parallel_skills

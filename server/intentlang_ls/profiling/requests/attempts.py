@@ -102,7 +102,8 @@ class AttemptSplitter:
         if attempt.failures:
             return not previous.is_cut and self._is_another_try(attempt, call)
         if not previous.is_skill:
-            return not is_asked_again
+            is_side_by_side = agent.name in self._program.repeated and call.start < previous.end
+            return not (is_asked_again or is_side_by_side)
         pause = call.start - attempt.end
         if not attempt.has_failed:
             self._pauses += 1

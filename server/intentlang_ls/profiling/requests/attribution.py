@@ -1,6 +1,7 @@
 """Finds the agent that made each call, and the agent that each request was sent to."""
 
 from collections.abc import Set
+from math import inf
 from typing import NamedTuple
 
 from intentlang_ls.profiling.requests.program_map import ProgramMap
@@ -13,6 +14,8 @@ class Errand(NamedTuple):
     agent: str
     calls: list[Call]
     stays: list[Stay]
+    # When the program would have started it, where it is a step.
+    due: float = inf
 
 
 class Attribution:

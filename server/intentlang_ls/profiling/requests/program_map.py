@@ -1,6 +1,6 @@
 """What a program says of the order in which its agents and calls can show in a log."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from intentlang_ls.common.graphs import reachable
@@ -31,6 +31,14 @@ class ProgramMap:
             self.repeated.update(*(self.reach[each] for each in _repeated_hand_overs(agent)))
             if agent.retries:
                 self.retried |= self.reach[name]
+        # For the agent of a step, those of its pipeline's other steps that it can come to.
+        self.steps_within: defaultdict[str, list[str]] = defaultdict(list)
+        for pipeline in plan.pipelines.values():
+            steps = Counter(step.agent for layer in pipeline.layers for step in layer)
+            for name, count in steps.items():
+                within = self.reach[name] & steps.keys() - (set() if count > 1 else {name})
+                self.steps_within[name] += sorted(within)
+                self.repeated.update(*(self.reach[each] for each in within))
         # The agents that can answer without a call that a log would show.
         self.may_be_silent: set[str] = set()
         scripts = {name: x.script for name, x in agents.items() if x.script is not None}

@@ -11,6 +11,8 @@ from intentlang_ls.simulation.plan import AgentPlan, StatementPlan
 
 # A chain of agents is followed no further, which keeps within Python's stack.
 _DEEPEST = 100
+# A span may seem to start this long before the end of the call that it follows.
+_ROUNDING_MS = 1
 
 
 class Lapse(Enum):
@@ -61,7 +63,10 @@ class Replay:
         self.conditions: dict[str, bool] = {}
         self.waits: list[Wait] = []
         self.departures: set[Departure] = set()
+        # When each attempt ended after which the runtime was seen to fall back.
+        self._fell_back: list[float] = []
         self.served_by = self._serve(errand.agent)
+        self.unexplained = self._left[::-1]
         if self._left:
             self._depart(self._left[-1].agent, Lapse.EXTRA_ATTEMPT)
             self.served_by = None if attempts[-1].has_failed else attempts[-1].agent
@@ -85,6 +90,14 @@ class Replay:
         own = [each.has_failed for each in errand.stays if each.agent == served_by]
         if own and not own[-1] and any(each.has_failed for each in attempts):
             return False
+        if not own and self._program.agents[served_by].script is not None and self._fell_back:
+            # A span that ends before its fallback begins tells nothing of the request's end.
+            return any(
+                each.has_failed
+                and each.end >= end
+                and each.start < self._fell_back[-1] - _ROUNDING_MS
+                for each in errand.stays
+            )
         last = [each.has_failed for each in errand.stays if each.agent and each.end >= end]
         return bool(last) and all(last)
 
@@ -121,6 +134,8 @@ class Replay:
         if not served_by and (fallback := agent.falls_back_to):
             if not self._can_serve(fallback) and fallback not in self._waiting:
                 self._depart(name, Lapse.NO_FALLBACK)
+            if self._is_next(fallback):
+                self._fell_back.append(self._now)
             served_by = self._serve(fallback)
         self._waiting.remove(name)
         return served_by

@@ -54,7 +54,7 @@ class LoggedAnswers:
                 return
             busy += call.duration
             has_failure |= call.has_failed
-        time = max(each.end for each in parts) - min(each.start for each in parts)
+        time = max(each.end for each in parts) - min(errand.due, *(each.start for each in parts))
         self.times.add(max(time, 0), weight)
         if not has_failure:
             self.time += time * weight
