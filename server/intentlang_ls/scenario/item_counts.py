@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import fsum
 
 from intentlang_ls.common.config.origin import Origin
@@ -44,7 +45,7 @@ class CountDistribution:
 
     weights: Mapping[int, float]
 
-    @property
+    @cached_property
     def counts(self) -> list[int]:
         """The counts that can be drawn, from the lowest."""
         return sorted(count for count, weight in self.weights.items() if weight)

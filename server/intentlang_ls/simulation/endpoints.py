@@ -25,7 +25,7 @@ from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind, model_call_targets
 from intentlang_ls.simulation.latency_curve import LatencyCurve
 from intentlang_ls.simulation.plan import AgentPlan, Departure, Located, Location, Plan
-from intentlang_ls.simulation.steering import route_of
+from intentlang_ls.simulation.steering import Action, route_of, unfold
 from intentlang_ls.simulation.turns import Turns
 
 
@@ -160,6 +160,7 @@ class Endpoints:
         self._checks: dict[str, Endpoint] = {}
         self._routes: dict[str, list[WeightedRoute]] = {}
         self._turns: dict[str, Turns] = {}
+        self._actions: dict[str, list[Action] | None] = {}
 
     @cached_property
     def backoff(self) -> Backoff:
@@ -259,6 +260,13 @@ class Endpoints:
     def items(self, agent: str) -> Mapping[str, CountDistribution]:
         """Returns the counts that the profile gives an agent's loops, by their collections."""
         return self._plan.profile.items_of(agent) if self._plan.profile else {}
+
+    def steady_actions(self, agent: AgentPlan) -> list[Action] | None:
+        """Returns what an agent's block does, or None where each request draws its loops' items."""
+        if agent.name not in self._actions:
+            actions = unfold(agent.script or (), self._scenario, {})
+            self._actions[agent.name] = None if self.items(agent.name) else list(actions)
+        return self._actions[agent.name]
 
     def hit_by(self, targets: tuple[Target, ...], latency: int) -> Endpoint:
         """Returns an endpoint with the faults on any of these targets, and without a profile."""

@@ -61,6 +61,10 @@ class Turns:
         by_skill = [self._mean_calls(table, skill.value) for skill in self._skills]
         # For each number of turns, the mean calls of each skill.
         self._calls = {turns: [each[turns] for each in by_skill] for turns in self.counts.counts}
+        self._calls_up_to = {
+            turns: list(accumulate(calls, initial=0.0)) for turns, calls in self._calls.items()
+        }
+        self._courses: dict[tuple[int, tuple[int, ...]], Course] = {}
         is_fractional = any(calls % 1 for each in self._calls.values() for calls in each)
         # The course of every attempt, or None where it is drawn.
         self.only: Course | None = None
@@ -103,13 +107,16 @@ class Turns:
 
         So each skill keeps its mean, and the number of all calls is as steady as it can be.
         """
-        reached = (floor(offset + each) for each in accumulate(self._calls[turns], initial=0.0))
-        calls: list[Located[str]] = []
-        for skill, (before, after) in zip(self._skills, pairwise(reached), strict=True):
-            calls += [skill] * (after - before)
-        if turns == 1:
-            return Course(trailing=tuple(calls))
-        return Course(_dealt(calls, turns - 1))
+        reached = tuple([floor(offset + each) for each in self._calls_up_to[turns]])
+        if (course := self._courses.get((turns, reached))) is None:
+            calls: list[Located[str]] = []
+            for skill, (before, after) in zip(self._skills, pairwise(reached), strict=True):
+                calls += [skill] * (after - before)
+            course = (
+                Course(_dealt(calls, turns - 1)) if turns > 1 else Course(trailing=tuple(calls))
+            )
+            self._courses[turns, reached] = course
+        return course
 
     def _mean_calls(self, table: AgentProfile, skill: str) -> dict[int, float]:
         """Returns a skill's mean calls for each number of turns. Longer attempts make more."""

@@ -1,6 +1,6 @@
 """An agent's attempts at one request, as the manual describes them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from intentlang_ls.scenario.errors import STALLS
@@ -63,7 +63,7 @@ class Invocation:
         agent = self.agent
         self._deadline = self.run.now + agent.timeout.value if agent.timeout else None
         self.turn = 1
-        return self.converse() if agent.script is None else self.follow(agent.script)
+        return self.converse() if agent.script is None else self.follow()
 
     def converse(self) -> Routine[Reply]:
         """Has the model answer, with its skills, its delegate and the checks of its answer."""
@@ -214,7 +214,7 @@ class Invocation:
             self._end(call, stop.interruption)
             raise
         self._end(call)
-        return self._failure_of(call)
+        return self._failure_of(call) if call.cut_by or call.response.error else None
 
     def _call_side_by_side(self, skills: Skills) -> Routine[None]:
         """Makes the calls of these skills at once. `call_skill` then takes their results."""
@@ -306,15 +306,17 @@ class Invocation:
                 return False
         return True
 
-    def follow(self, script: Iterable[StatementPlan]) -> Routine[Reply]:
+    def follow(self) -> Routine[Reply]:
         """Runs an `on input` block.
 
         The answer is that of the last statement, and only a failure ends the block early.
         """
         reply = Reply(Outcome.SUCCESS, self.agent.name)
-        counts = self.run.endpoints.items(self.agent.name)
-        drawn = self.run.providers.item_counts(counts, self.chain.request.number)
-        actions = list(unfold(script, self.run.scenario, drawn))
+        actions = self.run.endpoints.steady_actions(self.agent)
+        if actions is None:
+            counts = self.run.endpoints.items(self.agent.name)
+            drawn = self.run.providers.item_counts(counts, self.chain.request.number)
+            actions = list(unfold(self.agent.script or (), self.run.scenario, drawn))
         if self.chain.fallbacks and self.run.scenario.degraded is None:
             reply.is_degraded = is_canned(actions)
         for action in actions:

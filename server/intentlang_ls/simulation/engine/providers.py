@@ -21,13 +21,15 @@ from intentlang_ls.simulation.turns import Course, Turns
 class Providers:
     """Decides the latency and the error of each call."""
 
-    __slots__ = ("_incidents", "_limiters", "_seed", "_stream", "fired")
+    __slots__ = ("_incidents", "_limiters", "_outages", "_seed", "_stream", "fired")
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self._seed = seed
         self._stream: Random | None = None
         self._limiters: dict[str, RateLimiter] = {}
         self._incidents = IncidentTimelines(seed, is_shared=scenario.traffic is not None)
+        # For each table of the profile, the latest request that has met it, and its draw.
+        self._outages: dict[str, tuple[int, float]] = {}
         # How often each of the scenario's faults has fired.
         self.fired = [0] * len(scenario.faults)
 
@@ -37,8 +39,8 @@ class Providers:
         """Answers a request's call with this number, from 0, among its calls of that target.
 
         A call meets the limits, the scenario's faults, the outages, the incidents and the error
-        rates, in that order, and the first error wins. One that is not refused must be followed by
-        `release`.
+        rates, in that order, and the first error wins. One that has limits and is not refused must
+        be followed by `release`.
         """
         quantile, uniform = 0.5, 1.0
         if endpoint.has_chance:
@@ -57,7 +59,7 @@ class Providers:
         if endpoint.refusal and not response.error:
             response.error, response.cause = endpoint.refusal.value, endpoint.refusal.location
         for table, chance, location in endpoint.outages:
-            if not response.error and draw(self._seed, request, f"down {table}")[0] < chance:
+            if not response.error and self._outage_draw(table, request) < chance:
                 response = Response(0, "unavailable", location)
         pace, error_curve, incident = endpoint.pace, None, None
         for kind, errors, curve in endpoint.incidents:
@@ -128,6 +130,14 @@ class Providers:
     def jitter(self) -> float:
         """Draws how far a wait is from its middle, from -1 to 1."""
         return self._next_random() * 2 - 1
+
+    def _outage_draw(self, table: str, request: int) -> float:
+        """Returns the draw that all of a request's calls under one table share."""
+        latest = self._outages.get(table)
+        if latest is None or latest[0] != request:
+            uniform = draw(self._seed, request, f"down {table}")[0]
+            latest = self._outages[table] = request, uniform
+        return latest[1]
 
     def _next_random(self) -> float:
         """Draws from the one stream of faults' rates and jitter. Stored results need its order."""

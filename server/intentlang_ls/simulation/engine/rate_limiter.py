@@ -1,13 +1,19 @@
 """The state of a profile's limits in one run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from math import ceil
+from operator import attrgetter
 
 from intentlang_ls.scenario.profile import Limit
 from intentlang_ls.simulation.endpoints import CallSize
 
 # A bucket's level is kept in these parts of a unit, so whole rates refill it without rounding.
 _MS_PER_MINUTE = 60_000
+
+# How much of a bucket a call of this size takes.
+_Demand = Callable[[CallSize], float]
+_INPUT_TOKENS: _Demand = attrgetter("input")
+_OUTPUT_TOKENS: _Demand = attrgetter("output")
 
 
 class _Bucket:
@@ -41,33 +47,28 @@ class RateLimiter:
     def __init__(self, limit: Limit) -> None:
         self._concurrent = limit.concurrent
         self._open = 0
-        calls = limit.per_minute
-        tokens = (
-            limit.tokens_per_minute,
-            limit.input_tokens_per_minute,
-            limit.output_tokens_per_minute,
-        )
-        self._buckets = (
-            _Bucket(calls, limit.burst or max(calls, 1)) if calls else None,
-            *(_Bucket(each, each) if each else None for each in tokens),
-        )
+        self._buckets: list[tuple[_Bucket, _Demand]] = []
+        if calls := limit.per_minute:
+            self._buckets.append((_Bucket(calls, limit.burst or max(calls, 1)), lambda _: 1))
+        if tokens := limit.tokens_per_minute:
+            self._buckets.append((_Bucket(tokens, tokens), sum))
+        if tokens := limit.input_tokens_per_minute:
+            self._buckets.append((_Bucket(tokens, tokens), _INPUT_TOKENS))
+        if tokens := limit.output_tokens_per_minute:
+            self._buckets.append((_Bucket(tokens, tokens), _OUTPUT_TOKENS))
 
     def refusal(self, size: CallSize, now: int) -> int | None:
         """Returns None if a call may start, or else the time until every bucket would admit it."""
         longest = 0 if self._open == self._concurrent else None
-        for bucket, amount in self._demands(size):
-            if (wait := bucket.wait_for(amount, now)) is not None:
+        for bucket, demand in self._buckets:
+            if (wait := bucket.wait_for(demand(size), now)) is not None:
                 longest = max(wait, longest or 0)
         return longest
 
     def acquire(self, size: CallSize) -> None:
         self._open += 1
-        for bucket, amount in self._demands(size):
-            bucket.take(amount)
+        for bucket, demand in self._buckets:
+            bucket.take(demand(size))
 
     def release(self) -> None:
         self._open -= 1
-
-    def _demands(self, size: CallSize) -> Iterator[tuple[_Bucket, float]]:
-        amounts = 1, sum(size), size.input, size.output
-        return ((x, amount) for x, amount in zip(self._buckets, amounts, strict=True) if x)

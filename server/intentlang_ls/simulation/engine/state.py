@@ -131,7 +131,8 @@ class Request:
         """
         if self.run.plan.profile is None or response.is_refused:
             return
-        self.run.providers.release(endpoint)
+        if endpoint.limits:
+            self.run.providers.release(endpoint)
         if response.is_past_cut and not is_cut and endpoint.target not in self.past_cut:
             self.past_cut += (endpoint.target,)
         if is_cut or response.error not in ERRORS:

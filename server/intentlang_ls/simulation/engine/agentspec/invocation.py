@@ -48,7 +48,7 @@ class AgentSpecInvocation(Invocation):
     def attempt(self) -> Routine[Reply]:
         self._depart(self.agent.departure(DepartureKind.ENVIRONMENT))
         script = self.agent.script
-        reply = yield from self.follow(script) if script and self._runs_block else self.converse()
+        reply = yield from self.follow() if script and self._runs_block else self.converse()
         reply.is_degraded |= self._is_degraded
         return reply
 
