@@ -1,5 +1,6 @@
 """Runs stored scenarios as tests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from intentlang_ls.commands.dry_run import DryRun, prepare
@@ -18,7 +19,7 @@ from intentlang_ls.reports.objective import check_reports
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
-from intentlang_ls.simulation.judgement import Decision, PathResult, judge
+from intentlang_ls.simulation.judgement import Decision, Judgement, PathResult, judge
 from intentlang_ls.simulation.results import RunResult
 from intentlang_ls.simulation.sampling import example_run
 from intentlang_ls.workspace.sources import SourceStore
@@ -31,6 +32,10 @@ class ScenarioTest:
     entry: ScenarioEntry
     dry_run: DryRun
     expected: Expectations
+    # Whether the report says how AgentSpec would differ, which takes runs of its own.
+    has_contrast: bool = True
+    # It is shown the evidence for the report.
+    on_judged: Callable[[Judgement], None] | None = None
 
     def run(self, progress: Progress) -> ScenarioReport:
         try:
@@ -49,7 +54,9 @@ class ScenarioTest:
 
     def _judge(self, progress: Progress) -> ScenarioReport:
         judgement = judge(self.dry_run.simulator, self.expected, progress)
-        worst, contrast = judgement.worst, self.dry_run.contrast
+        if self.on_judged:
+            self.on_judged(judgement)
+        worst, contrast = judgement.worst, self.dry_run.contrast if self.has_contrast else None
         reporter, sample = self.dry_run.reporter_for(worst.simulator), worst.sample
         assumptions = assumption_reports(judgement.assumptions)
         notes = list(dict.fromkeys([*reporter.notes, *(each.statement for each in assumptions)]))

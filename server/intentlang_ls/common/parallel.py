@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from multiprocessing import connection
+from multiprocessing.context import BaseContext
 from types import TracebackType
 from typing import Self, TypeVar
 
@@ -23,9 +24,8 @@ class Workers:
     """A pool of processes. They end at once when it is left, or when this process dies."""
 
     def __init__(self, count: int) -> None:
-        # A fork of a process with threads, such as the server, can inherit a lock that is held.
-        context = multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
-        self._count = count
+        context = _context()
+        self.count = count
         self._stop_receiver, self._stop_sender = context.Pipe(duplex=False)
         self._pool = ProcessPoolExecutor(count, context, _start_worker, (self._stop_receiver,))
 
@@ -57,10 +57,20 @@ class Workers:
 
         for item in items:
             pending.append(self._pool.submit(work, item))
-            if len(pending) > 2 * self._count:
+            if len(pending) > 2 * self.count:
                 yield oldest()
         while pending:
             yield oldest()
+
+
+def starts_quickly() -> bool:
+    """Returns whether a new worker would be a fork, and so has nothing to import."""
+    return _context().get_start_method() == "fork"
+
+
+def _context() -> BaseContext:
+    # A fork of a process with threads, such as the server, can inherit a lock that is held.
+    return multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
 
 
 def _start_worker(stop: "connection.Connection[None, None]") -> None:

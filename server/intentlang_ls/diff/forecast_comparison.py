@@ -1,20 +1,18 @@
 """Finds the harm that a scenario's expectations let through: lost answers, cost and time."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
-from math import ceil, inf
+from math import inf
 from typing import NamedTuple
 
 from intentlang_ls.commands.dry_run import DryRun
-from intentlang_ls.common.progress import Progress
 from intentlang_ls.diff.differences import FigureChange, Measure
+from intentlang_ls.diff.runner import Runner
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.assumptions import Assumption, Quantity, affecting
-from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.close_calls import runs_to_compare
 from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.sampling import take_sample
 from intentlang_ls.simulation.significance import (
     BEYOND_CHANCE,
     ENOUGH_RUNS,
@@ -31,8 +29,6 @@ _LEAST_REQUESTS = 2_000
 # A fall with this z-score is worth a second look, with this many requests.
 _SUSPICIOUS_SCORE = 1
 _REQUESTS_TO_SETTLE = 20_000
-# Further runs stop at this many calls of models and skills, so a long pipeline stays quick.
-_MOST_CALLS = 100_000
 # Between two profiles, a rate may fall by less than both: a share of all requests, and of misses.
 _DRIFT = 0.01
 _DRIFT_OF_MISSES = 0.25
@@ -55,30 +51,22 @@ class Harm(NamedTuple):
 class ForecastComparison:
     """Samples one scenario on two plans, with the same seeds."""
 
-    def __init__(self, old: DryRun, new: DryRun, progress: Progress) -> None:
+    def __init__(self, old: DryRun, new: DryRun, runner: Runner) -> None:
         """Raises `UserError` where a side cannot be sampled."""
-        self._dry_runs, self._progress = (old, new), progress
+        self._dry_runs, self._runner = (old, new), runner
         scenario = old.scenario
         self._has_chance = any(x.scenario.has_chance or x.scenario.is_forecast for x in (old, new))
         # The time of a single request without a profile is only that of the assumed latencies.
         self._has_figures = scenario.is_forecast or bool(scenario.profile)
-        self._before, self._after = (take_sample(x.simulator, progress) for x in (old, new))
+        self._before, self._after = map(runner.sample, (old, new))
         if self._has_chance:
             self._draw_up_to(_LEAST_REQUESTS)
             if self._is_in_doubt():
                 self._draw_up_to(_REQUESTS_TO_SETTLE)
 
     def _draw_up_to(self, requests: int) -> None:
-        samples, done = (self._before, self._after), self._before.runs
-        calls = max(1, *(each.calls.total() for each in samples))
-        runs = ceil(done * min(requests / self._before.requests, _MOST_CALLS / calls))
-        if runs > done:
-            for dry_run, sample in zip(self._dry_runs, samples, strict=True):
-                more = replace(
-                    dry_run.scenario, seed=dry_run.scenario.seed + done, runs=runs - done
-                )
-                simulator = Simulator(dry_run.plan, more)
-                sample.merge(take_sample(simulator, self._progress, may_be_empty=True))
+        runs = max(runs_to_compare(self._before, self._after, requests), self._before.runs)
+        self._before, self._after = (self._runner.sample(x, runs) for x in self._dry_runs)
 
     def _is_in_doubt(self) -> bool:
         """Returns whether a fall is neither shown nor absent.

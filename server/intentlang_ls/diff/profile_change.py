@@ -6,8 +6,8 @@ from dataclasses import replace
 from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.commands.test import ScenarioTest
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.progress import Progress
 from intentlang_ls.diff.forecast_comparison import ForecastComparison, Harm
+from intentlang_ls.diff.runner import Runner
 from intentlang_ls.reports.types.scenarios import ScenarioStatus
 from intentlang_ls.scenario.profile import AgentProfile, Profile
 from intentlang_ls.workspace.diff_thresholds import DiffThresholds
@@ -19,15 +19,15 @@ class ProfileChange:
     The new profile only lends the tables that the old one lacks, such as that of a new model.
     """
 
-    def __init__(self, old: DryRun, new: ScenarioTest, progress: Progress) -> None:
+    def __init__(self, old: DryRun, new: ScenarioTest, runner: Runner) -> None:
         before, after = old.written_plan.profile, new.dry_run.written_plan.profile
         assert before and after
         profile = _with_gaps_filled(before, after)
-        self._test, self._progress = new, progress
+        self._test, self._runner = new, runner
         self._old_program, self._new_program = _under(profile, old), _under(profile, new.dry_run)
 
     def fails_without_it(self) -> bool:
-        report = replace(self._test, dry_run=self._new_program).run(self._progress)
+        report = self._runner.verdict(replace(self._test, dry_run=self._new_program))
         return report.status is ScenarioStatus.FAILED
 
     def hidden_harms(self, thresholds: DiffThresholds) -> list[Harm]:
@@ -42,7 +42,7 @@ class ProfileChange:
         self, before: DryRun, after: DryRun, thresholds: DiffThresholds, *, may_drift: bool
     ) -> list[Harm]:
         with suppress(UserError):  # The verdict of that side says why it cannot run.
-            forecasts = ForecastComparison(before, after, self._progress)
+            forecasts = ForecastComparison(before, after, self._runner)
             return list(forecasts.harms(thresholds, may_drift=may_drift))
         return []
 

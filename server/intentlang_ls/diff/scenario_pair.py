@@ -16,6 +16,7 @@ from intentlang_ls.diff.differences import AttributeEdit, Difference, Item, Meas
 from intentlang_ls.diff.forecast_comparison import ForecastComparison
 from intentlang_ls.diff.loosening import loosened_conditions, loosened_expectations
 from intentlang_ls.diff.profile_change import ProfileChange
+from intentlang_ls.diff.runner import Runner
 from intentlang_ls.diff.sides import Sides
 from intentlang_ls.diff.stored_scenarios import FiledScenario
 from intentlang_ls.diff.verdicts import (
@@ -53,7 +54,7 @@ class ScenarioPair:
         progress: Progress,
     ) -> None:
         """`kept` is the old text, as it is run in the working tree."""
-        self._sides, self._progress = sides, progress
+        self._sides, self._runner = sides, Runner(progress)
         self._old, self._new, self._kept = old, new, kept
         self._tests = old.prepare(sides.old), kept.prepare(sides.new)
         self._follows_rename = False
@@ -75,7 +76,7 @@ class ScenarioPair:
         if is_kept and self._is_untouched():
             return
         before = self._run(self._tests[0])
-        after = before if self._is_untouched() else self._run(self._tests[1])
+        after = before if self._is_untouched() else self._run(self._tests[1], is_shown=is_kept)
         if is_kept:
             yield from self._kept_items(before, after)
         else:
@@ -89,8 +90,12 @@ class ScenarioPair:
             assumptions = tuple(assumption_reports(new))
             yield Item([replace(change, is_warning=True, assumptions=assumptions)])
 
-    def _run(self, test: ScenarioTest | ScenarioReport) -> ScenarioReport:
-        return test.run(self._progress) if isinstance(test, ScenarioTest) else test
+    def _run(
+        self, test: ScenarioTest | ScenarioReport, *, is_shown: bool = False
+    ) -> ScenarioReport:
+        if isinstance(test, ScenarioReport):
+            return test
+        return self._runner.verdict(test, with_contrast=is_shown)
 
     def _change(
         self, measure: Measure, before: str | float | None, after: str | float | None, text: str
@@ -215,7 +220,7 @@ class ScenarioPair:
     def _forecasts(self) -> ForecastComparison | None:
         if self._dry_runs and not self._is_untouched():
             with suppress(UserError):  # The verdict of that side says why it cannot run.
-                return ForecastComparison(*self._dry_runs, self._progress)
+                return ForecastComparison(*self._dry_runs, self._runner)
         return None
 
     @cached_property
@@ -224,7 +229,7 @@ class ScenarioPair:
         if isinstance(old, ScenarioTest) and isinstance(new, ScenarioTest):
             before, after = (each.dry_run.written_plan.profile for each in (old, new))
             if before and after and before != after:
-                return ProfileChange(old.dry_run, new, self._progress)
+                return ProfileChange(old.dry_run, new, self._runner)
         return None
 
     @cached_property

@@ -1,5 +1,6 @@
-"""Draws more runs where a sample is too small to tell whether an objective holds."""
+"""Draws more runs where a sample is too small to decide."""
 
+from copy import deepcopy
 from dataclasses import replace
 from math import ceil, floor
 
@@ -9,7 +10,7 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import Statistic, statistics_of
 from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.sampling import take_sample
+from intentlang_ls.simulation.sampling import Cores, take_sample
 
 # Each further look is another chance to stop on luck, so it takes a wider interval. All of them
 # together pass an objective that is missed less than once in 1,000 times.
@@ -19,6 +20,8 @@ _GROWTH = 2
 _FEWEST_FOR_A_BOUND = 1000
 # With fewer misses than this, the 95% interval fails too many objectives that hold.
 _FEW_MISSES = 10
+# A comparison draws no more calls of models and skills than this, so a long pipeline stays quick.
+_MOST_CALLS = 100_000
 
 
 def draw_until_clear(
@@ -26,12 +29,12 @@ def draw_until_clear(
     sample: Sample,
     objectives: Expectations,
     progress: Progress,
-    cores: int | None,
+    cores: Cores,
     most_requests: int,
-) -> bool:
-    """Adds runs to `sample` until one objective clearly fails, or all clearly hold.
+) -> tuple[Sample, bool]:
+    """Returns `sample` with more runs, until one objective clearly fails or all clearly hold.
 
-    Returns False if `most_requests` were too few for that.
+    With it comes whether `most_requests` were enough for that.
     """
     scenario, statistics = simulator.scenario, statistics_of(objectives)
     requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
@@ -48,12 +51,34 @@ def draw_until_clear(
             floor((most_requests - sample.requests) / requests_a_run),
         )
         if False in answers.values() or runs < 1:
-            return False in answers.values() or wanted <= sample.requests
-        later = replace(scenario, seed=scenario.seed + sample.runs, runs=runs)
-        more = Simulator(simulator.plan, later)
-        sample.merge(take_sample(more, progress, objectives, cores, may_be_empty=True))
+            return sample, False in answers.values() or wanted <= sample.requests
+        sample = with_runs(sample.runs + runs, sample, simulator, progress, cores, objectives)
         z = _Z_OF_LATER_LOOKS
-    return True
+    return sample, True
+
+
+def with_runs(
+    runs: int,
+    sample: Sample,
+    simulator: Simulator,
+    progress: Progress,
+    cores: Cores = None,
+    objectives: Expectations | None = None,
+) -> Sample:
+    """Returns a sample of at least so many runs, simulating only those that `sample` lacks."""
+    if runs <= sample.runs:
+        return sample
+    scenario, whole = simulator.scenario, deepcopy(sample)
+    later = replace(scenario, seed=scenario.seed + sample.runs, runs=runs - sample.runs)
+    more = Simulator(simulator.plan, later)
+    whole.merge(take_sample(more, progress, objectives, cores, may_be_empty=True))
+    return whole
+
+
+def runs_to_compare(before: Sample, after: Sample, requests: int) -> int:
+    """Returns how many runs give both sides about so many requests, within the limit on calls."""
+    calls = max(1, before.calls.total(), after.calls.total())
+    return ceil(before.runs * min(requests / before.requests, _MOST_CALLS / calls))
 
 
 def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | None:

@@ -51,6 +51,11 @@ class ExpectationChecks:
         self._of_runs = [name for name in self._wanted if name in _RUN_MEASURES]
         self._max_calls = expected.max_calls or {}
 
+    @property
+    def has_only_figures(self) -> bool:
+        """Whether nothing is expected of any one run or request."""
+        return not self._of_runs and not self._max_calls
+
     def of_run(self, run: RunResult) -> list[Mismatch]:
         return list(self.of_figures({name: _RUN_MEASURES[name](run) for name in self._of_runs}))
 

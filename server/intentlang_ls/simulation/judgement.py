@@ -1,6 +1,6 @@
 """Compares what a scenario expects with what happens, on each path that it leaves open."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -22,7 +22,13 @@ from intentlang_ls.simulation.assumptions import (
     affecting,
     claims,
 )
-from intentlang_ls.simulation.choices import PathQueue, RequestPath, agents_on_the_way, along
+from intentlang_ls.simulation.choices import (
+    PathQueue,
+    RequestPath,
+    agents_on_the_way,
+    along,
+    is_route_open,
+)
 from intentlang_ls.simulation.close_calls import draw_until_clear
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.simulator import Simulator
@@ -32,7 +38,7 @@ from intentlang_ls.simulation.gaps import assumptions_of
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import calls_of
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.sampling import StoppedEarly, take_sample
+from intentlang_ls.simulation.sampling import Cores, StoppedEarly, take_sample
 
 
 def _time_to_answer(percent: int) -> Callable[[Sample], int | TooFewAnswers]:
@@ -69,9 +75,13 @@ class Decision(Enum):
 class PathResult:
     """The requests along one path. Its simulator's scenario is steered along it."""
 
+    # The choices that were asked for, and those with the default of each further one.
+    start: RequestPath
     path: RequestPath
     simulator: Simulator
     sample: Sample
+    # The part of it that the scenario's own runs gave, without those for a close call.
+    own_sample: Sample
     mismatches: list[Mismatch]
     assumptions: list[Assumption]
     # Whether it was stopped early, so that its figures are rough.
@@ -141,6 +151,23 @@ class Judgement:
             return Decision.FAILS
         return Decision.UNDECIDED if self.undecided else Decision.HOLDS
 
+    @property
+    def own_samples(self) -> dict[RequestPath, Sample]:
+        """The samples of the scenario's own runs, by the start of their path."""
+        return {each.start: each.own_sample for each in self.results if not each.is_dropped}
+
+    def plain_sample(self, simulator: Simulator) -> Sample | None:
+        """Returns what `take_sample` gives for the judged simulator, if this has drawn just that.
+
+        It has not where it left out placeholders, or kept to one route that a forecast would mix.
+        """
+        plan, scenario = simulator.plan, simulator.scenario
+        has_open_route = any(is_route_open(x, plan, scenario) for x in plan.agents.values())
+        is_steered = self.claims and scenario.mixes_routes and has_open_route
+        if is_steered or self.results[0].simulator.plan.profile != plan.profile:
+            return None
+        return self.own_samples.get(())
+
     @cached_property
     def worst(self) -> PathResult:
         """The path to show: one that fails, with the fewest full answers, and then the slowest."""
@@ -154,13 +181,15 @@ def judge(
     simulator: Simulator,
     expected: Expectations,
     progress: Progress,
-    cores: int | None = None,
+    cores: Cores = None,
     watcher: Watcher | None = None,
     most_requests: int = MAX_REQUESTS_TO_DECIDE,
+    drawn: Mapping[RequestPath, Sample] | None = None,
 ) -> Judgement:
     """Samples a scenario, and judges it against the expectations.
 
-    A close call gets more runs, up to `most_requests` in all. Raises `UserError` for an objective
+    A close call gets more runs, up to `most_requests` in all. `drawn` has the `own_samples` of an
+    earlier judgement of the same, whose runs are not repeated. Raises `UserError` for an objective
     on cost without a profile.
     """
     require_profile_for_cost(expected, simulator.plan)
@@ -169,7 +198,8 @@ def judge(
     # A claim is judged on each route in turn. Without one, a forecast mixes them.
     has_claims = bool(claims(expected, simulator.scenario))
     steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=has_claims))
-    return _Judge(steady, expected, progress, cores, watcher, most_requests).judgement()
+    evidence = _Judge(steady, expected, progress, cores, watcher, most_requests, drawn or {})
+    return evidence.judgement()
 
 
 def require_profile_for_cost(expected: Expectations, plan: Plan) -> None:
@@ -184,9 +214,10 @@ class _Judge:
     simulator: Simulator
     expected: Expectations
     progress: Progress
-    cores: int | None
+    cores: Cores
     watcher: Watcher | None
     most_requests: int
+    drawn: Mapping[RequestPath, Sample]
 
     def __post_init__(self) -> None:
         self._plan, self._scenario = self.simulator.plan, self.simulator.scenario
@@ -238,21 +269,25 @@ class _Judge:
         simulator, is_dropped = Simulator(self._plan, along(self._scenario, start)), False
         try:
             watch = self.watcher() if self.watcher else None
-            sample = take_sample(simulator, self.progress, expected, self.cores, watch)
+            own = self.drawn.get(start) or take_sample(
+                simulator, self.progress, expected, self.cores, watch
+            )
         except StoppedEarly as stop:
-            sample, is_dropped = stop.sample, True
-        is_clear = True
+            own, is_dropped = stop.sample, True
+        sample, is_clear = own, True
         if not is_dropped and _has_chance(simulator) and not self._is_undecided(simulator, sample):
             objectives = expected.only(OBJECTIVES)
-            is_clear = draw_until_clear(
+            sample, is_clear = draw_until_clear(
                 simulator, sample, objectives, self.progress, self.cores, self.most_requests
             )
         path = self._paths.complete(start, sample.agents) if self._claims else start
         scenario = along(self._scenario, path)
         return PathResult(
+            start,
             path,
             Simulator(self._plan, scenario),
             sample,
+            own,
             mismatches_of(expected, sample),
             assumptions_of(self._plan, scenario, sample.footprint),
             is_dropped,

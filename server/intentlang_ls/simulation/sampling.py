@@ -1,8 +1,11 @@
 """Many runs of one scenario. Each is simulated, and none keeps its events."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from math import ceil
 from time import monotonic
+from typing import TYPE_CHECKING, TypeAlias
 
 from intentlang_ls.common.cores import usable_cores
 from intentlang_ls.common.errors import UserError
@@ -17,9 +20,17 @@ from intentlang_ls.simulation.request_id import RequestId
 from intentlang_ls.simulation.results import RequestResult, RunResult
 from intentlang_ls.simulation.sample import Breach, Sample
 
-# The first runs show how long the rest will take, and whether other processes are worth starting.
-_TRIAL_S = 0.2
-_WORTH_SHARING_S = 1.5
+if TYPE_CHECKING:
+    from intentlang_ls.common.parallel import Workers
+
+# How many processes to use, or a pool that is running already. None stands for all cores.
+Cores: TypeAlias = "int | Workers | None"
+
+# The first runs show how long the rest will take, and whether other processes are worth it.
+_TRIAL_S = 0.1
+_WORTH_SHARING_S = 0.3
+# Workers that have to import everything first need this many times as much work.
+_SLOW_START = 5
 _BATCH_S = 0.4
 _REQUESTS_BETWEEN_REPORTS = 16
 
@@ -36,7 +47,7 @@ def take_sample(
     simulator: Simulator,
     progress: Progress,
     expected: Expectations | None = None,
-    cores: int | None = None,
+    cores: Cores = None,
     watch: Callable[[Sample], None] | None = None,
     *,
     may_be_empty: bool = False,
@@ -54,14 +65,30 @@ def take_sample(
         sampler.add(seeds[done])
         done += 1
     rest, run_s = seeds[done:], (monotonic() - started) / max(done, 1)
-    if min(cores, len(rest)) > 1 and len(rest) * run_s > _WORTH_SHARING_S:
-        sampler.add_on_cores(rest, cores, batch_size=max(int(_BATCH_S / run_s), 1))
+    if workers := _workers_for(cores, len(rest), len(rest) * run_s):
+        with workers as pool:
+            share = ceil(len(rest) / pool.count / 2)
+            sampler.add_on(pool, rest, batch_size=max(min(int(_BATCH_S / run_s), share), 1))
     else:
         for seed in rest:
             sampler.add(seed)
     if not sampler.sample.requests and not may_be_empty:
         raise UserError("with this seed the traffic sends no request; raise its rate or its time")
     return sampler.finish()
+
+
+def _workers_for(
+    cores: "int | Workers", runs: int, work_s: float
+) -> "AbstractContextManager[Workers] | None":
+    """Returns the processes to share these runs among, if that is quicker."""
+    if cores == 1 or runs < 2 or work_s <= _WORTH_SHARING_S:
+        return None
+    if not isinstance(cores, int):
+        return nullcontext(cores)
+    from intentlang_ls.common import parallel  # Most samples are too small to need it.
+
+    is_worth_it = parallel.starts_quickly() or work_s > _WORTH_SHARING_S * _SLOW_START
+    return parallel.Workers(min(cores, runs)) if is_worth_it else None
 
 
 def example_run(
@@ -102,6 +129,8 @@ class _Sampler:
         self._simulator = simulator
         self._expected = expected
         self._checks = ExpectationChecks(expected) if expected else None
+        if self._checks and self._checks.has_only_figures:
+            self._checks = None
         has_statistics = expected and statistics_of(expected)
         self._batches = (
             Batches(expected, simulator.scenario) if expected and has_statistics else None
@@ -118,16 +147,13 @@ class _Sampler:
         if self._checks and run.requests:
             self._note(run.last, self._checks.of_run(run))
 
-    def add_on_cores(self, seeds: range, cores: int, batch_size: int) -> None:
-        from intentlang_ls.common.parallel import Workers  # Most samples are too small to need it.
-
+    def add_on(self, workers: "Workers", seeds: range, batch_size: int) -> None:
         work = partial(
             _sample_batch, self._simulator.plan, self._simulator.scenario, self._expected
         )
         batches = (seeds[start : start + batch_size] for start in range(0, len(seeds), batch_size))
-        with Workers(min(cores, len(seeds))) as workers:
-            for sample in workers.map(work, batches, self._report):
-                self.sample.merge(sample)
+        for sample in workers.map(work, batches, self._report):
+            self.sample.merge(sample)
 
     def finish(self) -> Sample:
         if self._batches:

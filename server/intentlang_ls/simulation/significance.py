@@ -41,6 +41,12 @@ def fallen_rates(before: Sample, after: Sample, *, has_chance: bool = True) -> l
     ]
 
 
+def may_have_fallen(rate: Rate, before: Sample, after: Sample) -> bool:
+    """Returns whether some answer is lost, and the rate has not risen beyond chance."""
+    lost = rate.misses(after).by_request - rate.misses(before).by_request
+    return bool(lost) and fall_score(rate, after, before) <= BEYOND_CHANCE
+
+
 def fall_score(rate: Rate, before: Sample, after: Sample) -> float:
     """Returns the z-score of a fall in the rate, or 0 if there is none.
 
