@@ -30,7 +30,7 @@ def choose_yardstick(todays: Sequence[Score]) -> int:
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     """Some changes, and how the program fares with them in each scenario of the file."""
 
@@ -44,6 +44,8 @@ class Candidate:
     is_confirmed: bool | None = None
     # The saved scenarios that expect the failure which it cures.
     outdated: list[str] = field(default_factory=list)
+    # Today's distance in the scenarios that it has not run, which stands in for its own.
+    assumed_distance: float = 0
 
     @property
     def passes(self) -> bool:
@@ -51,14 +53,20 @@ class Candidate:
         return all(each and each.qualifies for each in self.scores)
 
     @property
+    def may_pass(self) -> bool:
+        """Whether it passes, or could once its close calls are settled."""
+        is_lost = any(each is None or each.is_lost for each in self.scores)
+        return not is_lost and self.is_confirmed is not False
+
+    @property
     def is_undecided(self) -> bool:
         """Whether nothing fails, and some scenario rests on an assumption."""
-        missed = [each for each in self.scores if each and not each.qualifies]
+        missed = [each for each in self.scores if each and each.is_lost]
         return bool(missed) and all(each.undecided for each in missed)
 
     @property
     def distance(self) -> float:
-        return sum(each.distance for each in self.scores if each)
+        return sum(each.distance for each in self.scores if each) + self.assumed_distance
 
     @property
     def mean_cost(self) -> float | None:
@@ -84,15 +92,19 @@ class Candidate:
         }
 
     def rank(self, criterion: Criterion) -> tuple[float, ...]:
-        """Returns a sort key: the best first, and of those that fail the nearest to passing."""
-        if not self.passes or self.is_confirmed is False:
-            return 1, self.distance, self.changes.size
+        """Returns a sort key: the best first, then close calls, then the nearest to passing."""
+        if not self.may_pass:
+            return 2, self.distance, self.changes.size
+        return 0 if self.passes else 1, *self.merit(criterion)
+
+    def merit(self, criterion: Criterion) -> tuple[float, ...]:
+        """Returns the sort key that it has among the candidates that pass."""
         figures = {
             Criterion.CHANGES: self.changes.size,
             Criterion.COST: inf if self.mean_cost is None else self.mean_cost,
             Criterion.P95: self.p95_ms or 0,
         }
-        return 0, len(self.outdated), figures[criterion], *figures.values(), self.worst_case_ms
+        return len(self.outdated), figures[criterion], *figures.values(), self.worst_case_ms
 
 
 @dataclass
@@ -106,6 +118,8 @@ class SearchResult:
     left_out: Counter[str] = field(default_factory=Counter)
     # How many were still waiting when the search ended.
     untried: int = 0
+    # Whether some scenario of another file was run to its end for the best alone.
+    has_put_off_others: bool = False
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -114,11 +128,19 @@ class SearchResult:
     @property
     def best(self) -> Candidate | None:
         """The best that passes, unless today's program passes and it gains nothing on that."""
-        for each in self.ranked[:1]:
-            own, todays = each.rank(self.criterion)[:3], self.current.rank(self.criterion)[:3]
-            if each.passes and each.is_confirmed is not False and own < todays:
-                return each
-        return None
+        return next((x for x in self.contenders if x.passes), None)
+
+    @property
+    def contenders(self) -> list[Candidate]:
+        """Those that may pass and would gain on today's program, the would-be best first."""
+
+        def merit(candidate: Candidate) -> tuple[float, ...]:
+            return candidate.merit(self.criterion)
+
+        hopeful = sorted((each for each in self.candidates if each.may_pass), key=merit)
+        if not self.current.passes:
+            return hopeful
+        return [each for each in hopeful if merit(each)[:2] < merit(self.current)[:2]]
 
     @property
     def is_solved(self) -> bool:

@@ -39,7 +39,7 @@ def conflicts(result: SearchResult) -> Iterator[Conflict]:
 def _price(demand: Demand, candidate: Candidate, current: Candidate) -> list[Demand]:
     """Returns what a candidate gives up for a demand: nothing if it does not meet that."""
     score, missed = candidate.scores[demand.scenario], _missed(candidate)
-    if score is None or score.problem:
+    if score is None or score.problem or score.is_open:
         return []
     if demand in missed:
         # A timeout can end the slow requests in time only by leaving them without an answer.
@@ -57,7 +57,7 @@ def _drops_answers(demand: Demand, candidate: Candidate) -> bool:
 def _missed(candidate: Candidate) -> list[Demand]:
     found: list[Demand] = []
     for number, score in enumerate(candidate.scores):
-        if score:
+        if score and not score.is_open:
             found += (Demand(number, each.key) for each in score.mismatches)
             found += (Demand(number, None) for _ in score.losses)
     return list(dict.fromkeys(found))

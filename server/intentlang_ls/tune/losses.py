@@ -10,15 +10,18 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.simulation.choices import Choice, RequestPath, along
+from intentlang_ls.simulation.close_calls import runs_to_compare, with_runs
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.judgement import Judgement
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.sample import Sample
-from intentlang_ls.simulation.sampling import take_sample
-from intentlang_ls.simulation.significance import Rate, fallen_rates
+from intentlang_ls.simulation.sampling import Cores, take_sample
+from intentlang_ls.simulation.significance import Rate, fallen_rates, may_have_fallen
 
 # A scenario with fewer requests gets more runs, or even a large loss could pass for chance.
 _FEWEST_REQUESTS = 1000
+# A loss takes about ten requests to show, so this many find one of about 0.1%.
+_REQUESTS_TO_SETTLE = 10_000
 
 
 class Loss(NamedTuple):
@@ -33,6 +36,13 @@ class Loss(NamedTuple):
         return "answers" if self.rate is Rate.SUCCESS else "full answers"
 
 
+class Losses(NamedTuple):
+    """The worst fall of each rate, and whether more runs could still show one."""
+
+    found: list[Loss]
+    is_in_doubt: bool = False
+
+
 class _PathSample(NamedTuple):
     path: RequestPath
     sample: Sample
@@ -43,7 +53,8 @@ class Baseline:
     """The answers of today's program in one scenario, on each path that the scenario judges."""
 
     def __init__(self, today: Judgement, progress: Progress) -> None:
-        self._plan = today.results[0].simulator.plan
+        first = today.results[0].simulator
+        self._plan, self._scenario = first.plan, first.scenario
         self._paths = []
         for result in today.results:
             scenario = result.simulator.scenario
@@ -52,26 +63,52 @@ class Baseline:
                 runs *= ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
             sample = _sample(today, result.path, runs, progress, cores=None)
             self._paths.append(_PathSample(result.path, sample, result.has_chance))
+        self._larger: dict[tuple[RequestPath, int], Sample] = {}
 
     def losses(
-        self, scenario: StoredScenario, changed: Judgement, progress: Progress, cores: int | None
-    ) -> list[Loss]:
-        """Returns the worst fall of each rate that no expectation sets and still holds."""
+        self,
+        scenario: StoredScenario,
+        changed: Judgement,
+        progress: Progress,
+        cores: Cores,
+        *,
+        settles: bool,
+    ) -> Losses:
+        """Finds the falls of the rates that no expectation sets and still holds.
+
+        Where some answers are lost, but too few to tell, it draws more runs if it `settles`.
+        """
         unmet = {*(each.key for each in changed.mismatches), *changed.undecided}
         allowed = rates_set_by(scenario, unless=unmet)
         if allowed == set(Rate):
-            return []
-        plan = changed.results[0].simulator.plan
+            return Losses([])
+        first = changed.results[0].simulator
         found: list[Loss] = []
-        for path, before, has_chance in self._paths:
-            after = _sample(changed, tuple(self._in(plan, path)), before.runs, progress, cores)
-            # Without degraded answers the two rates are one, so either objective sets both.
-            if allowed and not (before.degraded or after.degraded):
-                continue
+        is_in_doubt = False
+        for path, todays, has_chance in self._paths:
+            new_path, before = tuple(self._in(first.plan, path)), todays
+            after = _sample(changed, new_path, before.runs, progress, cores)
+            runs = runs_to_compare(before, after, _REQUESTS_TO_SETTLE) if has_chance else 0
+            if runs > before.runs and _is_in_doubt(before, after, allowed):
+                if settles:
+                    before = self._with_runs(runs, path, before, progress, cores)
+                    steered = Simulator(first.plan, along(first.scenario, new_path))
+                    after = with_runs(runs, after, steered, progress, cores)
+                else:
+                    is_in_doubt = True
             fallen = fallen_rates(before, after, has_chance=has_chance)
-            found += (Loss(x, x.of(before), x.of(after)) for x in fallen if x not in allowed)
+            guarded = _guarded_rates(before, after, allowed)
+            found += (Loss(x, x.of(before), x.of(after)) for x in fallen if x in guarded)
         worst = {each.rate: each for each in sorted(found, key=lambda x: x.before - x.after)}
-        return [worst[rate] for rate in Rate if rate in worst]
+        return Losses([worst[rate] for rate in Rate if rate in worst], is_in_doubt and not found)
+
+    def _with_runs(
+        self, runs: int, path: RequestPath, sample: Sample, progress: Progress, cores: Cores
+    ) -> Sample:
+        if (path, runs) not in self._larger:
+            simulator = Simulator(self._plan, along(self._scenario, path))
+            self._larger[path, runs] = with_runs(runs, sample, simulator, progress, cores)
+        return self._larger[path, runs]
 
     def _in(self, plan: Plan, path: RequestPath) -> Iterator[Choice]:
         """Yields a path's choices in a changed plan, where a route may lead to a new gateway."""
@@ -81,6 +118,19 @@ class Baseline:
             elif router := plan.agents.get(choice.name):
                 place = self._plan.agents[choice.name].hand_overs.index(str(choice.value))
                 yield choice._replace(value=router.hand_overs[place])
+
+
+def _guarded_rates(before: Sample, after: Sample, allowed: Collection[Rate]) -> list[Rate]:
+    """Returns the rates that must not fall. Without degraded answers, one objective sets both."""
+    if allowed and not (before.degraded or after.degraded):
+        return []
+    return [rate for rate in Rate if rate not in allowed]
+
+
+def _is_in_doubt(before: Sample, after: Sample, allowed: Collection[Rate]) -> bool:
+    guarded = _guarded_rates(before, after, allowed)
+    is_shown = any(rate in guarded for rate in fallen_rates(before, after))
+    return not is_shown and any(may_have_fallen(rate, before, after) for rate in guarded)
 
 
 def rates_set_by(scenario: StoredScenario, unless: Collection[str] = ()) -> set[Rate]:
@@ -103,14 +153,15 @@ def rates_set_by(scenario: StoredScenario, unless: Collection[str] = ()) -> set[
 
 
 def _sample(
-    judgement: Judgement, path: RequestPath, runs: int, progress: Progress, cores: int | None
+    judgement: Judgement, path: RequestPath, runs: int, progress: Progress, cores: Cores
 ) -> Sample:
-    """Returns a sample of just so many runs along a path: the judgement's own, if it has one."""
+    """Returns a sample of just so many runs along a path, starting from the judgement's own."""
     first = judgement.results[0].simulator
     scenario = replace(along(first.scenario, path), runs=runs)
+    simulator = Simulator(first.plan, scenario)
     for each in judgement.results:
         steering = each.simulator.scenario.route, each.simulator.scenario.assume
-        is_alike = steering == (scenario.route, scenario.assume) and each.sample.runs == runs
-        if is_alike and not each.is_dropped:
-            return each.sample
-    return take_sample(Simulator(first.plan, scenario), progress, cores=cores)
+        if steering == (scenario.route, scenario.assume) and not each.is_dropped:
+            begun = each.sample if each.sample.runs <= runs else each.own_sample
+            return with_runs(runs, begun, simulator, progress, cores)
+    return take_sample(simulator, progress, cores=cores)

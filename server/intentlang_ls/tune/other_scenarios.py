@@ -21,9 +21,11 @@ class OtherScenarios:
         self._suite = suite
         self._progress = progress
         self._today: dict[ScenarioId, Today] = {}
+        # Whether a check that did not settle has left a scenario out, or open.
+        self.has_put_off = False
 
-    def check(self, changes: ChangeSet, *, large: bool) -> list[str]:
-        """Runs the small scenarios or the large ones on `changes`, which are in effect.
+    def check(self, changes: ChangeSet, *, settles: bool) -> list[str]:
+        """Runs them on `changes`, which are in effect. Only if it `settles`, the large ones too.
 
         Raises `UserError` if they break one, or lose answers in one. A saved copy of the unsaved
         scenario that is tuned expects the very failure that the user wants gone. It may break, and
@@ -32,7 +34,10 @@ class OtherScenarios:
         outdated = []
         for each in self._suite.others:
             today = Trial.of(self._suite.today[each])
-            if today.is_large != large or changes.agents.isdisjoint(today.plan.agents):
+            if changes.agents.isdisjoint(today.plan.agents):
+                continue
+            if today.is_large and not settles:
+                self.has_put_off = True
                 continue
             may_break = not self._suite.is_saved and _is_same_situation(today, self._tuned)
             if each not in self._today:
@@ -41,8 +46,13 @@ class OtherScenarios:
             may_fail = may_break or not before.passes
             after = Score(passes=False)
             with suppress(UserError):
-                trial = Trial.of(self._suite.dry_run(each))._replace(baseline=baseline)
-                after = score(trial, self._progress, cores=1, may_fail=may_fail)
+                trial = Trial.of(self._suite.dry_run(each))._replace(
+                    baseline=baseline, settles=settles
+                )
+                after = score(trial, self._progress, may_fail=may_fail)
+            if after.is_open:
+                self.has_put_off = True
+                continue
             if (before.passes and not after.passes) or (before.undecided and after.mismatches):
                 if not may_break:
                     verb = "leave undecided" if after.undecided else "fail"

@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _MOST_SHOWN = 8
 _ROUGH = "~ marks the rough figures of a candidate that was dropped early."
+_CLOSE_CALL = "A close call needs more runs to pass or fail, which only a possible winner gets."
 
 
 def tuning_report(
@@ -36,6 +37,8 @@ def tuning_report(
     wording = Wording(result, names, objective)
     shown = (score for each in result.ranked[:_MOST_SHOWN] for score in each.scores)
     legend = [_ROUGH] if any(each and each.is_dropped for each in shown) else []
+    if any(each.may_pass and not each.passes for each in result.ranked[:_MOST_SHOWN]):
+        legend.append(_CLOSE_CALL)
     return TuningReport(
         current=report_of(result.current),
         best=report_of(result.best) if result.best else None,
@@ -83,16 +86,17 @@ def _score_report(name: str, score: Score | None) -> ScoreReport:
         )
     return ScoreReport(
         name=name,
-        passes=score.passes,
+        passes=None if score.is_open else score.passes,
+        close_call=score.is_open or None,
         dropped=score.is_dropped,
         requests=score.requests,
         success_rate=score.success_rate,
         full_rate=score.full_rate,
         p95_ms=score.p95_ms,
         mean_cost=score.mean_cost,
-        mismatches=list(score.mismatch_reports),
+        mismatches=[] if score.is_open else list(score.mismatch_reports),
         message=" ".join(score.undecided) or None,
-        undecided=bool(score.undecided) or None,
+        undecided=(score.is_lost and bool(score.undecided)) or None,
         assumptions=assumption_reports(score.assumptions),
         losses=[LossReport(rate=x.rate, before=x.before, after=x.after) for x in score.losses]
         or None,
@@ -101,7 +105,7 @@ def _score_report(name: str, score: Score | None) -> ScoreReport:
 
 
 def _tone(candidate: Candidate, current: Candidate) -> Tone:
-    if candidate.is_undecided:
+    if candidate.is_undecided or (candidate.may_pass and not candidate.passes):
         return Tone.UNDECIDED
     if not candidate.passes or candidate.is_confirmed is False:
         return Tone.BAD
@@ -115,7 +119,9 @@ def _status(candidate: CandidateReport) -> str:
         undecided = sum(bool(each.undecided) for each in candidate.scenarios)
         if failing := sum(each.passes is False for each in candidate.scenarios) - undecided:
             return f"{failing:,} failing"
-        return "loses answers" if candidate.tone is Tone.BAD else f"{undecided:,} undecided"
+        if candidate.tone is Tone.BAD:
+            return "loses answers"
+        return f"{undecided:,} undecided" if undecided else "close call"
     words = ["all pass" if len(candidate.scenarios) > 1 else "passes"]
     if candidate.tone is Tone.DEGRADED:
         words.append("degraded")

@@ -22,13 +22,15 @@ class LossReport:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreReport:
-    """A candidate in one scenario. `passes` is null where another's failure left it unjudged."""
+    """A candidate in one scenario. `passes` is null where it was not run, or not settled."""
 
     name: str
     passes: bool | None
     # It says why, where the scenario cannot run with these changes or is undecided.
     message: str | None = optional()
     undecided: bool | None = optional()
+    # Whether it was left unsettled, since the candidate cannot win either way.
+    close_call: bool | None = optional()
     # Whether it was stopped early as hopeless, so that its figures are rough.
     dropped: bool | None = optional()
     requests: int | None = optional()

@@ -3,10 +3,12 @@
 The free search is best-first. It starts with the single moves for the agents where failures begin,
 and builds on each candidate that comes nearer to passing. Candidates run in rounds of a fixed size,
 so the result is the same on any number of cores.
+
+Runs go where they can change the result. A candidate stops at its first failure, unless the search
+may build on it. Only one that could win has its close calls settled, and is confirmed.
 """
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from heapq import heappop, heappush
@@ -28,7 +30,7 @@ from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, ch
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
 from intentlang_ls.tune.other_scenarios import OtherScenarios
-from intentlang_ls.tune.trials import Trial, measure, run_trials, score
+from intentlang_ls.tune.trials import Score, Trial, measure, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
 _ROUND_SIZE = 16
@@ -40,10 +42,8 @@ _REQUESTS_WORTH_WORKERS = 1000
 class _Planned(NamedTuple):
     """A candidate that is ready to run. It has trials for the scenarios that its changes reach."""
 
-    changes: ChangeSet
+    candidate: Candidate
     trials: dict[int, Trial]
-    worst_case_ms: float
-    outdated: list[str]
 
 
 class _QueueEntry(NamedTuple):
@@ -75,11 +75,10 @@ class Search:
         if problems := [each.problem for each in scores if each.problem]:
             raise UserError(*problems)
         self._failing = [number for number, each in enumerate(scores) if not each.passes]
+        self._yardstick = choose_yardstick(scores)
         bench.guiding = self._failing or bench.guiding
         self.result = SearchResult(
-            Candidate(
-                ChangeSet(), list(scores), _worst_case(bench.today), choose_yardstick(scores)
-            ),
+            Candidate(ChangeSet(), list(scores), _worst_case(bench.today), self._yardstick),
             criterion,
             self._candidates,
         )
@@ -88,8 +87,8 @@ class Search:
         fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
         self._limit = max(len(fresh), 1)
         with self._worker_pool():
-            self._try(fresh)
-        self._confirm()
+            self._try(fresh, is_thorough=True)
+            self._choose_best()
 
     def explore(self) -> None:
         result, numbers = self.result, count()
@@ -103,13 +102,13 @@ class Search:
             while queue and (room := self._limit - len(result.candidates)) > 0:
                 taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
                 origins = {each.changes: each.distance for each in taken}
-                for candidate in self._try(list(origins)):
-                    if (
-                        not candidate.passes
-                        and candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
-                    ):
+                tried = self._try(list(origins), is_thorough=False)
+                self._choose_best()
+                self._measure([each for each in tried if self._can_grow(each.candidate)])
+                for candidate, _ in tried:
+                    is_nearer = candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
+                    if is_nearer and not _seems_to_pass(candidate):
                         self._enqueue_moves(queue, candidate, numbers)
-                self._confirm()
                 if (best := result.best) and result.criterion is Criterion.CHANGES:
                     # Only fewer changes can still win, and some of the best's own may be needless.
                     for part in filter(
@@ -119,11 +118,24 @@ class Search:
                     queue = sorted(each for each in queue if each.changes.size < best.changes.size)
         result.untried = len(queue)
 
+    def settle_leading(self, count: int) -> None:
+        """Settles close calls until the first `count` contenders are known to pass."""
+        while unsettled := [x for x in self.result.contenders[:count] if not x.passes]:
+            self._settle(unsettled[0])
+        self.result.has_put_off_others = self._others.has_put_off
+
+    def _can_grow(self, candidate: Candidate) -> bool:
+        """Returns whether it could still win with one more change."""
+        best = self.result.best
+        if best is None or self.result.criterion is not Criterion.CHANGES:
+            return True
+        return candidate.changes.size + 1 < best.changes.size
+
     def _enqueue_moves(
         self, queue: list[_QueueEntry], origin: Candidate, numbers: Iterator[int]
     ) -> None:
         bench, judged = self._bench, [(n, each) for n, each in enumerate(origin.scores) if each]
-        guides = [(n, each) for n, each in judged if not each.qualifies] or judged
+        guides = [(n, each) for n, each in judged if not each.passes or each.losses] or judged
         subjects = {each.scenario.agent for each in bench.today}
         moves: list[tuple[int, Move]] = []
         existing = set(bench.program.names("agent"))
@@ -159,88 +171,131 @@ class Search:
             > _REQUESTS_WORTH_WORKERS
         ):
             self._workers = stack.enter_context(Workers(cores))
+            stack.callback(setattr, self, "_workers", None)
         return stack
 
-    def _try(self, batch: Sequence[ChangeSet]) -> list[Candidate]:
-        waiting: deque[_Planned] = deque()
+    def _try(self, batch: Sequence[ChangeSet], *, is_thorough: bool) -> list[_Planned]:
+        """Runs new candidates. Each is judged whether or not it can win, if it `is_thorough`."""
+        planned: list[_Planned] = []
 
         def trials() -> Iterator[list[Trial]]:
             for changes in batch:
                 try:
-                    waiting.append(self._plan(changes))
+                    planned.append(self._plan(changes, is_thorough=is_thorough))
                 except UserError as error:
                     self.result.left_out[error.messages[0]] += 1
                 else:
-                    yield list(waiting[-1].trials.values())
+                    yield list(planned[-1].trials.values())
 
+        for number, outcome in enumerate(self._run(trials())):
+            candidate, own = planned[number]
+            self._record(candidate, dict(zip(own, outcome, strict=True)))
+            self._candidates.append(candidate)
+        return planned
+
+    def _measure(self, tried: Sequence[_Planned]) -> None:
+        """Runs the scenarios that fail today and that these skipped, to see how near each comes."""
+        skipped = [
+            (candidate, number, trial)
+            for candidate, trials in tried
+            for number, trial in trials.items()
+            if number in self._failing and candidate.scores[number] is None
+        ]
+        outcomes = self._run([trial] for _, _, trial in skipped)
+        for (candidate, number, _), (outcome,) in zip(skipped, outcomes, strict=True):
+            self._record(candidate, {number: outcome})
+
+    def _run(self, batches: Iterable[list[Trial]]) -> Iterator[list[Score | None]]:
         if self._workers:
-            outcomes = self._workers.map(run_trials, trials(), self._report_progress)
-        else:
-            outcomes = (run_trials(each, self._report_progress) for each in trials())
-        start = len(self._candidates)
-        for outcome in outcomes:
-            planned = waiting.popleft()
-            own = dict(zip(planned.trials, outcome, strict=True))
-            scores = [
-                own.get(number, today) for number, today in enumerate(self.result.current.scores)
-            ]
-            yardstick = self.result.current.yardstick
-            candidate = Candidate(planned.changes, scores, planned.worst_case_ms, yardstick)
-            self._candidates.append(replace(candidate, outdated=planned.outdated))
-        return self._candidates[start:]
+            return self._workers.map(run_trials, batches, self._report_progress)
+        return (run_trials(each, self._report_progress) for each in batches)
 
-    def _plan(self, changes: ChangeSet) -> _Planned:
+    def _record(self, candidate: Candidate, scores: Mapping[int, Score | None]) -> None:
+        for number, each in scores.items():
+            candidate.scores[number] = each
+        skipped = (number for number in self._failing if candidate.scores[number] is None)
+        candidate.assumed_distance = sum(self._today[number].score.distance for number in skipped)
+
+    def _plan(self, changes: ChangeSet, *, is_thorough: bool) -> _Planned:
         """Plans a candidate's trials, in the order in which they run.
 
-        The small scenarios and those that fail today always run, and go first. Short runs go
-        before long ones, as they can be stopped sooner.
+        The small scenarios and those that fail today go first. Short runs go before long ones, as
+        they can be stopped sooner.
         """
-        dry_runs, trials = list(self._bench.today), {}
-        reached = [n for n, each in enumerate(dry_runs) if changes.agents & each.plan.agents.keys()]
         with self._bench.changed(changes):
-            outdated = self._others.check(changes, large=False)
-            for number in reached:
-                dry_runs[number] = self._bench.dry_run(number)
-                trial = Trial.of(dry_runs[number])
-                trials[number] = trial._replace(
-                    is_always_run=not trial.is_large or number in self._failing,
-                    baseline=self._today[number].baseline,
-                )
+            outdated = self._others.check(changes, settles=False)
+            reached = self._dry_runs(changes)
+        trials = {number: self._trial(number, each) for number, each in reached.items()}
 
         def cost(number: int) -> tuple[bool, bool, float]:
             trial = trials[number]
             requests_a_run = trial.scenario.expected_requests / trial.scenario.runs
-            return not trial.is_always_run, trial.is_large, requests_a_run
+            return trial.is_large and number not in self._failing, trial.is_large, requests_a_run
 
-        order = sorted(trials, key=cost)
-        return _Planned(
-            changes, {number: trials[number] for number in order}, _worst_case(dry_runs), outdated
-        )
-
-    def _confirm(self) -> None:
-        """Runs the best candidate again on fresh seeds, and the next best if it fails there.
-
-        Of many candidates, one may pass by chance.
-        """
-        while (best := self.result.best) and best.is_confirmed is None:
-            if self._is_left_out(best):
-                continue
-            trials = self._plan(best.changes).trials.values()
-            again = (
-                Trial(each.plan, replace(each.scenario, seed=_fresh_seed(each.scenario)))
-                for each in trials
-                if each.scenario.has_chance and not _is_replay(each.scenario)
+        wanted = self._failing if is_thorough else {self._yardstick}.intersection(self._failing)
+        in_order = {
+            number: trials[number]._replace(
+                is_always_run=not trials[number].is_large or number in wanted, settles=is_thorough
             )
-            best.is_confirmed = all(score(each, self._report_progress).passes for each in again)
+            for number in sorted(trials, key=cost)
+        }
+        worst_case = _worst_case((dict(enumerate(self._bench.today)) | reached).values())
+        scores = list(self.result.current.scores)
+        candidate = Candidate(changes, scores, worst_case, self._yardstick, outdated=outdated)
+        return _Planned(candidate, in_order)
+
+    def _dry_runs(self, changes: ChangeSet) -> dict[int, DryRun]:
+        """Plans the scenarios that the changes reach, which are in effect."""
+        return {
+            number: self._bench.dry_run(number)
+            for number, each in enumerate(self._bench.today)
+            if changes.agents & each.plan.agents.keys()
+        }
+
+    def _trial(self, number: int, dry_run: DryRun) -> Trial:
+        return Trial.of(dry_run)._replace(baseline=self._today[number].baseline)
+
+    def _choose_best(self) -> None:
+        """Settles and confirms the leading contender, and the next one for as long as they fail."""
+        while leader := next((x for x in self.result.contenders[:1] if not x.is_confirmed), None):
+            if not leader.passes:
+                self._settle(leader)
+            # What it outdates in other files may cost it the lead.
+            elif not self._is_left_out(leader) and leader in self.result.contenders[:1]:
+                self._confirm(leader)
+
+    def _settle(self, candidate: Candidate) -> None:
+        """Draws the runs that its open scores need, until one of them fails."""
+        with self._bench.changed(candidate.changes):
+            dry_runs = self._dry_runs(candidate.changes)
+        for number, earlier in enumerate(candidate.scores):
+            if earlier and earlier.is_open and candidate.may_pass:
+                trial = self._trial(number, dry_runs[number])
+                candidate.scores[number] = self._score(trial, earlier)
+
+    def _confirm(self, best: Candidate) -> None:
+        """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""
+        with self._bench.changed(best.changes):
+            trials = list(map(Trial.of, self._dry_runs(best.changes).values()))
+        again = (
+            Trial(each.plan, replace(each.scenario, seed=_fresh_seed(each.scenario)))
+            for each in trials
+            if each.scenario.has_chance and not _is_replay(each.scenario)
+        )
+        best.is_confirmed = all(self._score(each).passes for each in again)
+
+    def _score(self, trial: Trial, earlier: Score | None = None) -> Score:
+        """Scores one trial, whose runs are shared among the workers."""
+        return score(trial, self._report_progress, self._workers, earlier=earlier)
 
     def _is_left_out(self, best: Candidate) -> bool:
-        """Drops the best candidate if it harms a large scenario of another file, and says so.
+        """Drops a candidate if it harms a scenario of another file, and says so.
 
-        Those scenarios cost too much to run for every candidate.
+        The large scenarios and the close calls there cost too much to run for every candidate.
         """
         try:
             with self._bench.changed(best.changes):
-                best.outdated += self._others.check(best.changes, large=True)
+                best.outdated = self._others.check(best.changes, settles=True)
         except UserError as error:
             self._candidates.remove(best)
             self.result.left_out[error.messages[0]] += 1
@@ -249,6 +304,11 @@ class Search:
 
     def _report_progress(self, done: int = 0, total: int = 1) -> None:
         self._progress(min(len(self._candidates), self._limit), self._limit)
+
+
+def _seems_to_pass(candidate: Candidate) -> bool:
+    """Returns whether it passes, going by the estimate where a score is open."""
+    return all(each and each.passes and not each.losses for each in candidate.scores)
 
 
 def _fresh_seed(scenario: StoredScenario) -> int:

@@ -15,7 +15,6 @@ from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.paths import SCENARIO_SUFFIX
 from intentlang_ls.tune.routes import RouteEditor
 from intentlang_ls.tune.stop_gaps import with_stop_gaps
-from intentlang_ls.tune.trials import Trial
 from intentlang_ls.workspace.discovery import Discovery
 from intentlang_ls.workspace.file_system import FileSystem
 from intentlang_ls.workspace.files import Content
@@ -94,10 +93,6 @@ class Suite:
             if self.today[each].scenario.degraded is None:
                 self.borrowed_stop_gaps = sorted(self.stop_gaps(program))
                 self.today[each] = self.dry_run(each)
-
-    @property
-    def has_large_others(self) -> bool:
-        return any(Trial.of(self.today[each]).is_large for each in self.others)
 
     def stop_gaps(self, program: Program) -> set[str]:
         """Returns the agents that some scenario of this program calls degraded."""

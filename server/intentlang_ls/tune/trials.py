@@ -1,8 +1,8 @@
 """Runs the scenarios on one candidate, and scores the results."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf, log
 from typing import NamedTuple
 
@@ -16,10 +16,13 @@ from intentlang_ls.scenario.files import StoredScenario
 from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.assumptions import Assumption
+from intentlang_ls.simulation.choices import RequestPath
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
 from intentlang_ls.simulation.judgement import Decision, Judgement, judge
 from intentlang_ls.simulation.plan import Plan
+from intentlang_ls.simulation.sample import Sample
+from intentlang_ls.simulation.sampling import Cores
 from intentlang_ls.simulation.significance import Rate
 from intentlang_ls.tune.early_stopping import ALWAYS_RUN_REQUESTS, EarlyStopping
 from intentlang_ls.tune.losses import Baseline, Loss, rates_set_by
@@ -29,6 +32,8 @@ from intentlang_ls.tune.stop_gaps import stop_gaps_in
 _UNANSWERED_DISTANCE = 3
 # Equal shares of up to a million requests differ only past these digits.
 _DIGITS_OF_A_SHARE = 9
+# Every candidate may draw this many requests for a close call. Only one that could win gets more.
+_REQUESTS_AT_FIRST = 2000
 
 
 class Trial(NamedTuple):
@@ -40,6 +45,8 @@ class Trial(NamedTuple):
     is_always_run: bool = True
     # Today's answers, which it must keep.
     baseline: Baseline | None = None
+    # Whether it draws all the runs that a close call takes. If not, its score may stay open.
+    settles: bool = True
 
     @staticmethod
     def of(dry_run: DryRun) -> "Trial":
@@ -67,8 +74,10 @@ class Score:
     missed_faults: Sequence[str] = ()
     # Whether it was stopped early, so that its figures are rough.
     is_dropped: bool = False
-    # Whether it had too few requests to be sure.
-    is_close_call: bool = False
+    # Whether more runs could still turn it either way. `passes` is then only an estimate.
+    is_open: bool = False
+    # The runs that an open score need not repeat.
+    drawn: Mapping[RequestPath, Sample] = field(default_factory=dict, repr=False)
     requests: int = 0
     success_rate: float = 0
     full_rate: float = 0
@@ -85,7 +94,11 @@ class Score:
 
     @property
     def qualifies(self) -> bool:
-        return self.passes and not self.losses
+        return self.passes and not self.losses and not self.is_open
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.qualifies and not self.is_open
 
     @property
     def degraded_rate(self) -> float:
@@ -129,12 +142,10 @@ def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> lis
     """
     scores: list[Score | None] = []
     for trial in trials:
-        is_lost = any(each and not each.qualifies for each in scores)
-        if not is_lost:
+        if not any(each and each.is_lost for each in scores):
             scores.append(score(trial, progress, cores=1))
         elif trial.is_always_run:
-            rough = score(trial, progress, cores=1, most_requests=0)
-            scores.append(None if rough.is_close_call else rough)
+            scores.append(score(trial._replace(settles=False), progress, cores=1))
         else:
             scores.append(None)
     return scores
@@ -143,28 +154,42 @@ def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> lis
 def score(
     trial: Trial,
     progress: Progress,
-    cores: int | None = None,
+    cores: Cores = None,
     *,
     may_fail: bool = False,
-    most_requests: int = MAX_REQUESTS_TO_DECIDE,
+    earlier: Score | None = None,
 ) -> Score:
     """Runs one trial on a candidate, and looks for the answers that it loses.
 
-    Unless it `may_fail`, that ends as soon as it can no longer pass.
+    Unless it `may_fail`, that ends as soon as it can no longer pass. `earlier` is an open score of
+    the same trial, which this one settles.
     """
-    plan, scenario = trial.plan, trial.scenario
-    watcher = None if may_fail else lambda: EarlyStopping(scenario).check
+    plan, scenario, settles = trial.plan, trial.scenario, trial.settles
     try:
         judgement = judge(
-            Simulator(plan, scenario), scenario.expect, progress, cores, watcher, most_requests
+            Simulator(plan, scenario),
+            scenario.expect,
+            progress,
+            cores,
+            watcher=None if may_fail else lambda: EarlyStopping(scenario).check,
+            most_requests=MAX_REQUESTS_TO_DECIDE if settles else _REQUESTS_AT_FIRST,
+            drawn=earlier.drawn if earlier else None,
         )
-        result = _score_of(judgement)
+        result, is_open = _score_of(judgement), not settles and _could_turn(judgement)
         if trial.baseline and (result.passes or may_fail):
-            losses = trial.baseline.losses(scenario, judgement, progress, cores)
-            return replace(result, losses=losses)
+            losses = trial.baseline.losses(scenario, judgement, progress, cores, settles=settles)
+            result = replace(result, losses=losses.found)
+            is_open = losses.is_in_doubt or (is_open and not losses.found)
     except UserError as error:
         return Score(passes=False, problem=str(error))
-    return result
+    return replace(result, is_open=True, drawn=judgement.own_samples) if is_open else result
+
+
+def _could_turn(judgement: Judgement) -> bool:
+    """Returns whether some path is a close call, and no other has clearly failed."""
+    clear = [each for each in judgement.results if not each.is_close_call]
+    has_failed = any(each.mismatches or each.is_dropped for each in clear)
+    return len(clear) < len(judgement.results) and not has_failed
 
 
 def _score_of(judgement: Judgement) -> Score:
@@ -186,7 +211,6 @@ def _score_of(judgement: Judgement) -> Score:
         missed_faults=[each.label for each in judgement.missed_faults],
         assumptions=judgement.assumptions,
         is_dropped=any(each.is_dropped for each in judgement.results),
-        is_close_call=any(each.is_close_call for each in judgement.results),
         requests=judgement.worst.sample.requests,
         success_rate=min(each.success_rate for each in samples),
         full_rate=min(each.full_rate for each in samples),

@@ -27,7 +27,7 @@ MOST_COMBINATIONS = 1000
 MOST_EXPLORED = 100
 _MOST_SUGGESTIONS = 8
 _ONLY_THE_BEST = (
-    "The large saved scenarios were run for the best candidate alone. "
+    "The saved scenarios that take many requests were run for the best candidate alone. "
     "Run them again if you apply another."
 )
 
@@ -67,8 +67,11 @@ class Tuner:
         # It is None until today's program has been judged.
         self.result: SearchResult | None = None
 
-    def search(self, options: SearchOptions, progress: Progress) -> SearchResult:
-        """Tries candidates and ranks them. `result` holds what was found if it is interrupted."""
+    def search(self, options: SearchOptions, progress: Progress, wanted: int = 1) -> SearchResult:
+        """Tries candidates and ranks them. `result` holds what was found if it is interrupted.
+
+        Close calls are settled until the `wanted` number of leading candidates is known to pass.
+        """
         bench, (vary, criterion, limit) = self._bench, options
         limit = limit or (MOST_COMBINATIONS if vary else MOST_EXPLORED)
         given = combinations(vary, self._names(), limit) if vary else None
@@ -82,18 +85,19 @@ class Tuner:
             search.explore()
         else:
             search.try_all(given)
+        search.settle_leading(wanted)
         return search.result
 
     def suggest(self, options: SearchOptions, progress: Progress) -> Suggestions:
         """Searches, and offers the user a choice among the leading candidates."""
-        result = self.search(options, progress)
+        result = self.search(options, progress, _MOST_SUGGESTIONS)
         leading = [
             each
             for each in result.ranked[:_MOST_SUGGESTIONS]
             if each.passes and each.is_confirmed is not False
         ]
         report = self.report(result)
-        if len(leading) > 1 and self._bench.suite.has_large_others:
+        if len(leading) > 1 and result.has_put_off_others:
             report = replace(report, notes=[*report.notes, _ONLY_THE_BEST])
         return Suggestions(report, [self.rewrites(each.changes) for each in leading])
 

@@ -1,0 +1,75 @@
+"""`tune` spends its runs where they can change the result."""
+
+from collections import Counter
+
+import pytest
+
+from intentlang_ls.simulation import sampling
+from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.tune import search
+from tests.support.rpc import Rpc
+from tests.support.texts import HEADER, agent
+from tests.tune.texts import JSON, forecast, retrying, scenario
+
+FLAKY = '[model.gpt-4o]\nlatency = "1s"\nerrors = { unavailable = 0.25 }\n'
+FEW_MOVES = "--freeze", "*.timeout"
+# Today's program misses this, and more retries meet it by too little for 2,000 requests to show.
+STRICT = {
+    "a.ias": HEADER + retrying(2),
+    "p.toml": FLAKY,
+    "a.sim.toml": forecast("min_success_rate = 0.992", runs=300),
+}
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Counts how often each plan is run with each seed, all in this process."""
+    counts, run = Counter(), Simulator.run
+
+    def counted(simulator, seed, *rest):
+        subject = simulator.plan.agents["a"]
+        counts[simulator.scenario.name, subject.retries, subject.timeout.value, seed] += 1
+        return run(simulator, seed, *rest)
+
+    monkeypatch.setattr(Simulator, "run", counted)
+    for module in sampling, search:
+        monkeypatch.setattr(module, "usable_cores", lambda: 1)
+    return counts
+
+
+@pytest.mark.slow
+def test_only_a_possible_winner_has_its_close_call_settled(cli, project, runs):
+    project(STRICT)
+    found = cli("tune", "a.sim.toml", *FEW_MOVES, *JSON).json
+    # No run of the scenario's own is repeated when its close call is taken up again.
+    assert {count for (*_, seed), count in runs.items() if seed < 300} == {1}
+    best, *others = found["candidates"]
+    assert best["confirmed"] and best["scenarios"][0]["requests"] > 2000
+    unsettled = [each for each in others if each["scenarios"][0].get("close_call")]
+    assert unsettled and any("close call" in each for each in found["notes"])
+    for each in unsettled:
+        (score,) = each["scenarios"]
+        assert (each["passes"], score["passes"], each["tone"]) == (False, None, "undecided")
+        assert score["requests"] <= 2000
+
+
+@pytest.mark.slow
+def test_the_editor_offers_the_others_too_once_they_are_settled(project):
+    folder = project(STRICT | {"intentlang.toml": '[tune]\nfreeze = ["*.timeout"]\n'})
+    with Rpc() as rpc:
+        rpc.initialize(folder)
+        result = rpc.command("tune", uri=(folder / "a.sim.toml").as_uri())["result"]
+    assert all(each["passes"] and each["edit"] for each in result["candidates"][:2])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["a.sim.toml", "b.sim.toml"])
+def test_a_loss_of_a_few_in_a_thousand_is_found(cli, project, file):
+    """A timeout of 30 s cuts off 0.45% of these calls: too few to show in 1,000 requests."""
+    slow = '[model.gpt-4o]\nlatency = { p50 = "6s", p99 = "25s" }\nerrors = {}\n'
+    hung = 'fault = [{ on = "agent:a", error = "timeout" }]'
+    stored = {"a.sim.toml": scenario('max_elapsed = "30s"', hung, name="hung")}
+    stored[file] = 'source = "a.ias"\n' + stored.get(file, "") + forecast("max_attempts = 9", 100)
+    project({"a.ias": HEADER + agent("a", 'timeout "60s"'), "p.toml": slow} | stored)
+    done = cli("tune", "a.sim.toml", "--freeze", "*.max_retries", "--max-candidates", 3)
+    assert done.status == 1 and ("loses answers" in done.out or "fewer answers" in done.out)
