@@ -75,7 +75,7 @@ def test_two_tables_for_one_model_are_refused():
 def test_broken_toml_names_its_line():
     [message] = refusal("version = 1\nlatency = 1s\n")
     assert message.startswith("prod.profile.toml:2: not valid TOML")
-    assert "line 2" in message
+    assert message.endswith('Write `"1s"`.')
 
 
 def test_a_file_saved_on_windows_reads_the_same(project):
