@@ -193,12 +193,14 @@ class Window:
         self.command("IntentLang: Dry Run")
 
     def rename_file(self, old, new):
+        """Renames a file that others name, and accepts the changes to those."""
         self.editor.click(position={"x": 20, "y": 200})
         explorer = self.page.locator(".explorer-folders-view")
         explorer.get_by_role("treeitem", name=old).click()
         self.keys.press("F2")
         explorer.locator("input").fill(new)
         self.keys.press("Enter")
+        self.page.get_by_role("dialog").get_by_role("button", name="OK").click()
 
     def expect_verdict(self, text):
         expect(self.panel.locator("#verdict")).to_contain_text(text)
