@@ -1,5 +1,6 @@
 """A newcomer's first minutes in real VS Code, and blocks in Markdown."""
 
+import json
 import re
 
 import pytest
@@ -30,7 +31,8 @@ def test_markdown_starts_the_server_only_for_a_block(vscode, tmp_path):
     started = tmp_path / "started"
     script = write_files(tmp_path, {"serve": f'#!/bin/sh\ntouch "{started}"\n'}) / "serve"
     script.chmod(0o755)
-    with vscode.window(folder / "plain.md", {"intentlang.path": str(script)}) as window:
+    write_files(folder, {".vscode/settings.json": json.dumps({"intentlang.path": str(script)})})
+    with vscode.window(folder / "plain.md") as window:
         window.command("Developer: Show Running Extensions")
         expect(window.page.locator(".runtime-extensions-editor")).to_contain_text("IntentLang")
         window.command("Problems: Focus on Problems View")
@@ -40,6 +42,7 @@ def test_markdown_starts_the_server_only_for_a_block(vscode, tmp_path):
         window.open("guide.md")
         eventually(started.exists)
 
+    (folder / ".vscode" / "settings.json").unlink()
     with vscode.window(folder / "guide.md") as window:
         keyword = window.lines.locator("span span", has_text=re.compile(r"^\s*prompt\s*$"))
         expect(keyword).to_have_count(3)
@@ -62,7 +65,7 @@ def test_the_walkthrough_leads_from_a_mistake_to_a_new_scenario(vscode, tmp_path
         window.command("Welcome: Open Walkthrough")
         page.locator(".quick-input-box input[placeholder*='walkthrough']").fill("IntentLang")
         pick(window, "Get Started with IntentLang")
-        button = page.locator(".getting-started-step .monaco-button", has_text="Open the Sample")
+        button = page.locator(".monaco-button", has_text="Open the Sample")
         expect(button).to_be_visible()
         expect(window.panel.locator("h1")).to_contain_text("A fallback that is never used")
         page.screenshot(path=tmp_path / "walkthrough.png")
@@ -74,8 +77,7 @@ def test_the_walkthrough_leads_from_a_mistake_to_a_new_scenario(vscode, tmp_path
         page.screenshot(path=tmp_path / "sample.png")
         window.expect_cursor(16, 3)
         window.quick_fix('on_error "fallback"')
-        expect(verdict).to_contain_text("standby")
-        expect(verdict).not_to_contain_text("The request fails")
+        expect(verdict).to_contain_text('"standby" answers')
         page.screenshot(path=tmp_path / "mended.png")
 
 
