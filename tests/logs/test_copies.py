@@ -43,3 +43,14 @@ def test_only_the_latest_calls_are_remembered(monkeypatch):
     for number in range(10):
         recent.add(number)
     assert [number for number in range(10) if number in recent] == [6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("statuses", "counted"), [(["failure", "success"], 1), (["failure", "failure", "success"], 3)]
+)
+def test_a_later_try_counts_only_where_litellm_logs_its_failures_too(read, statuses, counted):
+    tries = [
+        {"litellm_call_id": "c1", "model": "gpt-4o", "status": each, "startTime": 1.8e9 + number}
+        for number, each in enumerate(statuses)
+    ]
+    assert len(read(tries)[0]) == counted

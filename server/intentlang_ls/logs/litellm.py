@@ -41,6 +41,7 @@ class PayloadReader:
         self._fields = FieldReader(_KEYS, fields)
         self._has_own_provider = Field.PROVIDER not in fields
         self._recent = recent
+        self._logs_later_failures = False
 
     def read(self, payload: JsonObject) -> Observation | Skip:
         if payload.get("cache_hit") is True:
@@ -60,9 +61,26 @@ class PayloadReader:
             if identity in self._recent:
                 return Skip.DUPLICATE
             self._recent.add(identity)
+        if self._is_survivor(payload, call):
+            return Skip.LATER_TRY
         if call.has_target:
             return call
         return Skip.NO_TARGET if call.error else Skip.NO_CALL
+
+    def _is_survivor(self, payload: JsonObject, call: Observation) -> bool:
+        """Returns whether this is a later try that is in the log only because it answered.
+
+        The proxy gives all tries of a request one call id, and logs one failure for each id. Its
+        first tries alone give true error rates.
+        """
+        if not (call_id := as_text(payload.get("litellm_call_id"))):
+            return False
+        identity = hash(("failed", call_id))
+        is_later = identity in self._recent
+        if call.error:
+            self._logs_later_failures |= is_later
+            self._recent.add(identity)
+        return is_later and not self._logs_later_failures
 
 
 def with_whole_usage(payload: JsonObject) -> JsonObject:

@@ -1,12 +1,12 @@
 """Counts the parts of a log that yield no call, so that none is dropped in silence."""
 
 from collections import Counter
-from enum import Enum
+from enum import StrEnum
 
 from intentlang_ls.common.text import listed
 
 
-class Skip(Enum):
+class Skip(StrEnum):
     """Why an entry of a log was skipped."""
 
     NOT_JSON = "not a JSON object"
@@ -15,6 +15,7 @@ class Skip(Enum):
     PARENT_SPAN = "around calls that are counted themselves"
     CACHED = "answered from a cache"
     DUPLICATE = "that came twice"
+    LATER_TRY = "answered in a later try, whose failures LiteLLM's proxy does not log"
     TURNED_AWAY = "denied to the caller before any call"
     PAUSED = "waiting for an approval"
     UNFINISHED = "that never ended"
