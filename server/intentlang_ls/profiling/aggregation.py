@@ -159,16 +159,19 @@ class CallAggregator:
         result, weight = self._result, self._weight_of(call)
         result.measured += 1
         result.weight += weight
-        if call.time:
-            result.first = min(result.first or call.time, call.time)
-            result.last = max(result.last or call.time, call.time)
-        tables = result.agent_entries if target.kind is TargetKind.AGENT else result.calls
+        if time := call.time:
+            if not result.first or time < result.first:
+                result.first = time
+            if not result.last or time > result.last:
+                result.last = time
+        is_entry, is_skill = target.kind is TargetKind.AGENT, bool(call.skill)
+        tables = result.agent_entries if is_entry else result.calls
         statistics = _statistics_of(tables, target, log)
         statistics.count += 1
         usage = error = None
         latency_ms = self._plausible(call.latency_ms)
         if call.error is not None:
-            error, is_guess = _classify(call.error, is_tool=target.kind is TargetKind.SKILL)
+            error, is_guess = _classify(call.error, is_tool=is_skill)
             statistics.errors[error] += 1
             statistics.guessed += is_guess
         else:
@@ -176,16 +179,18 @@ class CallAggregator:
             statistics.timed += latency_ms is not None
             if usage := self._usage_of(call):
                 statistics.tokens.add(usage, weight)
-        agent = call.agent and named_target(TargetKind.AGENT, call.agent).name
+        caller = named_target(TargetKind.AGENT, call.agent) if call.agent else None
         start = call.time.timestamp() * 1000 if call.time else 0
         end = start + (latency_ms or 0)
-        kept = Call(target, agent, start, latency_ms, end, error, weight, usage)
-        if target.kind is TargetKind.AGENT:
+        kept = Call(
+            target, caller.name if caller else None, start, latency_ms, end, error, weight, usage
+        )
+        if is_entry:
             result.entry_figures[target].add(kept)
         else:
             self._spool.add_call(call.request, kept)
-        if call.agent and target.kind in (TargetKind.MODEL, TargetKind.PROVIDER):
-            of_agent = _statistics_of(result.calls, named_target(TargetKind.AGENT, call.agent), log)
+        if caller and not (is_entry or is_skill):
+            of_agent = _statistics_of(result.calls, caller, log)
             of_agent.count += 1
             if usage:
                 of_agent.tokens.add(usage, weight)

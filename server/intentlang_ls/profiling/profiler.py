@@ -153,7 +153,7 @@ def _measure(
         spool.finish(join_aliases(measurements, names.targets if names else set()))
         measurements.study = Study(spool, plan)
         # An agent's span is no stray entry where it has helped to read a request.
-        for name in spool.named_agents(by_frames_only=True) if measurements.study.answers else ():
+        for name in spool.framed_agents if measurements.study.answers else ():
             measurements.agent_entries.pop(Target(TargetKind.AGENT, name), None)
     return measurements
 

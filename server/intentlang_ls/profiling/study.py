@@ -44,8 +44,7 @@ class Study:
 
     def _placed(self, spool: Spool, program: ProgramMap) -> Iterator[LoggedRequest]:
         """Yields each request, after reading it against the program."""
-        named, framed = (spool.named_agents(by_frames_only=each) for each in (False, True))
-        attribution = Attribution(program, named, framed)
+        attribution = Attribution(program, spool.named_agents, spool.framed_agents)
         failing = spool.requests(with_failures_only=True)
         self.sdk_retries = sdk_retries(
             (x for y in failing for x in attribution.errands(y)), program

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat
 
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
@@ -23,23 +23,26 @@ class TraceCalls:
         self._has_error = False
         # A sampler may mark only the root, and its decision holds for the whole trace.
         self._weight: float | None = None
+        agent = SpanRole.AGENT
         for span in trace.spans:
             self._has_error |= span.call.error is not None
             self._weight = self._weight or span.call.weight
-            for outer in trace.ancestors(span) if span.role is not SpanRole.OTHER else ():
-                if _sums_up(outer, span):
+            if span.role is SpanRole.OTHER:
+                continue
+            ancestors = trace.ancestors(span)
+            for outer in ancestors:
+                if outer.role is agent or (outer.role is span.role and _is_same_call(outer, span)):
                     self._summed_up[outer.id].append(span)
-                if span.call.error and not span.is_paused:
-                    self._around_failure.add(outer.id)
+            if span.call.error and not span.is_paused:
+                self._around_failure.update(each.id for each in ancestors)
         for outer, inner in twins_in(trace.spans):
             self._summed_up[outer.id].append(inner)
             if inner.call.error:
                 self._around_failure.add(outer.id)
 
     def __iter__(self) -> Iterator[Observation | Skip]:
-        for span in self._trace.spans:
-            yield from self.of_span(span)
-        yield from repeat(Skip.DUPLICATE, self._trace.copies)
+        copies = repeat(Skip.DUPLICATE, self._trace.copies)
+        return chain(chain.from_iterable(map(self.of_span, self._trace.spans)), copies)
 
     def of_span(self, span: TraceSpan) -> list[Observation | Skip]:
         """Returns the calls that a span stands for, or the reason why it stands for none."""
@@ -87,11 +90,9 @@ class TraceCalls:
         return Skip.NO_TARGET if call.error else Skip.NO_CALL
 
 
-def _sums_up(outer: TraceSpan, inner: TraceSpan) -> bool:
-    """Returns whether `outer` only wraps `inner`, and so is no call of its own.
+def _is_same_call(outer: TraceSpan, inner: TraceSpan) -> bool:
+    """Returns whether `outer` only wraps `inner`, which has the same role.
 
     A framework's span may wrap the SDK's span of the same call, but a tool has its own work.
     """
-    if outer.role is SpanRole.TOOL_CALL:
-        return inner.role is SpanRole.TOOL_CALL and inner.call.skill == outer.call.skill
-    return outer.role is SpanRole.AGENT or outer.role is inner.role
+    return outer.role is not SpanRole.TOOL_CALL or inner.call.skill == outer.call.skill

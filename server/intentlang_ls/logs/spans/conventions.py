@@ -45,6 +45,7 @@ _COUNT_BY_KEY = {
     "gen_ai.usage.reasoning_tokens": Count.THINKING,
     "llm.token_count.completion_details.reasoning": Count.THINKING,
 }
+_USAGE_KEYS = frozenset([*_COUNT_BY_KEY, langfuse.USAGE])
 _CALLS = SpanRole.MODEL_CALL, SpanRole.TOOL_CALL
 
 
@@ -82,7 +83,7 @@ class SpanReader:
 
 def _call(span: SpanRecord, subject: Subject) -> Observation:
     attributes = span.attributes
-    usage = _usage(attributes)
+    usage = NO_USAGE if _USAGE_KEYS.isdisjoint(attributes) else _usage(attributes)
     finish = finish_of(
         attributes.get("gen_ai.response.finish_reasons")
         or attributes.get("llm.finish_reason")

@@ -5,10 +5,10 @@ were. SQLite sorts in bounded memory, and removes its file by itself.
 """
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -20,13 +20,12 @@ from intentlang_ls.logs.usage import Usage
 from intentlang_ls.scenario.targets import Target, TargetKind
 
 _BATCH = 2000
-# A row without a target is a frame. Times are in milliseconds.
+_SKILL = TargetKind.SKILL
+# A row with `_NO_TARGET` is a frame. Times are in milliseconds.
 _COLUMNS = "request, target, agent, start, duration, error, weight, sent, received, read, written"
-_MEAN_ANSWERS = (
-    "SELECT target, agent, avg(duration) AS mean FROM calls "
-    "WHERE target NOTNULL AND error ISNULL AND duration NOTNULL GROUP BY target, agent"
-)
-_NO_TOKENS = None, None, None, None
+# sqlite3 binds None several times as slowly as a number, so these stand for what a row lacks.
+_NO_TARGET = _NO_DURATION = -1
+_NO_TOKENS = -1, 0, 0, 0
 
 
 @dataclass(slots=True)
@@ -48,10 +47,10 @@ class Call:
     turn: int = 0
     # Whether it answered, and its attempt needed a further turn.
     is_followed: bool = False
+    is_skill: bool = field(init=False)
 
-    @property
-    def is_skill(self) -> bool:
-        return self.target.kind is TargetKind.SKILL
+    def __post_init__(self) -> None:
+        self.is_skill = self.target.kind is _SKILL
 
     @property
     def own_error(self) -> str | None:
@@ -85,12 +84,13 @@ class LoggedRequest(NamedTuple):
 class TimedCall(NamedTuple):
     """What the search for incidents needs of a call."""
 
-    request: bytes | None
+    # Its place among all calls that have a time, from 1.
+    number: int
+    request: bytes
     target: int
-    agent: str | None
     start: float
-    duration: float | None
-    error: str | None
+    has_failed: bool
+    is_slow: bool
 
 
 class Tally(NamedTuple):
@@ -111,20 +111,34 @@ class Spool:
         self._numbers: dict[Target, int] = {}
         # Each target, by the number that its calls have in the database.
         self.targets: list[Target] = []
+        # The count and the sum of the times of answers, by their target's number and their agent.
+        self._answers: defaultdict[tuple[int, str], list[float]] = defaultdict(lambda: [0, 0])
+        # The agents that any entry names, and those that have a frame.
+        self.named_agents: set[str] = set()
+        self.framed_agents: set[str] = set()
         database.execute("PRAGMA journal_mode = OFF")
         database.execute(f"CREATE TABLE calls ({_COLUMNS})")
 
     def add_call(self, request: str | None, call: Call) -> None:
         number = self._numbers.setdefault(call.target, len(self._numbers))
-        facts = call.agent, call.start, call.duration, call.error, call.weight
+        agent, duration = call.agent or "", call.duration
+        if agent:
+            self.named_agents.add(agent)
+        if duration is None:
+            duration = _NO_DURATION
+        elif call.error is None:
+            sums = self._answers[number, agent]
+            sums[0] += 1
+            sums[1] += duration
+        facts = agent, call.start, duration, call.error or "", call.weight
         self._add((_key(request), number, *facts, *(call.tokens or _NO_TOKENS)))
 
     def add_frame(self, frame: Frame, weight: float) -> None:
         start, end = frame.start.timestamp() * 1000, frame.end.timestamp() * 1000
-        agent, error = frame.agent and printable(frame.agent), frame.has_failed or None
-        self._add(
-            (_key(frame.request), None, agent, start, end - start, error, weight, *_NO_TOKENS)
-        )
+        if agent := printable(frame.agent) if frame.agent else "":
+            self.framed_agents.add(agent)
+        facts = agent, start, end - start, "failed" if frame.has_failed else "", weight
+        self._add((_key(frame.request), _NO_TARGET, *facts, *_NO_TOKENS))
 
     def _add(self, row: tuple[object, ...]) -> None:
         self._rows.append(row)
@@ -139,10 +153,13 @@ class Spool:
         """Ends the adding. Each call then has the name that `aliases` gives its target, if any."""
         self._flush()
         self._database.execute("CREATE INDEX by_request ON calls (request, start)")
+        self.named_agents |= self.framed_agents
         self.targets = [aliases.get(each, each) for each in self._numbers]
 
     def requests(self, *, with_failures_only: bool = False) -> Iterator[LoggedRequest]:
-        failing = "WHERE request IN (SELECT request FROM calls WHERE error NOTNULL)"
+        failing = (
+            "WHERE request IN (SELECT request FROM calls WHERE error != '' AND request != x'')"
+        )
         rows = self._database.execute(
             f"SELECT * FROM calls {failing if with_failures_only else ''} "
             "ORDER BY request, start, rowid"
@@ -151,55 +168,60 @@ class Spool:
         for request, group in groupby(rows, itemgetter(0)):
             calls, stays = [], []
             for _, target, agent, start, duration, error, weight, sent, got, read, written in group:
-                end = start + (duration or 0)
-                if target is None:
-                    stays.append(Stay(agent, start, end, bool(error), weight))
+                if target == _NO_TARGET:
+                    stays.append(Stay(agent or None, start, start + duration, bool(error), weight))
                     continue
-                tokens = None if sent is None else Usage(sent, got, read, written)
-                call = Call(targets[target], agent, start, duration, end, error, weight, tokens)
-                if request is None:
-                    yield LoggedRequest([call], [], is_named=False)
-                else:
+                time, end = (None, start) if duration < 0 else (duration, start + duration)
+                tokens = None if sent < 0 else Usage(sent, got, read, written)
+                call = Call(
+                    targets[target], agent or None, start, time, end, error or None, weight, tokens
+                )
+                if request:
                     calls.append(call)
-            if request is not None:
+                else:
+                    yield LoggedRequest([call], [], is_named=False)
+            if request:
                 yield LoggedRequest(calls, stays, is_named=True)
 
-    def timed_calls(self) -> Iterator[TimedCall]:
-        """Yields the calls that have a time, from the earliest."""
-        query = f"SELECT {', '.join(TimedCall._fields)} FROM calls WHERE target NOTNULL AND start"
-        return map(TimedCall._make, self._database.execute(f"{query} ORDER BY start"))
-
-    def tallies(self, slow: float) -> list[Tally]:
-        """Counts the calls that have a time. An answer is slow past `slow` times its mean."""
-        rows = self._database.execute(
-            "SELECT calls.target, count(*), count(error), "
-            "total(error ISNULL AND duration > ? * mean) "
-            f"FROM calls LEFT JOIN ({_MEAN_ANSWERS}) AS means "
-            "ON calls.target = means.target AND calls.agent IS means.agent "
-            "WHERE calls.target NOTNULL AND start GROUP BY calls.target",
-            [slow],
+    def sort_by_time(self, slow: float) -> list[Tally]:
+        """Sorts the calls that have a time, and counts them. Past `slow` times its mean, one is slow."""
+        database = self._database
+        database.execute("CREATE TABLE limits (target, agent, slow, PRIMARY KEY (target, agent))")
+        limits = ((*key, slow * mean) for key, mean in self.mean_answer_times.items())
+        database.executemany("INSERT INTO limits VALUES (?,?,?)", limits)
+        database.execute(
+            "CREATE TABLE timed AS SELECT request, target, start, error != '' AS has_failed, "
+            "error = '' AND duration > coalesce(slow, duration) AS is_slow "
+            "FROM calls LEFT JOIN limits USING (target, agent) "
+            "WHERE target >= 0 AND start ORDER BY start"
         )
-        return [Tally(self.targets[x], calls, failed, int(late)) for x, calls, failed, late in rows]
+        rows = database.execute(
+            "SELECT target, count(*), sum(has_failed), sum(is_slow) FROM timed GROUP BY target"
+        )
+        return [Tally(self.targets[number], *counts) for number, *counts in rows]
 
-    @cached_property
-    def mean_answer_times(self) -> dict[tuple[int, str | None], float]:
+    def timed_targets(self) -> Iterator[tuple[int]]:
+        """Yields the number of the target of each call that has a time, from the earliest."""
+        return self._database.execute("SELECT target FROM timed ORDER BY rowid")
+
+    def troubled_calls(self) -> Iterator[TimedCall]:
+        """Yields those of the same calls that failed or were slow."""
+        query = "SELECT rowid, * FROM timed WHERE has_failed OR is_slow ORDER BY rowid"
+        return map(TimedCall._make, self._database.execute(query))
+
+    @property
+    def mean_answer_times(self) -> dict[tuple[int, str], float]:
         """The mean time of an answer, by the number of its target and by its agent."""
-        rows = self._database.execute(_MEAN_ANSWERS)
-        return {(target, agent): mean for target, agent, mean in rows}
-
-    def named_agents(self, *, by_frames_only: bool) -> set[str]:
-        only = "AND target ISNULL" if by_frames_only else ""
-        query = f"SELECT DISTINCT agent FROM calls WHERE agent NOTNULL {only}"
-        return {agent for (agent,) in self._database.execute(query)}
+        return {key: total / count for key, (count, total) in self._answers.items()}
 
     def has_shared_requests(self) -> bool:
         """Returns whether any two entries name the same request."""
-        query = "SELECT 1 FROM calls WHERE request NOTNULL GROUP BY request HAVING count(*) > 1"
+        query = "SELECT 1 FROM calls WHERE request != x'' GROUP BY request HAVING count(*) > 1"
         return self._database.execute(query).fetchone() is not None
 
 
-def _key(request: str | None) -> bytes | None:
-    return request.encode(errors="surrogatepass") if request else None
+def _key(request: str | None) -> bytearray:
+    return bytearray(request or "", "utf-8", "surrogatepass")
 
 
 @contextmanager

@@ -148,18 +148,17 @@ class Timeline:
 
 
 def find_incidents(spool: Spool) -> Timeline:
-    limits = {key: _SLOW * mean for key, mean in spool.mean_answer_times.items()}
     calls, failed, slow = Counter[Target](), Counter[Target](), Counter[Target]()
-    for tally in spool.tallies(_SLOW):
+    for tally in spool.sort_by_time(_SLOW):
         for each in {tally.target, source_of(tally.target)}:
             calls[each] += tally.calls
             failed[each] += tally.failed
             slow[each] += tally.slow
     watches = {x: _Watch(n, _rate(failed[x], n), _rate(slow[x], n)) for x, n in calls.items()}
-    if _search(spool, watches, limits):
+    if _search(spool, watches):
         # The first search took the incidents themselves for a part of the usual rate.
         watches = {target: each.again() for target, each in watches.items()}
-        _search(spool, watches, limits)
+        _search(spool, watches)
     found = [
         (stretch, _Symptom(source_of(target), is_slow=test is watch.delays))
         for target, watch in watches.items()
@@ -169,23 +168,21 @@ def find_incidents(spool: Spool) -> Timeline:
     return Timeline(_periods(nlargest(_MOST_STRETCHES, found, key=lambda pair: pair[0])))
 
 
-def _search(
-    spool: Spool, watches: dict[Target, _Watch], limits: dict[tuple[int, str | None], float]
-) -> bool:
+def _search(spool: Spool, watches: dict[Target, _Watch]) -> bool:
     """Shows each call to the watches of its target, and returns whether any has found trouble."""
     by_number = [
         [watches[x] for x in {each, source_of(each)} if x in watches] for each in spool.targets
     ]
-    for number, call in enumerate(spool.timed_calls()):
-        _, target, agent, _, duration, error = call
-        is_slow = not error and duration is not None and duration > limits[target, agent]
+    troubled = spool.troubled_calls()
+    call = next(troubled, None)
+    for number, (target,) in enumerate(spool.timed_targets(), 1):
         for watch in by_number[target]:
             watch.calls += 1
-            if error:
-                for test in watch.failures:
+        if call and call.number == number:
+            for watch in by_number[target]:
+                for test in watch.failures if call.has_failed else [watch.delays]:
                     test.add(call, watch.calls, number)
-            elif is_slow:
-                watch.delays.add(call, watch.calls, number)
+            call = next(troubled, None)
     tests = [test for each in watches.values() for test in each.tests]
     for test in tests:
         test.close()
