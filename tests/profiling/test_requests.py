@@ -295,3 +295,16 @@ def test_steps_that_wait_for_each_other_leave_a_pipeline_undecided(measured, cli
     measured(pipeline(("a", ""), ("b", "")), [[ask(), second]] * 40)
     flags = "--pipeline=line", "--profile=p.profile.toml", "--runs=50", "--expect=max_p95=1.5s"
     assert cli("simulate", "main.ias", *flags).status == status
+
+
+@pytest.mark.parametrize(("rescued", "reroutes"), [(0, 0), (50, 1)])
+def test_a_router_that_is_asked_again_may_choose_anew(measured, rescued, reroutes):
+    rules = 'delegate to agent "b" when "x" delegate to agent "c" when "y"'
+    agents = ONE % f'on_error "retry" max_retries 1 {rules}' + BACKUP
+    agents += 'agent "c" { uses prompt "p" model "o3" }'
+    broken = ask(0.1, "401", agent="c", model="o3")
+    kinds = [(100, [ask(), backup()]), (100 - rescued, [ask(), broken, ask(after=1), broken])]
+    kinds.append((rescued, [ask(), broken, ask(after=1), backup()]))
+    profile, _ = measured(agents, mixed(*kinds))
+    assert profile.agent["a"].reroutes == reroutes
+    assert profile.backtests["a"].forecast.answered == pytest.approx(0.5 + rescued / 200, abs=0.06)

@@ -365,12 +365,13 @@ export interface LossReport {
   after: number;
 }
 
-/** A candidate in one scenario. `passes` is null where another's failure left it unjudged. */
+/** A candidate in one scenario. `passes` is null where it was not run, or not settled. */
 export interface ScoreReport {
   name: string;
   passes: boolean | null;
   message?: string;
   undecided?: boolean;
+  close_call?: boolean;
   dropped?: boolean;
   requests?: number;
   success_rate?: number;

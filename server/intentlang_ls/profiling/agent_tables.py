@@ -27,6 +27,7 @@ _OWN_LATENCY = (0.04, 500), (0.1, 100), (0.25, 20)
 _ENOUGH_FOR_PACE = 30
 _SAME_PACE = 0.05
 _ENOUGH_WAITS = 3
+_ENOUGH_REROUTES = 5
 _NO_JITTER = 0.05
 
 
@@ -37,6 +38,7 @@ def add_agent_figures(
         weights = dict.fromkeys(agent.hand_overs, 0.0)
         weights |= shares(record.routes, fsum(record.routes.values()))
         table.entries["routes"] = KeyDraft(weights, counted(record.routed, "request"))
+        _add_reroutes(table, record, weights)
     if items := {name: _counts(each) for name, each in record.items.items() if each.complete}:
         table.entries["items"] = KeyDraft(items)
     if not record.turns.complete:
@@ -50,6 +52,15 @@ def add_agent_figures(
     _add_latencies(table, agent, usual, has_turns=max(turns) > 1)
     if correlation := round(record.turn_times.correlation, 2):
         table.entries["latency_correlation"] = KeyDraft(correlation)
+
+
+def _add_reroutes(table: TableDraft, record: AgentRecord, routes: Mapping[str, float]) -> None:
+    """Compares the changes of route with those of a router that always draws anew."""
+    again = record.routed_again
+    if_drawn = fsum(count * (1 - routes.get(first, 0)) for first, count in again.items())
+    if if_drawn >= _ENOUGH_REROUTES and (chance := round(min(record.rerouted / if_drawn, 1), 2)):
+        remark = f"{record.rerouted:,} of {again.total():,} later hand-overs went elsewhere"
+        table.entries["reroutes"] = KeyDraft(chance, remark)
 
 
 def _counts(counts: Counts) -> object:

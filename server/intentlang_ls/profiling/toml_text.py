@@ -19,7 +19,7 @@ _KINDS = TargetKind.PROVIDER, TargetKind.MODEL, TargetKind.SKILL, TargetKind.AGE
 _KEYS = [
     *("latency", "errors", "error_latency", "down", "sdk", "limit", "turns", "skills"),
     *("most_calls", "parallel_skills", "reads_skill_errors", "latency_on", "skill_turn_time"),
-    *("latency_correlation", "tokens", "price", "routes", "items"),
+    *("latency_correlation", "tokens", "price", "routes", "reroutes", "items"),
 ]
 _COMMENT_WIDTH = 98
 

@@ -268,6 +268,11 @@ class AgentProfile(ModelProfile):
         None,
         doc="The weight of each delegate, drawn once for each request.",
     )
+    reroutes: float = key(
+        _CHANCE,
+        0,
+        doc="The chance that `routes` is drawn anew when one request asks the router again.",
+    )
     items: Mapping[str, CountDistribution] = key(
         MapOf(ExpressionText("collection"), CountDistributionType()),
         {},

@@ -52,6 +52,7 @@ class Turns:
         self.is_given = table.turns is not None and not self.is_placeholder
         self.is_assumed = bool(reads_results) and not self.is_given
         self.skill_turn_time = table.skill_turn_time
+        self.reroutes = table.reroutes if table.routes else 0
         self.parallel_skills = table.parallel_skills
         self.reads_skill_errors = (
             table.reads_skill_errors and bool(self._skills) and self.counts.most > 1

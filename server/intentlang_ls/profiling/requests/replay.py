@@ -57,7 +57,8 @@ class Replay:
         self._left = attempts[::-1]
         self._now = 0.0
         self._waiting: set[str] = set()
-        self.routes: dict[str, str] = {}
+        # The delegates that each router chose, in their order.
+        self.routes: dict[str, list[str]] = {}
         # By the agent and the collection.
         self.items: dict[tuple[str, str], ItemCount] = {}
         self.conditions: dict[str, bool] = {}
@@ -162,7 +163,7 @@ class Replay:
         if chosen is None:
             self._depart(router.name, Lapse.NO_HAND_OVER)
             return router.name
-        self.routes.setdefault(router.name, chosen)
+        self.routes.setdefault(router.name, []).append(chosen)
         return self._serve(chosen)
 
     def _follow(self, name: str, statements: Iterable[StatementPlan]) -> str | None:

@@ -184,7 +184,7 @@ class Spool:
                 yield LoggedRequest(calls, stays, is_named=True)
 
     def sort_by_time(self, slow: float) -> list[Tally]:
-        """Sorts the calls that have a time, and counts them. Past `slow` times its mean, one is slow."""
+        """Sorts and counts the timed calls. An answer is slow past `slow` times its mean."""
         database = self._database
         database.execute("CREATE TABLE limits (target, agent, slow, PRIMARY KEY (target, agent))")
         limits = ((*key, slow * mean) for key, mean in self.mean_answer_times.items())

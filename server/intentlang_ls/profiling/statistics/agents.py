@@ -43,6 +43,9 @@ class AgentRecord:
     turn_times: Pairs = field(default_factory=Pairs)
     routes: defaultdict[str, float] = field(default_factory=_weights)
     routed: int = 0
+    # The later hand-overs of a request, by its first delegate, and those that went to another.
+    routed_again: Counter[str] = field(default_factory=Counter)
+    rerouted: int = 0
     items: defaultdict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
 
 
@@ -61,9 +64,13 @@ class AgentStatistics:
         for attempt in attempts:
             if self._agents[attempt.agent].script is None:
                 self._add_attempt(attempt, weight)
-        for router, delegate in replay.routes.items():
-            self.records[router].routes[delegate] += weight
-            self.records[router].routed += 1
+        for router, (first, *later) in replay.routes.items():
+            record = self.records[router]
+            record.routes[first] += weight
+            record.routed += 1
+            for delegate in later:
+                record.routed_again[first] += 1
+                record.rerouted += delegate != first
         for (agent, collection), (count, is_complete) in replay.items.items():
             counts = self.records[agent].items[collection]
             counts.add(min(count, MAX_ITEMS), weight, is_complete=is_complete)

@@ -227,6 +227,8 @@ class Probabilities:
 
     def _routed(self, router: AgentPlan) -> Uncertain:
         routes = self._endpoints.routes(router)
+        if routes[1:] and self._endpoints.turns(router.name).reroutes:
+            raise NotExact(f"{quoted(router.name)} can take another route when it is asked again")
         result = self._of(routes[0].rule.value)
         shares, numbers = [each.share for each in routes], range(len(routes))
         taken = self._diagram.draw(("route", router.name), shares, numbers)

@@ -80,7 +80,7 @@ class Invocation:
         answered = yield from self.ask_models()
         if answered and agent.delegates:
             routes = self.run.endpoints.routes(agent)
-            route = self.run.providers.route(agent.name, routes, self.chain.request.number)
+            route = self.chain.request.draw_route(agent.name, routes, turns.reroutes)
             return (yield from self.hand_over(route.value, route.location))
         if answered and turns.parallel_skills and len(course.trailing) > 1:
             yield from self._call_side_by_side(course.trailing)

@@ -104,9 +104,19 @@ class Providers:
         for shared in endpoint.limits:
             self._limiters[shared.table].release()
 
-    def route(self, router: str, routes: list[WeightedRoute], request: int) -> Located[str]:
-        """Returns the same rule each time that one request comes to this router."""
+    def route(
+        self,
+        router: str,
+        routes: list[WeightedRoute],
+        request: int,
+        number: int = 0,
+        reroutes: float = 0,
+    ) -> Located[str]:
+        """Returns the rule of a request's hand-over with this number, from 0, at one router."""
         uniform = draw(self._seed, request, f"route {router}")[0] if len(routes) > 1 else 0
+        if number:
+            anew, chance = draw(self._seed, request, f"route {router}", number)
+            uniform = anew if chance < reroutes else uniform
         for rule, share in routes[:-1]:
             if uniform < share:
                 return rule

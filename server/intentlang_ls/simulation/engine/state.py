@@ -7,11 +7,11 @@ from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
-from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
+from intentlang_ls.simulation.endpoints import Endpoint, Endpoints, WeightedRoute
 from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.events import Detail, Event
 from intentlang_ls.simulation.outcomes import Failure, FirstFailure, Reply, Response
-from intentlang_ls.simulation.plan import AgentPlan, Plan
+from intentlang_ls.simulation.plan import AgentPlan, Located, Plan
 from intentlang_ls.simulation.results import Charge, RequestResult
 from intentlang_ls.simulation.series import TimeSeries
 from intentlang_ls.simulation.turns import Course, Turns
@@ -73,6 +73,7 @@ class Request:
         "model_calls",
         "number",
         "past_cut",
+        "route_draws",
         "run",
         "started",
         "turn_draws",
@@ -87,8 +88,9 @@ class Request:
         self.attempts = 0
         self.model_calls = 0
         self.calls: dict[str, int] = {}
-        # How many courses have been drawn for each agent.
+        # How many courses and routes have been drawn for each agent.
         self.turn_draws: dict[str, int] = {}
+        self.route_draws: dict[str, int] = {}
         self.charges: list[Charge] = []
         self.first_failure: FirstFailure | None = None
         self.incidents: tuple[IncidentKind, ...] = ()
@@ -110,6 +112,14 @@ class Request:
         number = self.turn_draws.get(agent, 0)
         self.turn_draws[agent] = number + 1
         return self.run.providers.course(agent, turns, self.number, number)
+
+    def draw_route(self, router: str, routes: list[WeightedRoute], reroutes: float) -> Located[str]:
+        """Returns the request's own route, or by the chance of `reroutes` a new one."""
+        number = 0
+        if reroutes:
+            number = self.route_draws.get(router, 0)
+            self.route_draws[router] = number + 1
+        return self.run.providers.route(router, routes, self.number, number, reroutes)
 
     def start_call(self, endpoint: Endpoint) -> Response:
         run, key = self.run, endpoint.target.key
