@@ -39,13 +39,6 @@ package "desk" version "1.0.0" lang "3.0"
 prompt "system" { content "Answer the ticket." }
 agent "admin" { uses prompt "system" model "claude-haiku-4-5" }
 """
-# What is typed, and the text that it follows.
-EDITS = [
-    ("x", 'agent "desk-@'),
-    ("x", 'agent "desk-@" {\n  uses prompt "system'),
-    (" ", 'agent "desk-@" {'),
-    ("\n", ""),
-]
 _LINES_PER_AGENT = 7
 _STROKES = 16
 # The server has done what it puts off once it has been idle for so long.
@@ -56,6 +49,14 @@ def untidy_program(lines: int, mistake: Mistake) -> str:
     body = "".join(f"  {line}\n" for line in ('uses prompt "system"', *mistake.lines))
     agent = f'\nagent "desk-@" {{\n{body}}}\n'
     return _HEADER + "".join(agent.replace("@", str(n)) for n in range(lines // _LINES_PER_AGENT))
+
+
+def edits(mistake: Mistake) -> list[tuple[str, str]]:
+    """Returns what is typed, and after which text: in three names, and a new first line."""
+    name = 'agent "desk-@'
+    prompt = f'{name}" {{\n  uses prompt "system'
+    model = f'{prompt}"\n  {mistake.lines[0][:-1]}'
+    return [("x", name), ("x", prompt), ("x", model), ("\n", "")]
 
 
 def _cpu_once_idle(editor: Editor) -> float:
@@ -98,8 +99,8 @@ def edits_among_findings(folder: Path) -> Iterator[Row]:
     for name, mistake in MISTAKES.items():
         with _editor(folder, 100_000, mistake) as large, _editor(folder, 10_000, mistake) as small:
             costs = [
-                medians(3, *(partial(_cpu_for_each, each, *edit) for each in (large, small)))
-                for edit in EDITS
+                medians(3, *(partial(_cpu_for_each, each, key, after) for each in (large, small)))
+                for key, after in edits(mistake)
             ]
         worst = max(costs, key=lambda each: each[0] / each[1])
         yield Row(

@@ -129,8 +129,8 @@ def test_ignoring_a_finding_removes_it_and_adds_none(text):
         if rule in ("syntax-error", "unused-suppression"):
             assert fixes == []
             continue
-        (fix,) = fixes
-        apply_edits(sources, fix.edits)
+        assert len(fixes) == (2 if diagnostic.finding.cause else 1)
+        apply_edits(sources, fixes[0].edits)
         after = rules_reported(sources, files)
         assert after <= before and list(before - after) == [rule]
     assert before

@@ -1,7 +1,6 @@
 """Caches results together with what they were computed from."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, KeysView
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -78,15 +77,6 @@ class Memo:
                 self.read = outer
         outer(key)
         return cast(Result, self._results[key][0])
-
-    @contextmanager
-    def unrecorded(self) -> Iterator[None]:
-        """Leaves what is read inside unrecorded, for a query that reads a narrower key instead."""
-        outer, self.read = self.read, _ignore
-        try:
-            yield
-        finally:
-            self.read = outer
 
     def read_among(self, keys: KeysView[Hashable]) -> set[Hashable]:
         """Returns those of `keys` that some result has read."""

@@ -1,8 +1,9 @@
 """Finds the name that a misspelt word was meant to be."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from difflib import get_close_matches
+from operator import itemgetter
 
 from intentlang_ls.common.text import listed, quoted
 
@@ -12,7 +13,6 @@ _COMPARED_LENGTH = 64
 _CUTOFF = 0.65
 _NEIGHBOURS = 4
 _COMPARE_ALL_BELOW = 24
-_AFTER_ALL = "\U0010ffff" * _COMPARED_LENGTH
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
@@ -47,48 +47,49 @@ class NameIndex:
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._forward = sorted((name.casefold(), name) for name in names)
-        self._backward = sorted((folded[::-1], name) for folded, name in self._forward)
+        self.forward = sorted((name.casefold(), name) for name in names)
+        self.backward = sorted((folded[::-1], name) for folded, name in self.forward)
 
     def add(self, name: str) -> None:
-        insort(self._forward, (name.casefold(), name))
-        insort(self._backward, (name.casefold()[::-1], name))
+        insort(self.forward, (name.casefold(), name))
+        insort(self.backward, (name.casefold()[::-1], name))
 
     def remove(self, name: str) -> None:
-        del self._forward[bisect_left(self._forward, (name.casefold(), name))]
-        del self._backward[bisect_left(self._backward, (name.casefold()[::-1], name))]
+        del self.forward[bisect_left(self.forward, (name.casefold(), name))]
+        del self.backward[bisect_left(self.backward, (name.casefold()[::-1], name))]
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         folded = prefix.casefold()
-        start = bisect_left(self._forward, (folded, ""))
-        following = self._forward[start : start + limit]
+        start = bisect_left(self.forward, (folded, ""))
+        following = self.forward[start : start + limit]
         return [name for key, name in following if key.startswith(folded)]
 
-    def within_reach(self, name: str, words: Iterable[str]) -> set[str]:
+    def within_reach(self, name: str, words: "NameIndex") -> set[str]:
         """Returns the words whose nearest name may differ since `name` was added or removed."""
-        if len(self._forward) <= _COMPARE_ALL_BELOW:
-            return set(words)
-        first, last = _neighbourhood(self._forward, name.casefold())
-        first_ending, last_ending = _neighbourhood(self._backward, name.casefold()[::-1])
+        if len(self.forward) <= _COMPARE_ALL_BELOW:
+            return {word for _, word in words.forward}
+        folded = name.casefold()
         return {
-            word
-            for word in words
-            if first <= (key := word.casefold()) <= last or first_ending <= key[::-1] <= last_ending
+            *_words_near(folded, self.forward, words.forward),
+            *_words_near(folded[::-1], self.backward, words.backward),
         }
 
     def nearest(self, word: str, excluding: str | None = None) -> str | None:
         folded = word.casefold()
-        close = self._forward
+        close = self.forward
         if len(close) >= _COMPARE_ALL_BELOW:
             close = []
-            for order, key in (self._forward, folded), (self._backward, folded[::-1]):
+            for order, key in (self.forward, folded), (self.backward, folded[::-1]):
                 at = bisect_left(order, (key, ""))
                 close += order[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
         return nearest(word, {name for _, name in close} - {excluding or ""})
 
 
-def _neighbourhood(order: list[tuple[str, str]], key: str) -> tuple[str, str]:
-    """Returns the least and the greatest word that a name with this key may be compared with."""
-    start = bisect_left(order, (key, "")) - _NEIGHBOURS - 1
-    end = bisect_left(order, (key, _AFTER_ALL)) + _NEIGHBOURS
-    return order[start][0] if start >= 0 else "", order[end][0] if end < len(order) else _AFTER_ALL
+def _words_near(key: str, names: list[tuple[str, str]], words: list[tuple[str, str]]) -> list[str]:
+    """Returns the words that sort so near to a key that a name with it is compared with them."""
+    folded = itemgetter(0)
+    below = bisect_left(names, key, key=folded) - _NEIGHBOURS - 1
+    above = bisect_right(names, key, key=folded) + _NEIGHBOURS
+    start = bisect_left(words, names[below][0], key=folded) if below >= 0 else 0
+    end = bisect_right(words, names[above][0], key=folded) if above < len(names) else len(words)
+    return [word for _, word in words[start:end]]

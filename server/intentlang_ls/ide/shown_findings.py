@@ -51,6 +51,15 @@ class ShownFindings:
     def is_cut(self) -> bool:
         return sum(self._counts().values()) > MOST_SENT
 
+    @property
+    def is_crowded(self) -> bool:
+        """Tells whether so many chunks have findings that no keystroke should read them all."""
+        return len(self._all) > MOST_SENT
+
+    def all(self) -> list[Diagnostic]:
+        """Returns every finding at every place, in the order of the text."""
+        return self._in_order(chain.from_iterable(self._all.values()))
+
     def replace(self, changed: Mapping[Chunk, list[Diagnostic]]) -> None:
         """Takes the new diagnostics of some chunks. A chunk that has gone comes with none."""
         causes: set[_Cause] = set()

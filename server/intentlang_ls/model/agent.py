@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -66,6 +66,7 @@ class Agent(AgentBehaviour):
     skills: tuple[AttributeValue[str], ...]
     delegates: tuple[AttributeValue[str], ...]
     script: tuple[Statement, ...] | None
+    _outline: AgentOutline | None = field(default=None, init=False, repr=False)
 
     @property
     def damaged(self) -> bool:
@@ -83,8 +84,12 @@ class Agent(AgentBehaviour):
     @property
     def outline(self) -> AgentOutline:
         """Its outline. A router's skills are in it, since the router's model is offered them."""
-        skills = [each.value for each in self.skills] if self.script is None else self.called_skills
-        return AgentOutline(self.retries, self.falls_back_to, tuple(self.hand_overs), tuple(skills))
+        if self._outline is None:
+            skills = [s.value for s in self.skills] if self.script is None else self.called_skills
+            self._outline = AgentOutline(
+                self.retries, self.falls_back_to, tuple(self.hand_overs), tuple(skills)
+            )
+        return self._outline
 
     def placed_edges(self) -> Iterator[tuple[AgentEdge, Span]]:
         """Yields each edge with the span that names its target."""
@@ -101,8 +106,9 @@ def _split_provider(model: str) -> tuple[str | None, str]:
     return (prefix.lower(), rest) if slash and prefix.lower() in PROVIDERS else (None, model)
 
 
-@lru_cache(maxsize=1024)
-def _known_provider(model: str) -> str | None:
+@lru_cache(maxsize=2**16)
+def known_provider(model: str) -> str | None:
+    """Returns the provider that a model's name tells, if it tells one."""
     if provider := _split_provider(model)[0]:
         return provider
     if model.lower().startswith(("gpt-", "o1", "o3", "o4")):
@@ -111,9 +117,10 @@ def _known_provider(model: str) -> str | None:
 
 
 def provider_of(model: str) -> str:
-    return _known_provider(model) or "anthropic"
+    return known_provider(model) or "anthropic"
 
 
+@lru_cache(maxsize=2**16)
 def bare_model(model: str) -> str:
     """Returns the name that a request to the model's provider carries."""
     return _split_provider(model)[1]
@@ -121,7 +128,7 @@ def bare_model(model: str) -> str:
 
 def is_provider_guessed(model: str) -> bool:
     """Whether the toolchain picks this model's provider by the deployment's environment."""
-    return _known_provider(model) is None
+    return known_provider(model) is None
 
 
 @lru_cache(maxsize=1024)

@@ -4,16 +4,14 @@ The suspects of each obstacle come from the program's index of values, so that a
 hardly a declaration that is fine.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from intentlang_ls.model.agent import Agent, bare_model, is_provider_guessed, parse_int
+from intentlang_ls.model.agent import Agent, bare_model, known_provider, parse_int
 from intentlang_ls.model.agentspec import (
     TOKENS_RESERVED,
     UNUSABLE_TOOLS,
     client_of,
-    is_at_home,
     written_models,
 )
 from intentlang_ls.model.behaviour import walk_script
@@ -84,17 +82,11 @@ def _foreign_models(program: Program) -> list[str]:
     client = client_of(program)
     if client is None:
         return []
-    spellings = defaultdict(list)
-    for model in written_models(program):
-        spellings[bare_model(model)].append(model)
+    placed = list(filter(known_provider, written_models(program)))
+    foreign = [each for each in placed if known_provider(each) != client.provider]
     # A provider has each model that the program puts there, as `openai/claude-haiku-4-5` does.
-    return [
-        model
-        for same in spellings.values()
-        if not any(is_at_home(each, client) for each in same)
-        for model in same
-        if not is_provider_guessed(model)
-    ]
+    served = {bare_model(each) for each in placed if known_provider(each) == client.provider}
+    return sorted(each for each in foreign if bare_model(each) not in served)
 
 
 def _with_any(program: Program, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:

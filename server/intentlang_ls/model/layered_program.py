@@ -43,8 +43,8 @@ class LayeredProgram(Program):
     def declares_any(self, kind: str) -> bool:
         return super().declares_any(kind) or self.library.declares_any(kind)
 
-    def declarations(self, kind: str, name: str) -> list[Declaration]:
-        own, shared = super().declarations(kind, name), self.library.declarations(kind, name)
+    def _named(self, kind: str, name: str) -> list[Declaration]:
+        own, shared = super()._named(kind, name), self.library._named(kind, name)
         if len(own) + len(shared) > 1:
             self.memo.read("links")
         return sorted([*own, *shared], key=self.sort_key) if own and shared else own or shared
@@ -55,8 +55,8 @@ class LayeredProgram(Program):
             first.setdefault(each.name, each)
         return list(first.values())
 
-    def referrers(self, kind: str, name: str, by: str) -> Collection[Declaration]:
-        return [*self.library.referrers(kind, name, by), *super().referrers(kind, name, by)]
+    def _referring(self, kind: str, name: str, by: str) -> Collection[Declaration]:
+        return [*self.library._referring(kind, name, by), *super()._referring(kind, name, by)]
 
     def referring_kinds(self, kind: str, name: str) -> Collection[str]:
         return {*self.library.referring_kinds(kind, name), *super().referring_kinds(kind, name)}
@@ -79,7 +79,7 @@ class LayeredProgram(Program):
         for kind, name in change.came_or_went:
             if name not in self._declared[kind]:
                 self._search.follow(kind, name)
-                self._review_suggestions(kind, name, len(change.came_or_went))
+                self._review_suggestions(kind, name)
         if change.moves_edges or not self._declared["agent"].keys().isdisjoint(change.agents):
             self.memo.invalidate(self._update_graph(change.agents))
 

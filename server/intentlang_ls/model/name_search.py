@@ -1,7 +1,6 @@
 """Searches a program's names by their spelling."""
 
-from collections.abc import Callable, Collection, Set
-from operator import attrgetter
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from intentlang_ls.common.spelling import NameIndex, nearest
@@ -14,6 +13,32 @@ class NearestName(NamedTuple):
     word: str
     excluding: str | None
     match: str | None
+
+
+class Suggestions:
+    """A set of suggestions, which can be looked up by the spelling of their unknown word."""
+
+    def __init__(self) -> None:
+        self.by_word: dict[str, set[NearestName]] = {}
+        self.words = NameIndex(())
+
+    def __bool__(self) -> bool:
+        return bool(self.by_word)
+
+    def __iter__(self) -> Iterator[NearestName]:
+        return (each for found in self.by_word.values() for each in found)
+
+    def add(self, suggestion: NearestName) -> None:
+        if suggestion.word not in self.by_word:
+            self.words.add(suggestion.word)
+        self.by_word.setdefault(suggestion.word, set()).add(suggestion)
+
+    def discard(self, suggestion: NearestName) -> None:
+        if found := self.by_word.get(suggestion.word):
+            found.discard(suggestion)
+            if not found:
+                del self.by_word[suggestion.word]
+                self.words.remove(suggestion.word)
 
 
 class NameSearch:
@@ -43,12 +68,12 @@ class NameSearch:
             else:
                 index.remove(name)
 
-    def within_reach(self, kind: str, name: str, given: Set[NearestName]) -> list[NearestName]:
+    def within_reach(self, kind: str, name: str, given: Suggestions) -> list[NearestName]:
         """Returns the suggestions that may be others since this name was followed."""
         if not given or kind not in self._indexes:
             return []
-        words = self._indexes[kind].within_reach(name, map(attrgetter("word"), given))
-        return [each for each in given if each.word in words and each.kind == kind]
+        words = self._indexes[kind].within_reach(name, given.words)
+        return [each for word in words for each in given.by_word[word] if each.kind == kind]
 
     def _index(self, kind: str) -> NameIndex:
         if kind not in self._indexes:

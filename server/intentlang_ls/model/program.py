@@ -16,15 +16,13 @@ from intentlang_ls.model.behaviour import AgentOutline
 from intentlang_ls.model.idempotence import Idempotence, idempotence_of
 from intentlang_ls.model.imports import ResolvedImport
 from intentlang_ls.model.indexed import Indexed, indexed_values
-from intentlang_ls.model.name_search import NameSearch, NearestName
+from intentlang_ls.model.name_search import NameSearch, NearestName, Suggestions
 from intentlang_ls.model.references import LOCAL_KINDS
 from intentlang_ls.model.schema import NAMED_KINDS
 from intentlang_ls.model.source import Declaration, SourceFile
 from intentlang_ls.syntax.tree import Node
 
 KindAndName = tuple[str, str]
-# An edit that changes more names has every suggestion made again, which is then the cheaper way.
-_MOST_NAMES_REVIEWED = 100
 
 
 class ProgramChange(NamedTuple):
@@ -72,7 +70,7 @@ class Program:
         self._overlays: MutableMapping[Declaration, dict[str, list[Node]]] = {}
         self._search = NameSearch(self._all_names)
         # These are the suggestions that some result in the memo holds.
-        self._suggestions: set[NearestName] = set()
+        self._suggestions = Suggestions()
         self._graph = AgentGraph()
 
     @property
@@ -108,6 +106,9 @@ class Program:
     def declarations(self, kind: str, name: str) -> list[Declaration]:
         """Returns all declarations of this name. The first is the one that references mean."""
         self.memo.read(("declared", kind, name))
+        return self._named(kind, name)
+
+    def _named(self, kind: str, name: str) -> list[Declaration]:
         found = self._declared[kind].get(name, [])
         if len(found) > 1:
             self.memo.read("links")
@@ -169,6 +170,9 @@ class Program:
     def referrers(self, kind: str, name: str, by: str) -> Collection[Declaration]:
         """Returns the declarations of the kind `by` that refer to this name."""
         self.memo.read(("referrers", kind, name, by))
+        return self._referring(kind, name, by)
+
+    def _referring(self, kind: str, name: str, by: str) -> Collection[Declaration]:
         by_kind = self._referrers.get((kind, name))
         return by_kind[by].keys() if by_kind and by in by_kind else ()
 
@@ -213,25 +217,24 @@ class Program:
     def _outlined(self, kind: str, name: str) -> Declaration | None:
         """Resolves a name for a query that reads only the outline of its declaration."""
         self.memo.read(("outline", kind, name))
-        with self.memo.unrecorded():
-            found = self.declarations(kind, name)
-        if len(found) > 1:
-            self.memo.read("links")
+        found = self._named(kind, name)
         return found[0] if found else None
 
     def referring_agents(self, name: str) -> set[str]:
         """Returns the agents that name this one. Unlike `referrers`, it survives edits in them."""
         self.memo.read(("callers", name))
-        with self.memo.unrecorded():
-            return {each.name for each in self.referrers("agent", name, by="agent")}
+        return {each.name for each in self._referring("agent", name, "agent")}
 
     def callers(self, name: str, environment: Declaration | None = None) -> list[str]:
         """Returns the agents that hand over or fall back to this one, sorted."""
         names = self.referring_agents(name)
         if environment and environment in self.referrers("agent", name, by="environment"):
             names.update(self.overlays(environment))
-        outlines = ((each, self.outline(each, environment)) for each in sorted(names))
-        return [each for each, outline in outlines if outline and name in outline.successors]
+        return [
+            each
+            for each in sorted(names)
+            if (outline := self.outline(each, environment)) and name in outline.successors
+        ]
 
     def overlays(self, environment: Declaration) -> dict[str, list[Node]]:
         """Returns an environment's overrides, by the name of their agent."""
@@ -316,7 +319,7 @@ class Program:
         for kind, name in came_or_went:
             stale.append(("names", kind))
             self._follow_name(kind, name)
-            self._review_suggestions(kind, name, len(came_or_went))
+            self._review_suggestions(kind, name)
         self._review_first_agent(came_or_went)
         agents = [name for kind, name in names if kind == "agent"]
         moved = self._update_graph(agents)
@@ -429,13 +432,11 @@ class Program:
         if not found:
             del self._declared[kind][name]
 
-    def _review_suggestions(self, kind: str, name: str, changed_names: int) -> None:
+    def _review_suggestions(self, kind: str, name: str) -> None:
         """Forgets the suggestions that a name which has just come or gone may alter."""
-        if changed_names > _MOST_NAMES_REVIEWED:
-            stale = list(self._suggestions)
-        else:
-            stale = self._search.within_reach(kind, name, self._suggestions)
-        self._suggestions.difference_update(stale)
+        stale = self._search.within_reach(kind, name, self._suggestions)
+        for each in stale:
+            self._suggestions.discard(each)
         self.memo.invalidate(stale)
 
     def _review_first_agent(self, came_or_went: list[KindAndName]) -> None:

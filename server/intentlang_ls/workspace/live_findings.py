@@ -27,21 +27,16 @@ class LiveFindings:
             return file in self._membership.members
         return file not in self._sources.project.hidden and not self._workspace.is_excluded(file)
 
-    def diagnostics(self, file: SourceFile) -> list[Diagnostic]:
-        """Returns the findings that `check` reports in a file.
-
-        In a file that is only imported, those are the ones that stop a deployment.
-        """
-        found = FileDiagnostics(file)
-        self.update(found)
-        return self.reported(file, found.all())
-
     def update(self, found: FileDiagnostics) -> set[Chunk]:
         """Brings a file's diagnostics up to date, and returns the chunks where they may differ."""
         sources, file = self._sources, found.file
         return found.update(self._programs_of(file), sources.levels_for(file), sources.runtime_of)
 
     def reported(self, file: SourceFile, found: list[Diagnostic]) -> list[Diagnostic]:
+        """Returns those of a file's findings that `check` reports.
+
+        In a file that is only imported, those are the ones that stop a deployment.
+        """
         if self.is_reported(file):
             return found
         return [each for each in found if each.level is Level.ERROR or each.rule.stops_deployment]

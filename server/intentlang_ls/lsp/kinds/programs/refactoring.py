@@ -107,7 +107,7 @@ def _wants_fix_all(session: Session, file: SourceFile, params: types.CodeActionP
     context = params.context
     is_asked_for = context.only or context.trigger_kind == types.CodeActionTriggerKind.Invoked
     return is_wanted(FIX_ALL, params) and bool(
-        is_asked_for or not session.diagnostics.shown(file).is_cut
+        is_asked_for or not session.diagnostics.shown(file).is_crowded
     )
 
 
@@ -116,7 +116,7 @@ def _fixes_for_all(session: Session, file: SourceFile) -> list[Fix]:
     is_read_only = session.workspace.is_read_only
     return [
         fix
-        for fix in safe_fixes(session.diagnostics.findings.diagnostics(file))
+        for fix in safe_fixes(session.diagnostics.shown(file).all())
         if not _needs_disk(fix) and not any(is_read_only(e.span.file) for e in fix.edits)
     ]
 
