@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.profiling.test_requests import HEAD, ONE, mixed
+from tests.profiling.test_requests import HEAD, ONE, RETRIES, mixed
 from tests.support.profiles import read_back
 
 CHAIN = (
@@ -69,3 +69,15 @@ def test_a_call_that_hung_counts_without_a_span(measured):
     profile = measured(ONE % "", mixed((90, ANSWERED), (10, [agent("a", 0, 10, "timeout")])))
     cut = profile.model["gpt-4o"].latency.cut
     assert (cut.at, cut.share, profile.backtests["a"].disagrees) == (10_000, 0.1, ())
+
+
+def test_an_answer_that_was_rejected_and_retried_is_a_failure(measured):
+    retried = [
+        agent("a", 0, 1, "JSONDecodeError"),
+        chat("a", 0, 1),
+        agent("a", 2, 3),
+        chat("a", 2, 3),
+    ]
+    profile = measured(ONE % RETRIES, mixed((80, ANSWERED), (10, retried)))
+    assert profile.model["gpt-4o"].errors == {"bad_format": 0.1}
+    assert (profile.waits.backoff, profile.backtests["a"].disagrees) == (1000, ())

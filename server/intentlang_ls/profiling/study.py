@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from intentlang_ls.profiling.requests.attempts import AttemptSplitter
 from intentlang_ls.profiling.requests.attribution import Attribution
-from intentlang_ls.profiling.requests.lost_calls import restore_lost_calls
+from intentlang_ls.profiling.requests.hidden_failures import restore_failures
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.replay import Replay
 from intentlang_ls.profiling.requests.sdk_retries import sdk_retries
@@ -53,7 +53,7 @@ class Study:
         for request in spool.requests():
             errands = attribution.errands(request) if request.is_named else []
             for errand in errands:
-                restore_lost_calls(errand, program)
+                restore_failures(errand, program)
             for work in as_steps(program, [Work(x, splitter.attempts(x)) for x in errands]):
                 self._add_work(work, program)
             if errands[1:]:
