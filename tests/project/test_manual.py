@@ -1,5 +1,6 @@
 """The manual's links, commands and examples work, and it tells the code's flags and defaults."""
 
+import gzip
 import json
 import os
 import re
@@ -59,9 +60,18 @@ def drop_the_second_provider():
     teams.write_text(teams.read_text().replace('"openai/gpt-4o"]', '"claude-haiku-4-5"]'))
 
 
+def transcript(block):
+    """Returns each command of a console block, with the output that is shown after it."""
+    return re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block)
+
+
 def assert_shown(block, printed):
-    """A page may leave out the lines before and after those that it shows."""
-    assert re.sub(r"\A\$ .*\n", "", block) in printed
+    """A page may leave out the lines before and after those that it shows, and any at a `...`."""
+    pattern = "".join(
+        r"(?:.*\n)*?" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
+        for line in re.sub(r"\A\$ .*\n", "", block).splitlines()
+    )
+    assert re.search(f"(?m)^{pattern}", printed), f"The page shows\n{block}\nand not\n{printed}"
 
 
 @pytest.fixture
@@ -82,7 +92,7 @@ def shell(tmp_path, monkeypatch):
 
     def run(script, status=0):
         done = subprocess.run(["sh", "-ec", script], capture_output=True, encoding="utf-8")
-        assert done.returncode == status, (script, done.stderr)
+        assert done.returncode == status, (script, done.stdout, done.stderr)
         return done.stdout
 
     return run
@@ -117,10 +127,43 @@ def test_the_commands_run(page, shell):
         shell(command)
 
 
-def test_the_readme_shows_a_real_finding(shell):
+@pytest.mark.slow
+def test_the_readme_shows_real_output(shell):
     Path("agents.ias").write_text(AGENTS)
-    [block] = blocks("README.md", "console")
-    assert_shown(block, shell("intentlang check"))
+    steps = transcript("".join(blocks("README.md", "console")))
+    assert len(steps) == 3
+    for command, shown in steps:
+        assert_shown(shown, shell(command))
+
+
+@pytest.mark.slow
+def test_the_guide_can_be_followed(shell, tmp_path_factory, monkeypatch):
+    # The reader has installed no `prices` extra, and git knows their name.
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text("import sys\nsys.modules['genai_prices'] = None\n")
+    (site / "gitconfig").write_text("[user]\nname = test\nemail = test@example.invalid\n")
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(site / "gitconfig"))
+    # Results and remarks then come in the order in which a terminal shows them.
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    clone = tmp_path_factory.mktemp("reader") / "clone"
+    shutil.copytree(ROOT / "examples", clone / "examples")
+    monkeypatch.chdir(clone)
+
+    found = re.findall(r"(?ms)^```(console|diff)\n(.*?)^```$", text_of("docs/guide.md"))
+    for language, block in found:
+        if language == "diff":
+            old, new = (line[1:] for line in block.splitlines())
+            program = Path("main.ias")
+            program.write_text(program.read_text().replace(old, new))
+        for command, shown in transcript(block):
+            if command.startswith("cd "):
+                monkeypatch.chdir(command.removeprefix("cd "))
+            else:
+                fails = "1 failed." in shown or "Regressions" in shown
+                assert_shown(shown, shell(f"{command} 2>&1", status=1 if fails else 0))
+    first_log = gzip.decompress(min(Path("logs").iterdir()).read_bytes()).decode()
+    assert first_log.startswith(blocks("docs/guide.md", "json")[0])
 
 
 @pytest.mark.parametrize("page", ["docs/simulation.md", "docs/forecasts.md"])
@@ -145,13 +188,6 @@ def test_the_regression_is_as_shown(shell):
     drop_the_second_provider()
     [block] = blocks("docs/diff.md", "console")
     assert_shown(block, shell("intentlang diff", status=1))
-
-
-@pytest.mark.slow
-def test_the_way_from_logs_to_an_objective(shell):
-    script = re.sub(r"(?m)^\$ ", "", blocks("docs/forecasts.md", "console")[0])
-    shutil.rmtree("examples")
-    assert "✓ objective" in shell(script.replace("--runs 20000", "--runs 200"))
 
 
 def test_the_scenario_and_the_profile_fit_the_example(shell, cli):
