@@ -45,11 +45,11 @@ def test_a_scenario_file_is_served_as_it_is_typed(vscode, workspace):
         expect(problems).to_contain_text("No problems")
         window.overtype(AGENT + 1, 1, " ")
         window.keys.type("degr")
+        window.keys.press("Control+Space")
         for offered in "degraded", "autoreply":
             expect(page.locator(".suggest-widget.visible .focused")).to_contain_text(offered)
             window.keys.press("Enter")
         expect(window.lines).to_contain_text('degraded = ["autoreply"]')
-        page.screenshot(path=workspace / "list.png")
 
         window.go_to(TARGET, 15)
         window.command("Show or Focus Hover")
