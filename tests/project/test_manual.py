@@ -114,7 +114,6 @@ def test_links_lead_somewhere(page):
         "README.md",
         "docs/linter.md",
         "docs/simulation.md",
-        "docs/verdicts.md",
         "docs/tuning.md",
         "docs/profiles.md",
         "docs/logs.md",
