@@ -1,6 +1,5 @@
 """Takes the pictures for the docs from real VS Code: `make screenshots`."""
 
-import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ from tests.editors.vscode import running_vscode
 from tests.support.texts import EXAMPLE, ROOT
 
 OUT = ROOT / "dist" / "screenshots"
-THEMES = {"light": "Light Modern", "contrast": "Default High Contrast", "dark": "Dark Modern"}
+THEMES = {"dark": "Dark Modern", "light": "Light Modern", "contrast": "Default High Contrast"}
 WIDE, NARROW = {"width": 1440, "height": 1000}, {"width": 740, "height": 1700}
 
 
@@ -53,31 +52,27 @@ def settle(window):
     expect(window.panel.locator("main")).to_have_attribute("aria-busy", "false")
 
 
-def shoot(vscode, window, name):
-    """Takes a wide picture in each theme, and a narrow one in the last."""
-    for theme, title in THEMES.items():
-        vscode.configure({"workbench.colorTheme": title})
-        expect(window.panel.locator("body")).to_have_class(re.compile(theme))
+def shoot(window, name):
+    for suffix, size in ("-narrow", NARROW), ("", WIDE):
+        window.page.set_viewport_size(size)
         settle(window)
-        window.page.screenshot(path=OUT / f"{name}-{theme}.png")
-    window.page.set_viewport_size(NARROW)
-    settle(window)
-    window.page.screenshot(path=OUT / f"{name}-narrow.png")
-    window.page.set_viewport_size(WIDE)
+        window.page.screenshot(path=OUT / f"{name}{suffix}.png")
 
 
-def tour(vscode, window):
+def tour(window, theme):
     window.command("View: Toggle Primary Side Bar Visibility")
     for name, scene in SCENES.items():
         set_up(window, scene)
         window.go_to(scene.line)
-        shoot(vscode, window, name)
+        shoot(window, f"{name}-{theme}")
     press(window, "Show a degraded run")
-    shoot(vscode, window, "request")
+    shoot(window, f"request-{theme}")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as home, running_vscode(Path(home)) as vscode:
         folder = shutil.copytree(EXAMPLE, Path(home) / "support")
-        with vscode.window(folder / "main.ias", viewport=WIDE) as window:
-            tour(vscode, window)
+        for theme, title in THEMES.items():
+            settings = {"workbench.colorTheme": title}
+            with vscode.window(folder / "main.ias", settings, viewport=WIDE) as window:
+                tour(window, theme)

@@ -77,14 +77,14 @@ class VSCode:
     def __init__(self, browser, address, home):
         self._browser, self._address, self._home = browser, address, home
 
-    def configure(self, settings):
+    def _configure(self, settings):
         path = self._home / "data" / "User" / "settings.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(_SETTINGS | settings))
 
     @contextmanager
     def window(self, file, settings=None, *, has_folder=True, workspace_file=None, **display):
-        self.configure(settings or {})
+        self._configure(settings or {})
         display = {"viewport": {"width": 1440, "height": 1000}} | display
         with self._browser.new_context(**display) as context:
             page = context.new_page()
