@@ -1,6 +1,5 @@
 """`intentlang diff` on real repositories."""
 
-import shutil
 from random import Random
 
 import pytest
@@ -336,7 +335,7 @@ def test_trouble_says_what_to_do(project, cli, tmp_path, tmp_path_factory, monke
     assert "fetch-depth: 0" in refusal("origin/old")
     git(clone, "fetch", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*")
     assert cli("diff", first).status == 0
-    shutil.rmtree(clone / ".git")
+    (clone / ".git").rename(clone / "gone")
     assert "not in a git repository" in refusal()
 
 

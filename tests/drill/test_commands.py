@@ -19,7 +19,7 @@ from tests.support.signals import heed_ctrl_c
 PROGRAM = """
 package "p" version "1.0.0" lang "3.0"
 prompt "p" { content "Help." }
-secret "login" { env(LLM_LOGIN) }
+secret "login" { env(Llm_Login) }
 skill "search" {
   description "Searches."
   input { query string }
@@ -277,10 +277,10 @@ def test_a_flood_of_output_is_cut_and_stays_text(drill):
 
 def test_real_keys_never_reach_the_command(drill, monkeypatch):
     usual = "OPENAI_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GROQ_API_KEY", "OPENAI_CUSTOM_HEADERS"
-    for name in (*usual, "OPENAIKEY", "openaiApiKey", "API_KEY2", "LLM_LOGIN"):
+    for name in (*usual, "OPENAIKEY", "openaiApiKey", "API_KEY2", "Llm_Login"):
         monkeypatch.setenv(name, "the-real-one")
     monkeypatch.setenv("MAX_TOKENS", "no-secret")
-    assert drill("call(); open('seen', 'w').write(str(os.environ))").status == 0
+    assert drill("call(); print(*os.environ.values(), file=open('seen', 'w'))").status == 0
     seen = Path("seen").read_text()
     assert "the-real-one" not in seen and os.environ["PATH"] in seen and "no-secret" in seen
 

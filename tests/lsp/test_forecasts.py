@@ -166,7 +166,7 @@ def test_the_markdown_report_has_the_objective_the_runtimes_and_the_strategies(r
     more = {"expect": {"min_full_rate": 0.95}, "compare": True, "strategies": True}
     assert "error" not in rpc.command("dryRun", **desk | more)
     (message,) = rpc.sent("window/showMessage")
-    report = Path(message["message"].partition(" is in ")[2]).read_text()
+    report = Path(message["message"].partition(" is in ")[2]).read_text("utf-8")
     for words in "| Full answers | at least 95% | ✗", "guards of a", "## Strategies", "| Refused |":
         assert words in report
 

@@ -193,7 +193,7 @@ def test_a_plain_editor_chooses_a_case_and_gets_a_report(rpc, example):
     rpc.initialize(example, capabilities={"window": {"showDocument": {"support": True}}})
     rpc.command("dryRunWith", uri=(example / "main.ias").as_uri(), agent="standby")
     report = Path(to_fs_path(rpc.sent("window/showDocument")[0]["uri"]))
-    assert '**"autoreply" answers after 10s' in report.read_text()
+    assert '**"autoreply" answers after 10s' in report.read_text("utf-8")
     rpc.notify("exit")
     rpc.process.wait(30)
     assert not report.exists()

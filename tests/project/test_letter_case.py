@@ -111,6 +111,6 @@ def test_the_editor_follows_a_rename_that_only_changes_case(folder):
     with Rpc() as rpc:
         rpc.initialize(folder)
         rpc.until(lambda: rpc.codes(old.as_uri()))
-        old.rename(new)
+        old.rename(folder / "between").rename(new)  # Wine skips a rename that is only of case.
         rpc.notify("workspace/didChangeWatchedFiles", {"changes": changes})
         rpc.until(lambda: rpc.codes(new.as_uri()) and not rpc.codes(old.as_uri()))

@@ -1,6 +1,7 @@
 """Plays the scenarios of some files against a real runtime."""
 
 import os
+import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -60,6 +61,8 @@ def run_drill(
     """Yields a report as each scenario ends. Nothing starts unless all of them are valid."""
     scenarios = _prepare(files, options)
     secrets = {name for each in scenarios for name in each.facts.secrets}
+    if sys.platform == "win32":  # There a variable's name has no case, and Python raises it.
+        secrets |= {name.upper() for name in secrets}
     models = [model for each in scenarios for model in each.facts.models]
     with StandIn(models) as stand_in, closing(_runtime(options, stand_in, secrets)) as runtime:
         for each in scenarios:
