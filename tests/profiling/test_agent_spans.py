@@ -81,3 +81,9 @@ def test_an_answer_that_was_rejected_and_retried_is_a_failure(measured):
     profile = measured(ONE % RETRIES, mixed((80, ANSWERED), (10, retried)))
     assert profile.model["gpt-4o"].errors == {"bad_format": 0.1}
     assert (profile.waits.backoff, profile.backtests["a"].disagrees) == (1000, ())
+
+
+def test_calls_that_hung_without_a_span_can_be_an_incident(measured):
+    calm = [ANSWERED] * 90
+    [incident] = measured(ONE % "", calm + [[agent("a", 0, 10, "timeout")]] * 20 + calm).incidents
+    assert (incident.share, list(incident.on.values())) == (0.1, [{"timeout": 1}])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from intentlang_ls.profiling.requests.attempts import AttemptSplitter
 from intentlang_ls.profiling.requests.attribution import Attribution
-from intentlang_ls.profiling.requests.hidden_failures import restore_failures
+from intentlang_ls.profiling.requests.hidden_failures import fail_rejected_answers, hung_calls
 from intentlang_ls.profiling.requests.program_map import ProgramMap
 from intentlang_ls.profiling.requests.replay import Replay
 from intentlang_ls.profiling.requests.sdk_retries import sdk_retries
@@ -28,6 +28,8 @@ class Study:
     def __init__(self, spool: Spool, plan: Plan | None) -> None:
         program = ProgramMap(plan) if plan and _ties_calls(spool, plan) else None
         self.program = program
+        if program and spool.framed_agents:
+            spool.add_restored(_hung_calls(spool, program))
         timeline = find_incidents(spool)
         self.targets = TargetStatistics(timeline)
         self.agents = AgentStatistics(program, timeline)
@@ -51,14 +53,11 @@ class Study:
         )
         splitter = AttemptSplitter(program, self.sdk_retries)
         for request in spool.requests():
-            errands = attribution.errands(request) if request.is_named else []
+            errands = attribution.errands(request) if request.key else []
             for errand in errands:
-                restore_failures(errand, program)
+                fail_rejected_answers(errand, program)
             for work in as_steps(program, [Work(x, splitter.attempts(x)) for x in errands]):
                 self._add_work(work, program)
-            if errands[1:]:
-                calls = (call for errand in errands for call in errand.calls)
-                request.calls[:] = sorted(calls, key=lambda each: each.start)
             if not errands and request.calls:
                 self.unplaced += 1
                 self._guess_cuts(request.calls)
@@ -84,6 +83,13 @@ class Study:
         for call in calls:
             if call.error == "timeout" and call.duration and call.target in self._long_times:
                 call.is_cut = call.duration > self._long_times[call.target]
+
+
+def _hung_calls(spool: Spool, program: ProgramMap) -> Iterator[tuple[bytes, Call]]:
+    attribution = Attribution(program, spool.named_agents, spool.framed_agents)
+    for request in spool.requests(with_failures_only=True):
+        for errand in attribution.errands(request):
+            yield from ((request.key, call) for call in hung_calls(errand, program))
 
 
 def _long_times(spool: Spool) -> dict[Target, float]:

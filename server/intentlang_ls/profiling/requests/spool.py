@@ -6,7 +6,7 @@ were. SQLite sorts in bounded memory, and removes its file by itself.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -23,6 +23,7 @@ _BATCH = 2000
 _SKILL = TargetKind.SKILL
 # A row with `_NO_TARGET` is a frame. Times are in milliseconds.
 _COLUMNS = "request, target, agent, start, duration, error, weight, sent, received, read, written"
+_ROW = ", ".join("?" for _ in _COLUMNS.split(","))
 # sqlite3 binds None several times as slowly as a number, so these stand for what a row lacks.
 _NO_TARGET = _NO_DURATION = -1
 _NO_TOKENS = -1, 0, 0, 0
@@ -77,8 +78,8 @@ class LoggedRequest(NamedTuple):
 
     calls: list[Call]
     stays: list[Stay]
-    # Whether the logs name the request. Otherwise this is one call by itself.
-    is_named: bool
+    # What the logs name the request by. Where it is empty, this is one call by itself.
+    key: bytes
 
 
 class TimedCall(NamedTuple):
@@ -146,7 +147,7 @@ class Spool:
             self._flush()
 
     def _flush(self) -> None:
-        self._database.executemany("INSERT INTO calls VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._rows)
+        self._database.executemany(f"INSERT INTO calls VALUES ({_ROW})", self._rows)
         self._rows.clear()
 
     def finish(self, aliases: Mapping[Target, Target]) -> None:
@@ -155,6 +156,17 @@ class Spool:
         self._database.execute("CREATE INDEX by_request ON calls (request, start)")
         self.named_agents |= self.framed_agents
         self.targets = [aliases.get(each, each) for each in self._numbers]
+
+    def add_restored(self, calls: Iterable[tuple[bytes, Call]]) -> None:
+        """Adds failed calls that the logs lack, by their request's key, while those are read."""
+        self._database.execute(f"CREATE TABLE restored ({_COLUMNS})")
+        for request, call in calls:
+            if call.target not in self.targets:
+                self.targets.append(call.target)
+            facts = call.agent, call.start, call.duration, call.error, call.weight
+            row = request, self.targets.index(call.target), *facts, *_NO_TOKENS
+            self._database.execute(f"INSERT INTO restored VALUES ({_ROW})", row)
+        self._database.execute("INSERT INTO calls SELECT * FROM restored")
 
     def requests(self, *, with_failures_only: bool = False) -> Iterator[LoggedRequest]:
         failing = (
@@ -179,9 +191,9 @@ class Spool:
                 if request:
                     calls.append(call)
                 else:
-                    yield LoggedRequest([call], [], is_named=False)
+                    yield LoggedRequest([call], [], request)
             if request:
-                yield LoggedRequest(calls, stays, is_named=True)
+                yield LoggedRequest(calls, stays, request)
 
     def sort_by_time(self, slow: float) -> list[Tally]:
         """Sorts and counts the timed calls. An answer is slow past `slow` times its mean."""
