@@ -53,6 +53,9 @@ skill "search-@" {
     binary "docs-search"
     timeout "5s"
   }
+  metadata {
+    idempotent "true"
+  }
 }
 
 skill "invoice-@" {

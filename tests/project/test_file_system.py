@@ -76,6 +76,7 @@ def test_a_project_is_checked_with_its_ignores_settings_and_imports(files_of, tm
     assert checked(files_of(PROJECT), tmp_path) == [
         ("app/retry.ias", "retry-without-max-retries", "error"),
         ("lib/index.ias", "fallback-cycle", "error"),
+        ("main.ias", "unnamed-runtime", "info"),
         ("main.ias", "fallback-cycle", "error"),
         ("marked.ias", "file-encoding", "warning"),
     ]
