@@ -85,6 +85,10 @@ def shell(tmp_path, monkeypatch):
         (tmp_path / name).unlink()
     (tmp_path / "spans.jsonl").write_text(SPANS)
     (tmp_path / "calls.jsonl").write_text(CALLS)
+    (tmp_path / "calls.csv").write_text("Model,Latency (ms),Status\ngpt-4o,800,200\n")
+    (tmp_path / "gateway.jsonl.gz").write_bytes(gzip.compress(SPANS.encode()))
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs" / "app.log").write_text(SPANS)
     commit(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
@@ -116,7 +120,9 @@ def test_links_lead_somewhere(page):
         "docs/simulation.md",
         "docs/tuning.md",
         "docs/profiles.md",
+        "docs/measuring.md",
         "docs/logs.md",
+        "docs/history.md",
     ],
 )
 @pytest.mark.slow
