@@ -38,7 +38,7 @@ def large_file(folder: Path) -> Iterator[Row]:
     yield Row("`check` of 100,000 lines, lark's parse alone", *times, 1)
     released = *released_command(folder / "released"), "check", path, "--strict"
     times = medians(15, lambda: _check(path), lambda: process_cost(*released, status=1).ms)
-    yield Row("`check` of 100,000 lines: now, the first release", *times, 1 / 1.5)
+    yield Row("`check` of 100,000 lines: now, version 0.1.0", *times, 1 / 1.5)
     memory = process_cost(INTENTLANG, "check", path, "--strict", status=1).megabytes
     yield Row("Peak memory of that `check`, the limit", memory, 200, 1, "MB")
 
