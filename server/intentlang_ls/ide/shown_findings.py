@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from heapq import merge, nsmallest
+from heapq import merge
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -124,7 +124,7 @@ class ShownFindings:
         if not places:
             del self._by_cause[cause]
             return
-        chunks = nsmallest(MOST_LINKED + 1, places, key=self._file.document.first_line)
+        chunks = self._first_of(places, MOST_LINKED + 1)
         lead, *linked = islice(
             chain.from_iterable(map(places.__getitem__, chunks)), MOST_LINKED + 1
         )
@@ -136,6 +136,13 @@ class ShownFindings:
             lead = lead._replace(finding=finding)
         self._leads[cause] = lead
         shown.setdefault(chunks[0], []).append(lead)
+
+    def _first_of(self, places: _ByChunk, count: int) -> list[Chunk]:
+        """Returns the first chunks of these. Among many, reading from the top finds them sooner."""
+        document = self._file.document
+        if len(places) > MOST_SENT:
+            return list(islice(filter(places.__contains__, document.chunks), count))
+        return sorted(places, key=document.first_line)[:count]
 
     def _counts(self) -> dict[Level, int]:
         return {level: sum(map(len, shown.values())) for level, shown in self._shown.items()}

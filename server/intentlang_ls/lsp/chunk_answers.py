@@ -44,7 +44,11 @@ class ChunkCache(Generic[Answer]):
 
 
 class _MovableItems:
-    """One chunk's items as JSON, without the brackets of a list."""
+    """One chunk's items as JSON, without the brackets of a list.
+
+    It keeps a template of the JSON, since encoding the items again would double the cost of a
+    keystroke that adds a line.
+    """
 
     __slots__ = ("_first_line", "_json", "_lines", "_template")
 

@@ -49,7 +49,7 @@ def written_models(program: Program) -> tuple[str, ...]:
 
     def of_all_agents() -> tuple[str, ...]:
         single, listed = map(program.values_in_use, (Indexed.MODEL, Indexed.MODELS))
-        return tuple(sorted(dict.fromkeys([*single, *listed])))
+        return tuple(sorted({*single, *listed}))
 
     return program.memo.get("written models", of_all_agents)
 

@@ -12,7 +12,6 @@ from intentlang_ls.model.agentspec import (
     TOKENS_RESERVED,
     UNUSABLE_TOOLS,
     client_of,
-    written_models,
 )
 from intentlang_ls.model.behaviour import walk_script
 from intentlang_ls.model.indexed import Indexed
@@ -82,11 +81,13 @@ def _foreign_models(program: Program) -> list[str]:
     client = client_of(program)
     if client is None:
         return []
-    placed = list(filter(known_provider, written_models(program)))
-    foreign = [each for each in placed if known_provider(each) != client.provider]
+    models = program.values_in_use(Indexed.MODEL)
+    placed = chain(models, program.values_in_use(Indexed.MODELS))
     # A provider has each model that the program puts there, as `openai/claude-haiku-4-5` does.
     served = {bare_model(each) for each in placed if known_provider(each) == client.provider}
-    return sorted(each for each in foreign if bare_model(each) not in served)
+    return sorted(
+        [each for each in filter(known_provider, models) if bare_model(each) not in served]
+    )
 
 
 def _with_any(program: Program, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:

@@ -199,16 +199,16 @@ class FileDiagnostics:
         self._conditions: object = None
         self._revisions: dict[FindingStore, Revisions] = {}
         self._affected: dict[FindingIndex, set[Declaration]] = {}
-        self._marked_chunks: set[Chunk] = set()
+        self._damaged_chunks: set[Chunk] = set()
         self._chunks_of_whole_file: set[Chunk] = set()
 
     def update(
         self, programs: Iterable[Program], levels: Levels, runtime_of: RuntimeOf
     ) -> set[Chunk]:
         """Catches up with all edits, and returns the chunks whose diagnostics may have changed."""
-        self._suppressions.follow_edits()
+        commented = self._suppressions.follow_edits()
         current = _Round(self.file, programs, levels, runtime_of, self._suppressions)
-        stale = self._take_stale(current)
+        stale = self._take_stale(current).union(commented)
         self._suppressions.forget_uses(stale)
         for chunk in stale:
             self.by_chunk.pop(chunk, None)
@@ -223,11 +223,11 @@ class FileDiagnostics:
     def _take_stale(self, current: _Round) -> set[Chunk]:
         """Returns the chunks for which this round differs from the last, and remembers it."""
         file, conditions, revisions = self.file, current.conditions(), current.revisions()
-        marked = file.chunks_with_errors.union(file.chunks_with_bare_cr, file.directives)
+        damaged = file.chunks_with_errors | file.chunks_with_bare_cr
         of_whole_file = current.chunks_of_whole_file()
-        stale = (marked ^ self._marked_chunks) | of_whole_file | self._chunks_of_whole_file
+        stale = (damaged ^ self._damaged_chunks) | of_whole_file | self._chunks_of_whole_file
         if conditions != self._conditions:
-            stale.update(marked, *revisions.values(), *self._revisions.values())
+            stale.update(damaged, file.directives, *revisions.values(), *self._revisions.values())
         else:
             for store in revisions.keys() | self._revisions.keys():
                 changes = revisions.get(store, {}).items() ^ self._revisions.get(store, {}).items()
@@ -235,7 +235,7 @@ class FileDiagnostics:
             stale.update(self._chunks_taken_over(current.indexes))
         self._conditions, self._revisions = conditions, revisions
         self._affected = {index: index.affected for index in current.indexes}
-        self._marked_chunks, self._chunks_of_whole_file = marked, of_whole_file
+        self._damaged_chunks, self._chunks_of_whole_file = damaged, of_whole_file
         return stale
 
     def _chunks_taken_over(self, indexes: list[FindingIndex]) -> Iterator[Chunk]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Set
+from itertools import filterfalse
 
 from intentlang_ls.common.spelling import nearest
 from intentlang_ls.common.text import code, listed
@@ -40,17 +41,20 @@ class Suppressions:
     def chunks_of_whole_file(self) -> set[Chunk]:
         return {chunk for chunk, _ in self._of_whole_file}
 
-    def follow_edits(self) -> None:
-        """Reads the comments of the chunks that have come, and drops those of the chunks gone."""
-        now = self._file.directives
-        for chunk in self._directives.keys() - now.keys():
-            self._mentions.subtract(self._rules_in(self._directives.pop(chunk)))
+    def follow_edits(self) -> list[Chunk]:
+        """Catches up with the file, and returns the chunks with comments that came or went."""
+        now, known = self._file.directives, self._directives
+        gone = list(filterfalse(now.__contains__, known))
+        new = list(filterfalse(known.__contains__, now))
+        for chunk in gone:
+            self._mentions.subtract(self._rules_in(known.pop(chunk)))
         self._of_whole_file = [each for each in self._of_whole_file if each[0] in now]
-        for chunk in now.keys() - self._directives.keys():
-            self._directives[chunk] = now[chunk]
+        for chunk in new:
+            known[chunk] = now[chunk]
             self._mentions.update(self._rules_in(now[chunk]))
             self._of_whole_file += ((chunk, each) for each in now[chunk] if each.covers is None)
         self.named_rules = set(+self._mentions)
+        return gone + new
 
     def _rules_in(self, directives: list[Directive]) -> Iterator[str]:
         return (name for each in directives for name in each.rules if name in self._known_rules)
