@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, KeysView
 from functools import partial
+from itertools import filterfalse
 from typing import Any, TypeVar, cast
 
 from intentlang_ls.common.graphs import Vertex, components
 
+Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
 
@@ -28,6 +30,10 @@ class Memo:
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._results
+
+    def missing(self, keys: Iterable[Key]) -> list[Key]:
+        """Returns the keys that have no result."""
+        return list(filterfalse(self._results.__contains__, keys))
 
     @property
     def is_computing(self) -> bool:

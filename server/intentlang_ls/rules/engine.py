@@ -115,7 +115,7 @@ class _Round:
         libraries = (index.shared for index in self.indexes if index.shared)
         stores = {index.store for index in (*self.indexes, *libraries)}
         stores.update(store for _, store in self._of_suspects)
-        return {s: s.by_file[self._file].copy() for s in stores if self._file in s.by_file}
+        return {s: s.snapshot(self._file) for s in stores if self._file in s.by_file}
 
     def chunks_of_whole_file(self) -> set[Chunk]:
         """Returns the chunks whose diagnostics any edit of the file may change."""
@@ -230,8 +230,9 @@ class FileDiagnostics:
             stale.update(damaged, file.directives, *revisions.values(), *self._revisions.values())
         else:
             for store in revisions.keys() | self._revisions.keys():
-                changes = revisions.get(store, {}).items() ^ self._revisions.get(store, {}).items()
-                stale.update(chunk for chunk, _ in changes)
+                now, before = revisions.get(store, {}), self._revisions.get(store, {})
+                if now is not before:
+                    stale.update(chunk for chunk, _ in now.items() ^ before.items())
             stale.update(self._chunks_taken_over(current.indexes))
         self._conditions, self._revisions = conditions, revisions
         self._affected = {index: index.affected for index in current.indexes}

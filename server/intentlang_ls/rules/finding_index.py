@@ -7,6 +7,7 @@ nothing until a program's runtime asks for them.
 """
 
 from functools import partial
+from itertools import filterfalse, repeat
 
 from intentlang_ls.model.layered_program import LayeredProgram
 from intentlang_ls.model.program import Program
@@ -96,7 +97,7 @@ class FindingIndex:
         if self.shared and isinstance(program, LayeredProgram):
             self.shared.refresh()
             self._take_over(program.affected(), program.library)
-        for gone in [each for each in store.by_origin if each not in program.members]:
+        for gone in list(filterfalse(program.members.__contains__, store.by_origin)):
             store.withdraw(gone)
         for origin in program.unchecked:
             store.replace(origin, self.check(origin))
@@ -137,8 +138,8 @@ class _SuspectIndex:
         for gone in self._suspects - suspects:
             self.store.withdraw(gone)
             memo.invalidate([(check, gone)])
-        for each in [each for each in suspects if (check, each) not in memo]:
-            self.store.replace(each, memo.get((check, each), partial(self._run, each)))
+        for key in memo.missing(zip(repeat(check), suspects)):
+            self.store.replace(key[1], memo.get(key, partial(self._run, key[1])))
         self._suspects, self._revision = suspects, program.revision
 
     def _run(self, suspect: Declaration) -> Found:

@@ -21,6 +21,13 @@ class FindingStore:
         self.by_file: dict[SourceFile, Revisions] = {}
         self._by_chunk: dict[Chunk, dict[Declaration, Found]] = {}
         self._revisions = count()
+        self._snapshots: dict[SourceFile, Revisions] = {}
+
+    def snapshot(self, file: SourceFile) -> Revisions:
+        """Returns a copy of a file's revisions, which is the same object until they change."""
+        if file not in self._snapshots:
+            self._snapshots[file] = self.by_file[file].copy()
+        return self._snapshots[file]
 
     def replace(self, origin: Declaration, found: Found) -> None:
         self.withdraw(origin)
@@ -28,6 +35,7 @@ class FindingStore:
             file, chunk = finding.span.file, finding.span.chunk
             self._by_chunk.setdefault(chunk, {}).setdefault(origin, []).append((rule, finding))
             self.by_file.setdefault(file, {})[chunk] = next(self._revisions)
+            self._snapshots.pop(file, None)
             self.by_origin[origin] = found
 
     def withdraw(self, origin: Declaration) -> None:
@@ -35,6 +43,7 @@ class FindingStore:
             return
         for file, chunk in {(f.span.file, f.span.chunk) for _, f in self.by_origin.pop(origin)}:
             del self._by_chunk[chunk][origin]
+            self._snapshots.pop(file, None)
             self.by_file[file][chunk] = next(self._revisions)
             if not self._by_chunk[chunk]:
                 del self._by_chunk[chunk], self.by_file[file][chunk]

@@ -11,13 +11,13 @@ from intentlang_ls.ide.actions import gateway_refactorings, ignore_fixes, runnab
 from intentlang_ls.ide.cursor import Cursor
 from intentlang_ls.ide.names import programs_sharing
 from intentlang_ls.ide.rename import renamable_at, rename
+from intentlang_ls.ide.shown_findings import ShownFindings
 from intentlang_ls.lsp.capabilities import Command
 from intentlang_ls.lsp.code_actions import QUICK_FIX, as_commands, is_wanted
 from intentlang_ls.lsp.document_kind import RenamedName
 from intentlang_ls.lsp.kinds.programs.lenses import dry_run_commands
 from intentlang_ls.lsp.kinds.programs.requests import serves
 from intentlang_ls.lsp.session import Session
-from intentlang_ls.model.source import SourceFile
 from intentlang_ls.rules.engine import Diagnostic
 from intentlang_ls.rules.rule import Fix
 
@@ -81,16 +81,17 @@ def code_actions(
     # Editors ask for every kind as the cursor moves, and for certain kinds as they save.
     if not params.context.only:
         session.diagnostics.look_at(file, lines.start.line)
+    shown = session.diagnostics.shown(file)
     actions: list[types.CodeAction] = []
     if is_wanted(QUICK_FIX, params):
-        actions += _quick_fixes(session, session.diagnostics.shown(file).fixable_at(lines))
+        actions += _quick_fixes(session, shown.fixable_at(lines))
     if is_wanted(REWRITE, params):
         offered = {action.title for action in actions}
         fixes = (fix for fix in gateway_refactorings(cursor) if fix.title not in offered)
         actions += (
             types.CodeAction(f.title, REWRITE, edit=session.workspace_edit(f.edits)) for f in fixes
         )
-    if _wants_fix_all(session, file, params) and (safe := _fixes_for_all(session, file)):
+    if _wants_fix_all(shown, params) and (safe := _fixes_for_all(session, shown)):
         edit = session.workspace_edit(each for fix in safe for each in fix.edits)
         title = f"Fix all: apply {counted(len(safe), 'safe fix', 'safe fixes')}"
         actions.append(types.CodeAction(title, FIX_ALL, edit=edit))
@@ -102,21 +103,19 @@ def code_actions(
     return as_commands(session.client, params.text_document.uri, actions)
 
 
-def _wants_fix_all(session: Session, file: SourceFile, params: types.CodeActionParams) -> bool:
+def _wants_fix_all(shown: ShownFindings, params: types.CodeActionParams) -> bool:
     """Tells whether to offer it. Fixing hundreds of findings is too slow for each keystroke."""
     context = params.context
     is_asked_for = context.only or context.trigger_kind == types.CodeActionTriggerKind.Invoked
-    return is_wanted(FIX_ALL, params) and bool(
-        is_asked_for or not session.diagnostics.shown(file).is_crowded
-    )
+    return is_wanted(FIX_ALL, params) and bool(is_asked_for or not shown.is_crowded)
 
 
-def _fixes_for_all(session: Session, file: SourceFile) -> list[Fix]:
+def _fixes_for_all(session: Session, shown: ShownFindings) -> list[Fix]:
     """Returns the fixes to apply on saving. None reaches into an excluded file or the disk."""
     is_read_only = session.workspace.is_read_only
     return [
         fix
-        for fix in safe_fixes(session.diagnostics.shown(file).all())
+        for fix in safe_fixes(shown.all())
         if not _needs_disk(fix) and not any(is_read_only(e.span.file) for e in fix.edits)
     ]
 
