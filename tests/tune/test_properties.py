@@ -21,10 +21,12 @@ SEEDS = range(4)
 class Project:
     """A router `a` with the delegates `b` and `c`, and agents that could stand in for `b`."""
 
-    def __init__(self, random):
+    def __init__(self, random, *, retries_a_payment):
         self.marks = {"read": "true", "pay": "false", "mail": random.choice(["", "true"])}
         self.skills = ["read", *(each for each in ("pay", "mail") if random.random() < 0.3)]
         self.retries = random.choice([0, 1])
+        if retries_a_payment:
+            self.skills, self.retries = sorted({*self.skills, "pay"}), 1
         # With this objective, the forecast allows a loss of answers.
         self.floor = random.choice([None, None, 0.1])
         self.files = {"a.ias": self._program(random), "p.toml": self._profile(random)}
@@ -92,7 +94,8 @@ def conduct(cli):
 
 def apply_and_check(cli, write, trouble, seed):
     """Returns whether `tune` has changed the project."""
-    project = Project(Random(f"{trouble.__name__} {seed}"))
+    random = Random(f"{trouble.__name__} {seed}")
+    project = Project(random, retries_a_payment=trouble is blip and seed % 2 == 0)
     stored, flags = trouble(project)
     folder = write(project.files | {"a.sim.toml": stored + project.forecast})
     before, calls_before = conduct(cli)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from itertools import product
-from random import Random
 
 import psutil
 import pytest
@@ -18,11 +17,12 @@ from tests.support.texts import EXAMPLE, HEADER, agent, falls_back, retries
 from tests.tune.texts import JSON, PROFILE, forecast, outage, retrying, scenario
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_it_agrees_with_an_exhaustive_search_over_rewritten_files(cli, project, seed):
-    random = Random(seed)
-    rate, p95 = random.choice([0.7, 0.9, 0.97]), random.choice([5, 8, 12])
-    objective = forecast(f'min_success_rate = {rate}, max_p95 = "{p95}s"') + f"seed = {seed}"
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "rate", "p50"), [(0, 0.55, 2), (1, 0.72, 9), (2, 0.9, 9)])
+def test_it_agrees_with_an_exhaustive_search_over_rewritten_files(cli, project, seed, rate, p50):
+    """The last objective is a close call for some, and none is so close as to take long."""
+    objective = forecast(f'min_success_rate = {rate}, max_p50 = "{p50}s"')
+    objective += f'seed = {seed}\nruntime = "documented"\n'
     project({"p.toml": PROFILE, "a.sim.toml": objective})
     passing = {}
     for count, timeout in product([1, 2, 3], ["1s", "3s", "9s"]):
@@ -185,7 +185,9 @@ def test_the_free_search_adds_a_gateway_to_retry_and_then_fall_back(cli, project
 @pytest.mark.slow
 def test_apply_mends_the_weakened_example_or_says_why_not(cli, project, file, strong, weak):
     folder = project({})
-    shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+    # Its forecasts would take 100,000 requests for each winner.
+    without_forecasts = shutil.ignore_patterns("forecast.sim.toml")
+    shutil.copytree(EXAMPLE, folder, ignore=without_forecasts, dirs_exist_ok=True)
     (folder / file).write_text((folder / file).read_text().replace(strong, weak))
     assert cli("test", "main.sim.toml").status == 1
     done = cli("tune", "main.sim.toml", "--apply")
