@@ -102,6 +102,15 @@ def test_it_loses_no_answers_in_another_file_even_where_that_fails(cli, project,
     assert found["left_out"] == {'it would give fewer answers in "s" in b.sim.toml': 1}
 
 
+def test_the_free_search_keeps_the_only_fallback_to_another_provider(cli, project):
+    text = HEADER + falls_back("a", "b") + agent("b", model="claude-cheap") + agent("c")
+    project({"a.ias": text, "a.sim.toml": scenario('served_by = "c"', outage("agent:a"))})
+    found = tuned(cli, "--max-candidates", 8)
+    assert not found["best"]
+    assert "it would make provider:openai a single point of failure" in found["left_out"]
+    assert tuned(cli, "--vary", "a.fallback=c")["best"]
+
+
 def test_it_names_the_objectives_that_conflict(cli, project):
     stored = forecast("min_success_rate = 0.99, max_mean_cost = 0.02")
     stored += scenario("max_attempts = 2", outage("agent:a"), name="gives up")

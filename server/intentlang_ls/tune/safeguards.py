@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.graphs import reachable
 from intentlang_ls.common.text import listed, quoted
@@ -17,6 +18,7 @@ from intentlang_ls.simulation.analysis.skill_calls import (
     calls_by_agent,
     risen_calls,
 )
+from intentlang_ls.simulation.analysis.subjects import analyze
 
 _ONCE = CallBound(calls=1)
 _DOUBTS = {
@@ -64,6 +66,23 @@ class Safeguards:
                 if now.timeout < before[name].timeout:
                     _require_no_more_repeats(program, name, environment)
         return picked.intersection(stop_gaps)
+
+
+def require_no_new_weak_point(today: DryRun, changed: DryRun) -> None:
+    """Refuses to give up a fallback without which some outage would leave requests unanswered."""
+    agents = changed.plan.agents
+    if all(
+        each.falls_back_to == agents[name].falls_back_to
+        for name, each in today.plan.agents.items()
+        if each.falls_back_to and name in agents
+    ):
+        return
+    before, after = (
+        {x for each in analyze(run.plan, run.scenario) for x in each.single_points_of_failure}
+        for run in (today, changed)
+    )
+    if gained := sorted(map(str, after - before)):
+        raise UserError(f"it would make {gained[-1]} a single point of failure")
 
 
 def _conduct(program: Program, names: Collection[str], environment: str) -> dict[str, Conduct]:

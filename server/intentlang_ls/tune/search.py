@@ -30,6 +30,7 @@ from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, ch
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
 from intentlang_ls.tune.other_scenarios import OtherScenarios
+from intentlang_ls.tune.safeguards import require_no_new_weak_point
 from intentlang_ls.tune.trials import Score, Trial, measure, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
@@ -87,7 +88,7 @@ class Search:
         fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
         self._limit = max(len(fresh), 1)
         with self._worker_pool():
-            self._try(fresh, is_thorough=True)
+            self._try(fresh, is_given=True)
             self._choose_best()
 
     def explore(self) -> None:
@@ -102,7 +103,7 @@ class Search:
             while queue and (room := self._limit - len(result.candidates)) > 0:
                 taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
                 origins = {each.changes: each.distance for each in taken}
-                tried = self._try(list(origins), is_thorough=False)
+                tried = self._try(list(origins), is_given=False)
                 self._choose_best()
                 self._measure([each for each in tried if self._can_grow(each.candidate)])
                 for candidate, _ in tried:
@@ -174,14 +175,14 @@ class Search:
             stack.callback(setattr, self, "_workers", None)
         return stack
 
-    def _try(self, batch: Sequence[ChangeSet], *, is_thorough: bool) -> list[_Planned]:
-        """Runs new candidates. Each is judged whether or not it can win, if it `is_thorough`."""
+    def _try(self, batch: Sequence[ChangeSet], *, is_given: bool) -> list[_Planned]:
+        """Runs new candidates. One that `is_given` by the user is judged even if it cannot win."""
         planned: list[_Planned] = []
 
         def trials() -> Iterator[list[Trial]]:
             for changes in batch:
                 try:
-                    planned.append(self._plan(changes, is_thorough=is_thorough))
+                    planned.append(self._plan(changes, is_given=is_given))
                 except UserError as error:
                     self.result.left_out[error.messages[0]] += 1
                 else:
@@ -216,7 +217,7 @@ class Search:
         skipped = (number for number in self._failing if candidate.scores[number] is None)
         candidate.assumed_distance = sum(self._today[number].score.distance for number in skipped)
 
-    def _plan(self, changes: ChangeSet, *, is_thorough: bool) -> _Planned:
+    def _plan(self, changes: ChangeSet, *, is_given: bool) -> _Planned:
         """Plans a candidate's trials, in the order in which they run.
 
         The small scenarios and those that fail today go first. Short runs go before long ones, as
@@ -225,6 +226,9 @@ class Search:
         with self._bench.changed(changes):
             outdated = self._others.check(changes, settles=False)
             reached = self._dry_runs(changes)
+        if not is_given:
+            for number, dry_run in reached.items():
+                require_no_new_weak_point(self._bench.today[number], dry_run)
         trials = {number: self._trial(number, each) for number, each in reached.items()}
 
         def cost(number: int) -> tuple[bool, bool, float]:
@@ -232,10 +236,10 @@ class Search:
             requests_a_run = trial.scenario.expected_requests / trial.scenario.runs
             return trial.is_large and number not in self._failing, trial.is_large, requests_a_run
 
-        wanted = self._failing if is_thorough else {self._yardstick}.intersection(self._failing)
+        wanted = self._failing if is_given else {self._yardstick}.intersection(self._failing)
         in_order = {
             number: trials[number]._replace(
-                is_always_run=not trials[number].is_large or number in wanted, settles=is_thorough
+                is_always_run=not trials[number].is_large or number in wanted, settles=is_given
             )
             for number in sorted(trials, key=cost)
         }
