@@ -86,11 +86,13 @@ def test_new_file_offers_a_program_and_adds_to_its_scenarios(vscode, tmp_path, c
     files = {"main.ias": (STARTERS / "program.ias").read_text(), "main.sim.toml": own}
     folder = write_files(tmp_path / "project", files)
     with vscode.window(folder / "main.ias") as window:
+        # VS Code's own New File command fails until the workbench has finished starting.
+        expect(window.page.locator(".codelens-decoration a").first).to_be_visible()
         window.command("Create: New File")
         pick(window, "IntentLang Scenario")
         expect(window.page.locator(".quick-input-title")).to_have_text("New IntentLang Scenario")
         window.page.screenshot(path=tmp_path / "cases.png")
-        window.keys.press("Enter")
+        pick(window, "one transient error")
         expect(window.page.locator(".testing-run-glyph").first).to_be_visible()
         assert (folder / "main.sim.toml").read_text().startswith(own)
         assert "1 passed" in cli("test", folder).err
