@@ -47,3 +47,8 @@ def test_a_baseline_accepts_each_place_and_no_new_one(check):
     check(A + B, "--write-baseline=accepted.json")
     assert check(B, "--baseline=accepted.json") == []
     assert [each["line"] for each in check(A + B + C, "--baseline=accepted.json")] == [13]
+
+
+def test_each_block_of_a_markdown_file_has_its_own_note(check, tmp_path):
+    (tmp_path / "a.md").write_text(f"```ias\n{HEADER}{A}```\n\n" * 2)
+    assert [each["code"] for each in check("", "a.md")] == ["unknown-provider"] * 2

@@ -24,7 +24,8 @@ def markdown_findings(
                 for location, message in found.related
             )
             location = _in_markdown(found.location, block)
-            yield found._replace(location=location, related=related, has_safe_fix=False)
+            # Each block is a program of its own, so no cause is shared between them.
+            yield found._replace(location=location, related=related, has_safe_fix=False, cause="")
 
 
 def _in_markdown(location: FindingLocation, block: FencedBlock) -> FindingLocation:
