@@ -308,3 +308,12 @@ def test_a_router_that_is_asked_again_may_choose_anew(measured, rescued, reroute
     profile, _ = measured(agents, mixed(*kinds))
     assert profile.agent["a"].reroutes == reroutes
     assert profile.backtests["a"].forecast.answered == pytest.approx(0.5 + rescued / 200, abs=0.06)
+
+
+def test_agents_that_are_slow_together_are_forecast_so(measured):
+    seconds = [0.5 + number * 37 % 100 / 25 for number in range(100)]
+    agents = ONE % 'delegate to agent "b" when "always"' + BACKUP
+    profile, _ = measured(agents, [[ask(each), backup(each)] for each in seconds])
+    assert [profile.agent[name].latency_correlation for name in "ab"] == [1, 1]
+    backtest = profile.backtests["a"]
+    assert backtest.forecast.p95 == pytest.approx(backtest.logs.p95, rel=0.04)

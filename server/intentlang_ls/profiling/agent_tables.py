@@ -5,7 +5,7 @@ from math import fsum
 
 from intentlang_ls.common.durations import spell_duration
 from intentlang_ls.common.text import counted
-from intentlang_ls.profiling.statistics.agents import AgentRecord
+from intentlang_ls.profiling.statistics.agents import AgentRecord, AgentStatistics
 from intentlang_ls.profiling.statistics.survival import Counts, Times, at_one_pace
 from intentlang_ls.profiling.statistics.targets import TurnTimes, UsualCalls
 from intentlang_ls.profiling.tables import (
@@ -32,8 +32,9 @@ _NO_JITTER = 0.05
 
 
 def add_agent_figures(
-    table: TableDraft, agent: AgentPlan, record: AgentRecord, usual: Mapping[Target, UsualCalls]
+    table: TableDraft, agent: AgentPlan, agents: AgentStatistics, usual: Mapping[Target, UsualCalls]
 ) -> None:
+    record = agents.records[agent.name]
     if record.routes:
         weights = dict.fromkeys(agent.hand_overs, 0.0)
         weights |= shares(record.routes, fsum(record.routes.values()))
@@ -50,7 +51,7 @@ def add_agent_figures(
     _add_skills(table, agent, record, fsum(count * share for count, share in turns.items()))
     _add_tokens(table, record)
     _add_latencies(table, agent, usual, has_turns=max(turns) > 1)
-    if correlation := round(record.turn_times.correlation, 2):
+    if correlation := round(agents.latency_correlation(agent.name), 2):
         table.entries["latency_correlation"] = KeyDraft(correlation)
 
 

@@ -140,5 +140,5 @@ def _likely_cause(plan: Plan, logged: LoggedAnswers, figures: tuple[str, ...]) -
     if is_of_time and idle < -TOLERANCE / 2:
         return "calls run side by side that the program makes one after another"
     if is_of_time:
-        return "a request is slow or quick for all its agents, and a forecast draws each alone"
+        return "calls are slow together in a way that a profile cannot say"
     return "failures depend on the request or on load, and not only on chance and incidents"

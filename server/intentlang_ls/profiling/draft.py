@@ -99,7 +99,7 @@ def _measured_tables(logs: Measurements, study: Study) -> dict[Target, TableDraf
         table = tables.get(target, TableDraft())
         if agent.script is None and target in logs.calls:
             add_tokens(table, logs.calls[target])
-        add_agent_figures(table, agent, study.agents.records[name], usual)
+        add_agent_figures(table, agent, study.agents, usual)
         if table.entries:
             tables[target] = table
     for provider, retries in study.sdk_retries.items():

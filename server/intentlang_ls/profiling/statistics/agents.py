@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from intentlang_ls.profiling.requests.attempts import Attempt
 from intentlang_ls.profiling.requests.program_map import ProgramMap
@@ -59,11 +60,19 @@ class AgentStatistics:
         # The waits before the runtime's retries, by their number, and before an SDK's first.
         self.waits: defaultdict[int, Times] = defaultdict(Times)
         self.sdk_waits = Times()
+        # By their agents, the times of the first turns of two attempts in a row, outside incidents.
+        self._neighbours: defaultdict[tuple[str, str], Pairs] = defaultdict(Pairs)
 
     def add_request(self, attempts: list[Attempt], replay: Replay, weight: float) -> None:
-        for attempt in attempts:
-            if self._agents[attempt.agent].script is None:
-                self._add_attempt(attempt, weight)
+        asked = [each for each in attempts if self._agents[each.agent].script is None]
+        for attempt in asked:
+            self._add_attempt(attempt, weight)
+        for before, after in pairwise(asked):
+            first, second = before.calls[0], after.calls[0]
+            is_pair = first.turn and second.turn and not (first.has_failed or second.own_error)
+            if is_pair and self._timeline.number_at(first.start) is None:
+                pairs = self._neighbours[before.agent, after.agent]
+                pairs.add(first.duration or 0, second.duration or 0)
         for router, (first, *later) in replay.routes.items():
             record = self.records[router]
             record.routes[first] += weight
@@ -77,6 +86,25 @@ class AgentStatistics:
         for retry, time in replay.waits:
             if retry <= _MOST_WAITS:
                 self.waits[retry].add(max(time, 0), weight)
+
+    def latency_correlation(self, agent: str) -> float:
+        """Returns the share of the spread of an agent's times that comes from the request.
+
+        An agent with one turn shows it only beside another. Their correlation is then the
+        geometric mean of their shares.
+        """
+        if (own := self.records[agent].turn_times).count:
+            return own.correlation
+        beside = {
+            second if first == agent else first: pairs
+            for (first, second), pairs in self._neighbours.items()
+            if agent in (first, second)
+        }
+        if not beside:
+            return 0
+        other = max(beside, key=lambda name: beside[name].count)
+        shared, of_other = beside[other].correlation, self.records[other].turn_times.correlation
+        return min(shared**2 / of_other, 1) if of_other else shared
 
     def _add_attempt(self, attempt: Attempt, weight: float) -> None:
         record = self.records[attempt.agent]

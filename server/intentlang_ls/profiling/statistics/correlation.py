@@ -1,6 +1,7 @@
 """How closely two times go together, from a bounded sample of their pairs."""
 
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from math import pi, sin, sqrt
 from statistics import correlation
 
@@ -13,17 +14,17 @@ class Pairs:
 
     def __init__(self) -> None:
         self._kept: list[tuple[float, float]] = []
-        self._seen = 0
+        self.count = 0
         self._step = 1
 
     def add(self, first: float, second: float) -> None:
-        if self._seen % self._step == 0:
+        if self.count % self._step == 0:
             self._kept.append((first, second))
             if len(self._kept) == _MOST_PAIRS:
                 self._kept, self._step = self._kept[::2], self._step * 2
-        self._seen += 1
+        self.count += 1
 
-    @property
+    @cached_property
     def correlation(self) -> float:
         """That of a Gaussian copula, from Spearman's. It is 0 unless positive beyond chance."""
         sides = [_ranks(side) for side in zip(*self._kept, strict=True)]

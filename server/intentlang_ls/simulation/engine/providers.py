@@ -46,7 +46,7 @@ class Providers:
         if endpoint.has_chance:
             quantile, uniform = draw(self._seed, request, endpoint.target.key, number)
             if endpoint.correlation:
-                size = draw(self._seed, request, f"size {endpoint.targets[-1].key}")[0]
+                size = draw(self._seed, request, "size")[0]
                 quantile = correlated(quantile, size, endpoint.correlation)
         if endpoint.limits and (refusal := self._admit(endpoint, now)):
             if curve := endpoint.error_latency.get(refusal.error):
