@@ -68,11 +68,7 @@ class AgentStatistics:
         for attempt in asked:
             self._add_attempt(attempt, weight)
         for before, after in pairwise(asked):
-            first, second = before.calls[0], after.calls[0]
-            is_pair = first.turn and second.turn and not (first.has_failed or second.own_error)
-            if is_pair and self._timeline.number_at(first.start) is None:
-                pairs = self._neighbours[before.agent, after.agent]
-                pairs.add(first.duration or 0, second.duration or 0)
+            self._add_neighbours(before, after)
         for router, (first, *later) in replay.routes.items():
             record = self.records[router]
             record.routes[first] += weight
@@ -105,6 +101,13 @@ class AgentStatistics:
         other = max(beside, key=lambda name: beside[name].count)
         shared, of_other = beside[other].correlation, self.records[other].turn_times.correlation
         return min(shared**2 / of_other, 1) if of_other else shared
+
+    def _add_neighbours(self, before: Attempt, after: Attempt) -> None:
+        first, second = before.calls[0], after.calls[0]
+        is_pair = first.turn and second.turn and not (first.has_failed or second.own_error)
+        if is_pair and self._timeline.number_at(first.start) is None:
+            pairs = self._neighbours[before.agent, after.agent]
+            pairs.add(first.duration or 0, second.duration or 0)
 
     def _add_attempt(self, attempt: Attempt, weight: float) -> None:
         record = self.records[attempt.agent]
