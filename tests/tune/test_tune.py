@@ -185,9 +185,12 @@ def test_the_free_search_adds_a_gateway_to_retry_and_then_fall_back(cli, project
 @pytest.mark.slow
 def test_apply_mends_the_weakened_example_or_says_why_not(cli, project, file, strong, weak):
     folder = project({})
-    # Its forecasts would take 100,000 requests for each winner.
-    without_forecasts = shutil.ignore_patterns("forecast.sim.toml")
-    shutil.copytree(EXAMPLE, folder, ignore=without_forecasts, dirs_exist_ok=True)
+    shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+    # Its forecasts would take 100,000 requests for each winner, and only their stop-gaps matter.
+    stop_gaps = scenario('outcome = "success"', 'degraded = ["standby", "autoreply"]')
+    project(
+        {"forecast.sim.toml": 'source = "main.ias"\n' + stop_gaps.replace('"a"', '"frontdesk"')}
+    )
     (folder / file).write_text((folder / file).read_text().replace(strong, weak))
     assert cli("test", "main.sim.toml").status == 1
     done = cli("tune", "main.sim.toml", "--apply")
