@@ -1,5 +1,6 @@
 """LiteLLM's payloads, AgentSpec's lines, and any others by `--field`."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -18,9 +19,9 @@ OWN = [
 def test_a_payload_gives_the_whole_call_by_the_name_that_was_asked_for(read):
     calls, skipped = read([payload(), payload(model_group="chat"), payload(cache_hit=True)])
     call = Observation(START.replace(microsecond=250_000), "t1", None, "gpt-4o", "openai")
-    call = call._replace(latency_ms=2500, input_tokens=120, output_tokens=30)
+    call = replace(call, latency_ms=2500, input_tokens=120, output_tokens=30)
     assert (calls, skipped) == (
-        [call, call._replace(model="chat", provider=None)],
+        [call, replace(call, model="chat", provider=None)],
         {Skip.CACHED: 1},
     )
 
@@ -64,8 +65,8 @@ def test_fields_point_into_objects_and_lists(read):
     calls, _ = read(OWN, model="model_name", error="reply.error", **fields)
     call = Observation(START, model="gpt-4o")
     assert calls == [
-        call._replace(latency_ms=1500, input_tokens=7, output_tokens=2),
-        call._replace(latency_ms=100, error="429"),
+        replace(call, latency_ms=1500, input_tokens=7, output_tokens=2),
+        replace(call, latency_ms=100, error="429"),
     ]
 
 

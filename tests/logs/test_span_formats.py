@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -14,9 +15,9 @@ from tests.support.logs import START_S, export, span
 START = datetime.fromtimestamp(START_S, UTC)
 CALL = Observation(START, "t1", "desk", latency_ms=1500)
 CALLS = [
-    CALL._replace(model="gpt-4o", error="429"),
-    CALL._replace(model="gpt-4o", input_tokens=400, output_tokens=20, is_beside_error=True),
-    CALL._replace(skill="search", error="exit code 1"),
+    replace(CALL, model="gpt-4o", error="429"),
+    replace(CALL, model="gpt-4o", input_tokens=400, output_tokens=20, is_beside_error=True),
+    replace(CALL, skill="search", error="exit code 1"),
 ]
 USAGE = {"usage__input_tokens": 400, "usage__output_tokens": 20}
 SPANS = [

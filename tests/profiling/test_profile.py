@@ -352,7 +352,7 @@ def test_memory_does_not_grow_with_the_log():
         tracemalloc.start()
         try:
             with temporary_spool() as spool:
-                CallAggregator(spool, Window(), None, set()).add_log("log", calls)
+                CallAggregator(spool, Window(), None, None).add_log("log", calls)
                 spool.finish({})
                 Study(spool, None)
             return tracemalloc.get_traced_memory()[1]

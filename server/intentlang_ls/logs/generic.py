@@ -1,6 +1,7 @@
 """Reads a line of a home-made log by its usual keys, and AgentSpec's lines and error bodies."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.outcomes import Outcome, Verdict, failure_text, outcome_at, outcome_of
 from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.spreadsheets import AmbiguousNumber
-from intentlang_ls.logs.usage import with_usage
+from intentlang_ls.logs.usage import add_usage
 from intentlang_ls.logs.values import (
     as_duration,
     as_number,
@@ -123,10 +124,11 @@ class LineReader:
             return Skip.UNFINISHED
         if not _is_call(line, found, verdict):
             return Skip.NO_CALL
-        call = with_usage(Observation(**found, command=as_text(line.get("command"))), line)
+        call = Observation(**found, command=as_text(line.get("command")))
+        add_usage(call, line)
         if not call.has_target:
             if error and (provider := _PROVIDER.search(error)):
-                return call._replace(provider=provider[1])
+                return replace(call, provider=provider[1])
             return Skip.NO_TARGET if error else Skip.NO_CALL
         if error:
             return call
@@ -135,8 +137,9 @@ class LineReader:
         if not (outcome or call.error or layout.error_keys or Field.SUCCESS in self._fields):
             self._hidden.note(call, line, layout.other_keys)
         if self._checks_latency:
-            call = _with_checked_latency(call, line, layout)
-        return call._replace(is_truncated=True) if verdict is Verdict.TRUNCATED else call
+            _check_latency(call, line, layout)
+        call.is_truncated |= verdict is Verdict.TRUNCATED
+        return call
 
     def finish(self) -> None:
         """Raises `UnclearEntry` where only the whole log shows that a key is an outcome."""
@@ -196,7 +199,7 @@ def _flag(setting: str) -> str:
     return code(f"--field '{setting}'" if re.search(r"[ *()]", setting) else f"--field {setting}")
 
 
-def _with_checked_latency(call: Observation, line: JsonObject, layout: _Layout) -> Observation:
+def _check_latency(call: Observation, line: JsonObject, layout: _Layout) -> None:
     """Adds a latency that has its unit in its value, and refuses one that is ambiguous."""
     for key in layout.latency_keys:
         if isinstance(value := value_at(line, key), AmbiguousNumber):
@@ -206,11 +209,11 @@ def _with_checked_latency(call: Observation, line: JsonObject, layout: _Layout) 
             )
     for key in layout.unitless_keys if call.latency_ms is None else ():
         if (latency_ms := as_duration(line[key])) is not None:
-            return call._replace(latency_ms=latency_ms)
+            call.latency_ms = latency_ms
+            return
         if as_number(line[key]):
             raise UnclearEntry(
                 f"{code(key)} looks like the latency, but has no unit. Add "
                 f"{_flag(f'latency_s={key}')} for seconds, or {_flag(f'latency_ms={key}')} for "
                 "milliseconds; `latency_us` and `latency_ns` work alike"
             )
-    return call

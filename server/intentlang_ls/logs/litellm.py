@@ -1,5 +1,8 @@
 """Reads LiteLLM's standard logging payload."""
 
+import dataclasses
+from operator import attrgetter
+
 from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
 from intentlang_ls.logs.json_lines import JsonObject
@@ -25,6 +28,7 @@ _KEYS = {
     Field.INPUT_TOKENS: ["prompt_tokens"],
     Field.OUTPUT_TOKENS: ["completion_tokens"],
 }
+_values_of = attrgetter(*(each.name for each in dataclasses.fields(Observation)))
 
 
 def is_payload(entry: JsonObject) -> bool:
@@ -48,16 +52,14 @@ class PayloadReader:
             return Skip.CACHED
         # Of a stream, `response_time` holds only the time until the first token.
         start, end = as_time(payload.get("startTime")), as_time(payload.get("endTime"))
-        call = Observation(
-            latency_ms=milliseconds_between(start, end),
-            error=_error(payload),
-        )._replace(**self._fields.read(payload))
+        own = Observation(latency_ms=milliseconds_between(start, end), error=_error(payload))
+        call = dataclasses.replace(own, **self._fields.read(payload))
         if call.model and call.model == payload.get("model_group") and self._has_own_provider:
             # A group is one name to its clients, whichever providers serve it.
-            call = call._replace(provider=None)
+            call.provider = None
         if start and (call_id := as_text(payload.get("id"))):
             # The tries of one request may share an id, but not their times as well.
-            identity = hash((call_id, call))
+            identity = hash((call_id, _values_of(call)))
             if identity in self._recent:
                 return Skip.DUPLICATE
             self._recent.add(identity)

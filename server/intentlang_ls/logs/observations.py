@@ -1,11 +1,15 @@
 """What a log says of one call, whatever the log's format."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 
-class Observation(NamedTuple):
-    """One call of a model or a skill. None stands for what the log does not say."""
+@dataclass(slots=True)
+class Observation:
+    """One call of a model or a skill. None stands for what the log does not say.
+
+    A reader completes it in place, and changes it no more once it has yielded it.
+    """
 
     # When the call began, with its time zone.
     time: datetime | None = None
@@ -35,10 +39,6 @@ class Observation(NamedTuple):
     weight: float | None = None
     # Whether it answered in a trace with an error. Tail sampling keeps every such trace.
     is_beside_error: bool = False
-
-    def of_agent(self, agent: str) -> "Observation":
-        """Returns the same call with its agent, faster than `_replace` does."""
-        return Observation(self.time, self.request, agent, *self[3:])
 
     @property
     def has_target(self) -> bool:

@@ -19,7 +19,7 @@ from intentlang_ls.logs.spans.calls import TraceCalls
 from intentlang_ls.logs.spans.conventions import SpanReader
 from intentlang_ls.logs.spans.formats import format_of
 from intentlang_ls.logs.spans.traces import Trace
-from intentlang_ls.logs.usage import with_usage
+from intentlang_ls.logs.usage import add_usage
 
 # These show that the log was understood, though they are not counted.
 _UNCOUNTED_CALLS = Skip.CACHED, Skip.DUPLICATE, Skip.PAUSED, Skip.TURNED_AWAY, Skip.UNFINISHED
@@ -45,7 +45,6 @@ def read_log(
     diagnosis, is_empty = Diagnosis(fields), True
     fingerprints = Fingerprints() if with_ids else None
     entries = _entries(log, progress, fingerprints)
-    recent = recent or RecentCalls()
     try:
         for result in _read(entries, fields, diagnosis, fingerprints, on_trace, recent):
             is_empty = False
@@ -82,13 +81,13 @@ def _read(
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
     on_trace: Callable[[Trace], None],
-    recent: RecentCalls,
+    recent: RecentCalls | None,
 ) -> Iterator[Observation | Skip]:
     # An import stores no latency, so it need not stop for one that is unclear.
     lines = generic.LineReader(fields, checks_latency=not fingerprints)
-    payloads = litellm.PayloadReader(fields, recent)
+    payloads = litellm.PayloadReader(fields, recent or RecentCalls())
     spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
-    follows_others = not recent.is_empty
+    earlier = None if recent is None or recent.is_empty else recent
     for entry in entries:
         if not entry:
             diagnosis.note_unread(entry)
@@ -99,7 +98,7 @@ def _read(
                 if diagnosis.needs_entries:
                     diagnosis.note(record.attributes, has_known_format=True)
                     diagnosis.has_call |= span.is_call
-                if follows_others and span.identity in recent:
+                if earlier and span.identity in earlier:
                     yield Skip.DUPLICATE
                 elif trace := traces.add(span):
                     on_trace(trace)
@@ -110,15 +109,16 @@ def _read(
             result = payloads.read(entry) if is_payload else lines.read(entry)
             if isinstance(result, Observation):
                 if is_payload:
-                    result = with_usage(result, litellm.with_whole_usage(entry))
+                    add_usage(result, litellm.with_whole_usage(entry))
                 if fingerprints and result.error:
-                    result = result._replace(id=fingerprints.current)
+                    result.id = fingerprints.current
             yield result
     lines.finish()
     for trace in traces.release_all():
         # The next log may begin with the spans that this one ends with.
-        for span in trace.spans:
-            if span.id and span.end:
-                recent.add(span.identity)
+        if recent:
+            for span in trace.spans:
+                if span.id and span.end:
+                    recent.add(span.identity)
         on_trace(trace)
         yield from TraceCalls(trace)

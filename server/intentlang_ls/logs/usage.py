@@ -156,7 +156,7 @@ def _counts_in(table: JsonObject, *, without: frozenset[str] = frozenset()) -> d
     return counts
 
 
-def with_usage(call: Observation, entry: JsonObject) -> Observation:
+def add_usage(call: Observation, entry: JsonObject) -> None:
     """Completes a call's tokens and its finish from a line, or from the answer that the line holds.
 
     The input and output that the call has already come first.
@@ -171,13 +171,11 @@ def with_usage(call: Observation, entry: JsonObject) -> Observation:
         counts[Count.OUTPUT] = call.output_tokens
     reason = _finish_reason(entry) or _finish_reason(answer)
     if not (counts or reason):
-        return call
-    finish = finish_of(reason)
-    return call._replace(
-        **_usage(table or entry, counts)._asdict(),
-        is_truncated=call.is_truncated or finish.is_truncated,
-        error=call.error or finish.error,
-    )
+        return
+    usage, finish = _usage(table or entry, counts), finish_of(reason)
+    call.input_tokens, call.output_tokens, call.cache_read_tokens, call.cache_write_tokens = usage
+    call.is_truncated = call.is_truncated or finish.is_truncated
+    call.error = call.error or finish.error
 
 
 def _finish_reason(answer: JsonObject) -> object:

@@ -1,6 +1,7 @@
 """Counts the calls in logs as they are read, and puts each into the spool."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,11 +14,14 @@ from intentlang_ls.logs.spans.traces import Trace
 from intentlang_ls.logs.usage import Usage
 from intentlang_ls.model.agent import PROVIDERS, model_id, provider_of
 from intentlang_ls.profiling.measurements import CallStatistics, Measurements
-from intentlang_ls.profiling.requests.spool import Call, Spool
+from intentlang_ls.profiling.requests.spool import Call, Series, Spool
 from intentlang_ls.scenario.classifier import classify
 from intentlang_ls.scenario.targets import Target, TargetKind
+from intentlang_ls.simulation.plan import Plan
 
 MAX_NAMES = 2000
+# Names combine in many ways, and an account that was forgotten is only looked up again.
+_MAX_ACCOUNTS = 10_000
 # No call is this long or this large, and a profile could not hold much more.
 _LARGEST_FIGURE = 10**9
 # LiteLLM names a provider's other endpoints as providers of their own.
@@ -66,11 +70,24 @@ def named_target(kind: TargetKind, name: str, provider: str | None = None) -> Ta
     return Target(kind, printable(model_name(name, provider) if kind is TargetKind.MODEL else name))
 
 
+@dataclass(slots=True)
+class _Account:
+    """Where all calls with the same names are counted."""
+
+    target: Target
+    agent: str | None
+    statistics: CallStatistics
+    # A model's call counts for its agent too.
+    agent_statistics: CallStatistics | None
+    # An entry that names only an agent is no single call, and stays out of the spool.
+    series: Series | None
+
+
 class CallAggregator:
     """Sums up the calls of one log after another into `Measurements`.
 
     `sample_rate` is the share of the traces without an error that the logs hold. It replaces the
-    weights that the spans state. The `scripted` agents have an `on input` block, and no model.
+    weights that the spans state. `plan` is the program that wrote the logs, if it is known.
     """
 
     def __init__(
@@ -78,12 +95,16 @@ class CallAggregator:
         spool: Spool,
         window: Window,
         sample_rate: float | None,
-        scripted: Set[str],
+        plan: Plan | None,
     ) -> None:
         self._window = window
         self._sample_rate = sample_rate
         self._spool = spool
-        self._scripted = scripted
+        self._has_program = plan is not None
+        agents = plan.agents.values() if plan else ()
+        # These agents have an `on input` block, and no model.
+        self._scripted = {each.name for each in agents if each.script is not None}
+        self._accounts: dict[tuple[object, ...], _Account] = {}
         # The agents' spans without any inside, in the trace that is being read.
         self._empty_spans: set[tuple[str | None, datetime | None]] = set()
         self._result = Measurements()
@@ -98,21 +119,26 @@ class CallAggregator:
         for frame in frames_in(trace):
             if frame.is_empty:
                 self._empty_spans.add((frame.agent, frame.start))
-            if self._window.holds(frame.start):
+            # Only the reading of a request against its program needs the frames.
+            if self._has_program and self._window.holds(frame.start):
                 weight = (frame.weight or 1) if rate is None else 1 if is_kept else 1 / rate
                 self._spool.add_frame(frame, weight)
 
     def add_log(self, name: str, calls: Iterable[Observation]) -> None:
         has_answer = has_failure = False
+        is_bounded = self._window.is_bounded
         for call in calls:
-            target = self._target_of(call)
+            if is_bounded and not self._is_in_window(call):
+                target = self._target_of(call)
+            else:
+                account = self._account_of(call, name)
+                self._add(call, account)
+                target = account.target
             if call.error is None:
                 has_answer = True
                 self._result.answering_kinds.add(target.kind)
             else:
                 has_failure = True
-            if self._is_in_window(call):
-                self._add(target, call, name)
         self._result.logs.append(name)
         if has_failure and not has_answer:
             self._result.logs_of_failures.append(name)
@@ -127,11 +153,33 @@ class CallAggregator:
         )
         return self._result
 
+    def _account_of(self, call: Observation, log: str) -> _Account:
+        names = call.agent, call.model, call.provider, call.skill, self._is_empty_span(call)
+        if (account := self._accounts.get(names)) is None:
+            if len(self._accounts) == _MAX_ACCOUNTS:
+                self._accounts.clear()
+            account = self._accounts[names] = self._new_account(call, log)
+        return account
+
+    def _new_account(self, call: Observation, log: str) -> _Account:
+        result, target = self._result, self._target_of(call)
+        caller = named_target(TargetKind.AGENT, call.agent) if call.agent else None
+        agent = caller.name if caller else None
+        if target.kind is TargetKind.AGENT:
+            statistics = _statistics_of(result.agent_entries, target, log)
+            return _Account(target, agent, statistics, None, None)
+        statistics = _statistics_of(result.calls, target, log)
+        of_agent = _statistics_of(result.calls, caller, log) if caller and not call.skill else None
+        return _Account(target, agent, statistics, of_agent, self._spool.series_of(target, agent))
+
+    def _is_empty_span(self, call: Observation) -> bool:
+        return bool(self._empty_spans) and (call.agent, call.time) in self._empty_spans
+
     def _target_of(self, call: Observation) -> Target:
         if call.skill:
             return named_target(TargetKind.SKILL, call.skill)
         # An agent's span names a provider, and may name a model, even where it called none.
-        is_of_agent = self._empty_spans and (call.agent, call.time) in self._empty_spans
+        is_of_agent = self._is_empty_span(call)
         if call.model and not (is_of_agent and call.agent in self._scripted):
             return named_target(TargetKind.MODEL, call.model, call.provider)
         if call.provider and not (is_of_agent and call.agent):
@@ -140,8 +188,6 @@ class CallAggregator:
         return named_target(TargetKind.AGENT, call.agent)
 
     def _is_in_window(self, call: Observation) -> bool:
-        if not self._window.is_bounded:
-            return True
         if call.time is None:
             self._untimed += 1
             return False
@@ -155,7 +201,7 @@ class CallAggregator:
             return call.weight or 1
         return 1 if call.error is not None or call.is_beside_error else 1 / self._sample_rate
 
-    def _add(self, target: Target, call: Observation, log: str) -> None:
+    def _add(self, call: Observation, account: _Account) -> None:
         result, weight = self._result, self._weight_of(call)
         result.measured += 1
         result.weight += weight
@@ -164,14 +210,12 @@ class CallAggregator:
                 result.first = time
             if not result.last or time > result.last:
                 result.last = time
-        is_entry, is_skill = target.kind is TargetKind.AGENT, bool(call.skill)
-        tables = result.agent_entries if is_entry else result.calls
-        statistics = _statistics_of(tables, target, log)
+        statistics = account.statistics
         statistics.count += 1
         usage = error = None
         latency_ms = self._plausible(call.latency_ms)
         if call.error is not None:
-            error, is_guess = _classify(call.error, is_tool=is_skill)
+            error, is_guess = _classify(call.error, is_tool=bool(call.skill))
             statistics.errors[error] += 1
             statistics.guessed += is_guess
         else:
@@ -179,18 +223,16 @@ class CallAggregator:
             statistics.timed += latency_ms is not None
             if usage := self._usage_of(call):
                 statistics.tokens.add(usage, weight)
-        caller = named_target(TargetKind.AGENT, call.agent) if call.agent else None
-        start = call.time.timestamp() * 1000 if call.time else 0
-        end = start + (latency_ms or 0)
-        kept = Call(
-            target, caller.name if caller else None, start, latency_ms, end, error, weight, usage
-        )
-        if is_entry:
-            result.entry_figures[target].add(kept)
+        start = time.timestamp() * 1000 if time else 0
+        if series := account.series:
+            self._spool.add_call(series, call.request, start, latency_ms, error, weight, usage)
         else:
-            self._spool.add_call(call.request, kept)
-        if caller and not (is_entry or is_skill):
-            of_agent = _statistics_of(result.calls, caller, log)
+            end = start + (latency_ms or 0)
+            entry = Call(
+                account.target, account.agent, start, latency_ms, end, error, weight, usage
+            )
+            result.entry_figures[account.target].add(entry)
+        if of_agent := account.agent_statistics:
             of_agent.count += 1
             if usage:
                 of_agent.tokens.add(usage, weight)

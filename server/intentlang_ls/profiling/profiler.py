@@ -129,11 +129,11 @@ def _measure(
     Raises `UserError` where no call is left.
     """
     plan = names.plan if names else None
-    scripted = {x.name for x in plan.agents.values() if x.script is not None} if plan else set()
     with temporary_spool() as spool:
-        aggregator = CallAggregator(spool, options.window, options.sample_rate, scripted)
-        skipped_parts, recent = [], RecentCalls()
-        for log, progress_in_log in with_progress(find_logs(logs), progress):
+        aggregator = CallAggregator(spool, options.window, options.sample_rate, plan)
+        skipped_parts, found = [], find_logs(logs)
+        recent = RecentCalls() if len(found) > 1 else None
+        for log, progress_in_log in with_progress(found, progress):
             skipped = Skipped()
             calls = read_log(
                 log,

@@ -1,5 +1,7 @@
 """Reads a span's attributes by the conventions of OpenTelemetry, OpenInference and Langfuse."""
 
+from dataclasses import replace
+
 from intentlang_ls.logs.fields import FieldMap, FieldReader
 from intentlang_ls.logs.fingerprints import digest_of
 from intentlang_ls.logs.json_lines import JsonObject
@@ -61,12 +63,12 @@ class SpanReader:
         subject = subject_of(span, chosen)
         call = _call(span, subject)
         if chosen:
-            call = call._replace(**{key: chosen[key] for key in chosen.keys() - Subject._fields})
+            call = replace(call, **{key: chosen[key] for key in chosen.keys() - Subject._fields})
         may_have_failed = subject.role in _CALLS and not (call.error or call.output_tokens)
         if may_have_failed and (error := unmarked_error_of(span)):
-            call = call._replace(error=error)
+            call.error = error
         if self._with_ids:
-            call = call._replace(id=digest_of([span.trace, span.id] if span.id else span.source))
+            call.id = digest_of([span.trace, span.id] if span.id else span.source)
         return TraceSpan(
             span.trace,
             span.id,
@@ -89,7 +91,7 @@ def _call(span: SpanRecord, subject: Subject) -> Observation:
         or attributes.get("llm.finish_reason")
         or attributes.get("gen_ai.completion.0.finish_reason")
     )
-    return Observation(
+    call = Observation(
         span.start,
         span.trace,
         subject.agent,
@@ -100,11 +102,12 @@ def _call(span: SpanRecord, subject: Subject) -> Observation:
         usage.input_tokens,
         usage.output_tokens,
         error_of(span) or finish.error,
-        cache_read_tokens=usage.cache_read_tokens,
-        cache_write_tokens=usage.cache_write_tokens,
-        is_truncated=finish.is_truncated,
-        weight=weight_of(span),
     )
+    call.cache_read_tokens = usage.cache_read_tokens
+    call.cache_write_tokens = usage.cache_write_tokens
+    call.is_truncated = finish.is_truncated
+    call.weight = weight_of(span)
+    return call
 
 
 def _usage(attributes: JsonObject) -> Usage:

@@ -6,10 +6,11 @@ none did. Newer releases add a span inside it for each model that failed, and ol
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from intentlang_ls.logs.fingerprints import digest_of
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.logs.spans.model import ChainedModel, SpanRole, TraceSpan
+from intentlang_ls.logs.spans.model import MODEL_CALL, OTHER, ChainedModel, TraceSpan
 from intentlang_ls.logs.values import milliseconds_between
 
 _ALL_FAILED = re.compile(r"FallbackExceptionGroup|All models from FallbackModel failed")
@@ -33,14 +34,14 @@ def answer_after(span: TraceSpan, inner: Sequence[TraceSpan]) -> Observation | N
 
 def failure_after(span: TraceSpan, inner: Sequence[TraceSpan]) -> Observation | None:
     """Returns the call of a later model whose error was no reason to fall back, if there is one."""
-    is_renamed = span.role is SpanRole.MODEL_CALL and not span.fallback_chain
+    is_renamed = span.role is MODEL_CALL and not span.fallback_chain
     has_only_attempts = all(each.is_fallback_attempt for each in inner)
     return _last_call(span, inner) if is_renamed and has_only_attempts else None
 
 
 def _last_call(span: TraceSpan, inner: Sequence[TraceSpan]) -> Observation:
     start = max((each.end for each in inner if each.end), default=span.call.time)
-    return span.call._replace(time=start, latency_ms=milliseconds_between(start, span.end))
+    return replace(span.call, time=start, latency_ms=milliseconds_between(start, span.end))
 
 
 def is_told_twice(attempt: TraceSpan, siblings: Sequence[TraceSpan]) -> bool:
@@ -60,13 +61,13 @@ def calls_in(span: TraceSpan, ancestors: Sequence[TraceSpan]) -> list[Observatio
         failed = _failed_models(span.fallback_chain, call.error)
         return [_failure(call, each, call.error) for each in failed]
     for outer in ancestors:
-        if outer.role is SpanRole.MODEL_CALL:
+        if outer.role is MODEL_CALL:
             # The SDK's span may lack the model that the framework's span around it names.
-            return [call if call.model else call._replace(model=outer.call.model)]
+            return [call if call.model else replace(call, model=outer.call.model)]
         if outer.fallback_chain and not call.error:
             passed = _models_before(outer.fallback_chain, call.model)
             return [*(_failure(call, each, _PASSED_OVER) for each in passed), call]
-        if outer.role is not SpanRole.OTHER:
+        if outer.role is not OTHER:
             break
     return [call]
 

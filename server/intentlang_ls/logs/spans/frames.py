@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from intentlang_ls.logs.spans.model import SpanRole
+from intentlang_ls.logs.spans.model import AGENT, OTHER
 from intentlang_ls.logs.spans.traces import Trace
 
 
@@ -23,14 +23,14 @@ class Frame(NamedTuple):
 
 
 def frames_in(trace: Trace) -> Iterator[Frame]:
-    if all(span.role is SpanRole.OTHER for span in trace.spans):
+    if all(span.role is OTHER for span in trace.spans):
         return
     weight = next(filter(None, (span.call.weight for span in trace.spans)), None)
     parents = {span.parent for span in trace.spans}
     for span in trace.spans:
         call = span.call
-        agent = call.agent if span.role is SpanRole.AGENT else None
-        is_root = span.role is SpanRole.OTHER and not span.parent
+        agent = call.agent if span.role is AGENT else None
+        is_root = span.role is OTHER and not span.parent
         if (agent or is_root) and span.trace and call.time and span.end:
             has_failed = call.error is not None and not span.is_paused
             yield Frame(

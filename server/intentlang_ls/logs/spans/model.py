@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
@@ -75,6 +75,13 @@ class SpanRole(Enum):
     OTHER = auto()
 
 
+# Python 3.11 takes ten times as long to find a member in its enum as to find a name in a module.
+MODEL_CALL: Final = SpanRole.MODEL_CALL
+TOOL_CALL: Final = SpanRole.TOOL_CALL
+AGENT: Final = SpanRole.AGENT
+OTHER: Final = SpanRole.OTHER
+
+
 @dataclass(slots=True)
 class TraceSpan:
     """A span of a trace, with the call that it counts as unless it only wraps other calls.
@@ -104,7 +111,7 @@ class TraceSpan:
     @property
     def is_call(self) -> bool:
         """Whether it is a call of a named model or skill, or wraps one."""
-        return self.role in (SpanRole.MODEL_CALL, SpanRole.TOOL_CALL) and self.call.has_target
+        return self.role in (MODEL_CALL, TOOL_CALL) and self.call.has_target
 
 
 class ChainedModel(NamedTuple):

@@ -57,7 +57,7 @@ def _record(span: JsonObject) -> SpanRecord:
 
 def _time(value: object) -> datetime | None:
     if type(value) is str and len(value) == _DIGITS_OF_NANOSECONDS and value.isdecimal():
-        return datetime.fromtimestamp(int(value) / 1e9, UTC)
+        return datetime.fromtimestamp(float(value) / 1e9, UTC)
     return as_time(value)
 
 

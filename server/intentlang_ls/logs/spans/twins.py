@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from operator import itemgetter
 
-from intentlang_ls.logs.spans.model import SpanRole, TraceSpan
+from intentlang_ls.logs.spans.model import MODEL_CALL, TraceSpan
 
 # A twin is sought among this many later calls, which keeps a long trace linear.
 _NEIGHBOURS = 50
@@ -16,7 +16,7 @@ _NEIGHBOURS = 50
 
 def twins_in(spans: list[TraceSpan]) -> Iterator[tuple[TraceSpan, TraceSpan]]:
     """Yields the outer and the inner span of each call that is told twice."""
-    calls = [span for span in spans if span.role is SpanRole.MODEL_CALL]
+    calls = [span for span in spans if span.role is MODEL_CALL]
     if len({(x.call.model, x.name) for x in calls}) == len({x.call.model for x in calls}):
         return
     timed: list[tuple[datetime, datetime, TraceSpan]] = [

@@ -5,7 +5,6 @@ were. SQLite sorts in bounded memory, and removes its file by itself.
 """
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -103,6 +102,16 @@ class Tally(NamedTuple):
     slow: int
 
 
+@dataclass(slots=True)
+class Series:
+    """The calls of one target by one agent, with the count and the time of the timed answers."""
+
+    target: int
+    agent: str
+    answers: int = 0
+    answer_time: float = 0
+
+
 class Spool:
     """The calls and frames of all logs. Add them all, call `finish`, and then read."""
 
@@ -112,27 +121,37 @@ class Spool:
         self._numbers: dict[Target, int] = {}
         # Each target, by the number that its calls have in the database.
         self.targets: list[Target] = []
-        # The count and the sum of the times of answers, by their target's number and their agent.
-        self._answers: defaultdict[tuple[int, str], list[float]] = defaultdict(lambda: [0, 0])
+        self._series: dict[tuple[int, str], Series] = {}
         # The agents that any entry names, and those that have a frame.
         self.named_agents: set[str] = set()
         self.framed_agents: set[str] = set()
         database.execute("PRAGMA journal_mode = OFF")
         database.execute(f"CREATE TABLE calls ({_COLUMNS})")
 
-    def add_call(self, request: str | None, call: Call) -> None:
-        number = self._numbers.setdefault(call.target, len(self._numbers))
-        agent, duration = call.agent or "", call.duration
+    def series_of(self, target: Target, agent: str | None) -> Series:
+        """Returns the series to add a call to. Ask only where there is such a call."""
         if agent:
             self.named_agents.add(agent)
+        key = self._numbers.setdefault(target, len(self._numbers)), agent or ""
+        return self._series.setdefault(key, Series(*key))
+
+    def add_call(
+        self,
+        series: Series,
+        request: str | None,
+        start: float,
+        duration: float | None,
+        error: str | None,
+        weight: float,
+        tokens: Usage | None,
+    ) -> None:
         if duration is None:
             duration = _NO_DURATION
-        elif call.error is None:
-            sums = self._answers[number, agent]
-            sums[0] += 1
-            sums[1] += duration
-        facts = agent, call.start, duration, call.error or "", call.weight
-        self._add((_key(request), number, *facts, *(call.tokens or _NO_TOKENS)))
+        elif error is None:
+            series.answers += 1
+            series.answer_time += duration
+        row = _key(request), series.target, series.agent, start, duration, error or "", weight
+        self._add(row + (tokens or _NO_TOKENS))
 
     def add_frame(self, frame: Frame, weight: float) -> None:
         start, end = frame.start.timestamp() * 1000, frame.end.timestamp() * 1000
@@ -224,7 +243,7 @@ class Spool:
     @property
     def mean_answer_times(self) -> dict[tuple[int, str], float]:
         """The mean time of an answer, by the number of its target and by its agent."""
-        return {key: total / count for key, (count, total) in self._answers.items()}
+        return {key: x.answer_time / x.answers for key, x in self._series.items() if x.answers}
 
     def has_shared_requests(self) -> bool:
         """Returns whether any two entries name the same request."""
