@@ -365,6 +365,16 @@ def test_a_rise_in_the_calls_of_a_skill(change, diff, old, new, calls, is_regres
     assert found == ([(calls, is_regression)] if calls else [])
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "mark", "warns"),
+    [(1, 3, None, True), (1, 3, "true", False), (0, 1, None, False), (3, 2, None, False)],
+)
+def test_a_new_repeat_of_an_unmarked_skill_is_a_warning(change, cli, before, after, mark, warns):
+    change(paying(before, mark), paying(after, mark))
+    warning = 'Agent "a" now can repeat skill "pay", which is not known to be safe to repeat'
+    assert (f"◐ main.ias:4: {warning}" in cli("diff").out) is warns
+
+
 def test_a_retry_two_agents_up_repeats_a_payment(change, cli):
     rest = paying(1, "false") + agent("b", "on input { delegate to a }")
     script = "on input { delegate to b }"

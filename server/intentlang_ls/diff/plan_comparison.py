@@ -79,8 +79,8 @@ class PlanComparison:
             for change in (*call_changes(*pair), *ResilienceComparison(*pair).changes())
             if self._is_unreported(_identity(change), environment)
         ]
-        for is_regression in True, False:
-            alike = [each for each in changes if each.is_regression is is_regression]
+        for section in (True, False), (False, True), (False, False):
+            alike = [each for each in changes if (each.is_regression, each.is_warning) == section]
             self._report.items += group(alike, edits, leads_to)
         self._compare_edges(old, new, environment)
 

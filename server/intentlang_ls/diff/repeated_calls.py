@@ -17,7 +17,8 @@ def call_changes(old: Resilience, new: Resilience) -> Iterator[Difference]:
     """Yields each rise in the most calls of a skill.
 
     It is a regression where the skill can run twice and is marked `idempotent "false"`. A mark
-    on either side counts, so that a change cannot hide a rise by removing it.
+    on either side counts, so that a change cannot hide a rise by removing it. It is a warning
+    where nothing says whether a second call does harm.
     """
     # A marked skill that is gone may live on under a new name.
     gone = [x for x in old.skill_calls if x not in new.skill_calls and _is_marked(old.plan, x)]
@@ -39,6 +40,12 @@ def call_changes(old: Resilience, new: Resilience) -> Iterator[Difference]:
             mark = f'{"is" if is_marked else "was"} marked idempotent "false"'
             detail = f"can repeat skill {quoted(skill)}, which {mark} (most calls {counts})"
             yield replace(change, is_regression=True, detail=detail)
+        elif after > _ONCE and not _is_safe(new.plan, skill):
+            detail = (
+                f"can repeat skill {quoted(skill)}, which is not known to be safe to repeat "
+                f"(most calls {counts})"
+            )
+            yield replace(change, is_warning=True, detail=detail)
         else:
             yield replace(change, detail=f"skill:{shorten(skill)} {counts}")
 

@@ -75,6 +75,11 @@ def sentence(item: Item) -> str:
         return f"{name} {first.detail.rstrip('.')}."
     if first.is_regression:
         return f"{name} now {', and '.join(_losses(item.changes))}."
+    if first.is_warning:
+        return (
+            f"{name} now {', and '.join(_losses(item.changes))}. Mark a skill `idempotent` "
+            '"false" to make that a regression, or "true" if a second call does no harm.'
+        )
     return f"{name}: {'; '.join(_differences(item.changes))}."
 
 
