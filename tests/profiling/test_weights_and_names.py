@@ -127,6 +127,14 @@ def test_answers_under_a_snapshot_join_the_name_that_was_asked_for(measured, ask
     assert measured(answers, "main.ias", model=asked)[0].model[asked].latency.p50 == 800
 
 
+def test_a_snapshot_with_failures_joins_the_programs_name_for_it(measured):
+    answer = {"model": "gpt-4o-2024-08-06", "latency_ms": 800}
+    profile, _ = measured([answer] * 3 + [answer | {"error": "429"}], "main.ias", model="gpt-4o")
+    assert {name: each.errors for name, each in profile.model.items()} == {
+        "gpt-4o": {"rate_limit": 0.25}
+    }
+
+
 def test_a_snapshot_that_was_asked_for_keeps_its_table(measured):
     alias, snapshot = {"model": "gpt-4o"}, {"model": "gpt-4o-2024-05-13"}
     failed = {"error": "429"}

@@ -25,13 +25,13 @@ def join_aliases(logs: Measurements, in_program: Set[Target]) -> dict[Target, Ta
     for target, calls in logs.calls.items():
         if target.kind not in (TargetKind.MODEL, TargetKind.SKILL) or target in in_program:
             continue
-        undated = [] if calls.errors else _without_date(target)
+        undated = _without_date(target)
         spellings = {_bare(each) for each in (target, *undated)}
         same = [x for x in unseen if x.kind is target.kind and _bare(x) in spellings]
         if len(same) == 1:
             moves[target] = same[0]
-        elif asked_for := next((each for each in undated if each in failed_only), None):
-            moves[target] = asked_for
+        elif not calls.errors and (asked_for := [x for x in undated if x in failed_only]):
+            moves[target] = asked_for[0]
     for alias, target in moves.items():
         joined = logs.calls.setdefault(target, CallStatistics())
         joined.merge(logs.calls.pop(alias))

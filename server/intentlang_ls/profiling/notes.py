@@ -170,7 +170,8 @@ def _program_warnings(names: ProgramNames, logs: Measurements | None) -> Iterato
     }
     if absent:
         shown = _first_names(absent)
-        yield f"the logs hold no call of {shown}, so nothing is known of their failures"
+        whose = "their" if len(absent) > 1 else "its"
+        yield f"the logs hold no call of {shown}, so nothing is known of {whose} failures"
 
 
 def _first_names(names: set[str]) -> str:
