@@ -36,7 +36,7 @@ _STYLES: dict[Tone | None, str] = {
     Tone.DEGRADED: "warning",
     Tone.UNDECIDED: "warning",
 }
-# A longer cell pushes the rest of its own row along, and leaves the other rows alone.
+# A longer cell pushes the rest of its own row along, unless most cells of its column are long too.
 _WIDEST_COLUMN = 100
 # A terminal cannot open a fold, so one that is this short is not worth another command.
 _LONGEST_OPEN_FOLD = 6
@@ -129,4 +129,6 @@ class Terminal:
 
 
 def _width(texts: Iterable[str]) -> int:
-    return max((each for each in map(display_width, texts) if each <= _WIDEST_COLUMN), default=0)
+    widths = sorted(map(display_width, texts))
+    widest = max(_WIDEST_COLUMN, 2 * widths[len(widths) // 2])
+    return max(each for each in widths if each <= widest)

@@ -158,6 +158,8 @@ class Wording:
 
 
 def _verb(score: Score) -> str:
+    if score.is_open:
+        return "is a close call in"
     return (
         "loses answers in" if score.losses else "leaves undecided" if score.undecided else "fails"
     )
