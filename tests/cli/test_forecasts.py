@@ -1,5 +1,7 @@
 """What a profile means, as `simulate` and `analyze` show it."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.forecasts import DESK
@@ -270,3 +272,17 @@ def test_a_table_for_an_agent_without_model_calls_is_a_note(simulate):
 def test_bad_input(run, profile, flags, message):
     status, out, err = run(profile, f"--agent plain {flags}")
     assert (status, out) == (2, "") and message in err
+
+
+def test_a_flag_takes_a_share_as_a_percentage(run):
+    flags = "--agent plain --runs 5 --save s --expect min_success_rate="
+    assert run(GPT + 'latency = "1s"', flags + "101%").status == 2
+    assert run(GPT + 'latency = "1s"', flags + "99.9%").status == 0
+    assert "min_success_rate = 0.999\n" in Path("desk.sim.toml").read_text()
+
+
+@pytest.mark.parametrize(("own_table", "has_hint"), [("", True), (GPT + DOLLAR, False)])
+def test_no_note_asks_to_give_a_model_the_figures_of_another(run, own_table, has_hint):
+    outcome = run(f'{SHAKY}{own_table}[model."gpt-4.1"]\n{DOLLAR}', "--agent plain --runs 1")
+    assert 'no model "gpt-4.1"' in outcome.out and "Did you mean" not in outcome.out
+    assert ('only if "gpt-4o" is the same model' in outcome.out) is has_hint

@@ -157,3 +157,39 @@ def test_a_limit_on_calls_that_no_route_makes_gets_a_warning_unless_it_forbids_t
     expect = f'max_calls = {{ "skill:pay" = {most} }}'
     status, _, err = judge('agent = "plain"\nruns = 9', expect, output="text")
     assert status == 0 and ("no request called skill:pay" in err) == bool(most)
+
+
+OUTAGE = 'agent = "switching"\nrequests = 100\n'
+OUTAGE += 'fault = [{ on = "model:gpt-4o", error = "auth", times = 3 }]\n'
+BOTH = PRICED + PRICED.replace("openai", "anthropic")
+
+
+@pytest.mark.parametrize(
+    ("degraded", "least", "warns"),
+    [("", 0.99, True), ("", 0.97, False), ("degraded = []", 1, False)],
+)
+def test_full_answers_that_rest_on_an_unjudged_fallback_get_a_warning(
+    judge, degraded, least, warns
+):
+    status, _, err = judge(OUTAGE + degraded, f"min_full_rate = {least}", BOTH, output="text")
+    assert status == 0 and ('the fallback "other" are full ones' in err) is warns
+
+
+@pytest.mark.parametrize(
+    ("keys", "expect", "profile", "is_told"),
+    [
+        ("runs = 5", "min_success_rate = 0.5", PRICED, True),
+        ("runs = 5", "min_success_rate = 0.5", '[provider.openai]\nlatency = "1s"', False),
+        ("runs = 5", "max_mean_cost = 1", '[provider.openai]\nlatency = "1s"', True),
+        ("", 'outcome = "success"', PRICED, False),
+    ],
+)
+def test_what_a_cost_leaves_out_is_told_only_beside_a_cost(judge, keys, expect, profile, is_told):
+    profile += '\n[skill.pay]\nlatency = "1s"'
+    _, out, err = judge(f'agent = "payer"\n{keys}', expect, profile, output="text")
+    assert ("The cost leaves out" in out + err) is is_told
+
+
+def test_github_marks_each_line_that_is_not_toml(judge):
+    status, out, _ = judge("agent = plain", "max_p95 = 20s", output="github")
+    assert status == 2 and re.findall(r"^::error .*?line=(\d+)", out, re.MULTILINE) == ["4", "6"]

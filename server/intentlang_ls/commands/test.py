@@ -7,7 +7,7 @@ from intentlang_ls.commands.dry_run import DryRun, prepare
 from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.reports.assumptions import assumption_reports
+from intentlang_ls.reports.assumptions import assumption_reports, without_cost
 from intentlang_ls.reports.deciding_step import deciding_step
 from intentlang_ls.reports.judgements import (
     mismatch_reports,
@@ -58,7 +58,10 @@ class ScenarioTest:
             self.on_judged(judgement)
         worst, contrast = judgement.worst, self.dry_run.contrast if self.has_contrast else None
         reporter, sample = self.dry_run.reporter_for(worst.simulator), worst.sample
-        assumptions = assumption_reports(judgement.assumptions)
+        has_figures = worst.is_forecast or judgement.decision is Decision.FAILS
+        has_cost = self.expected.max_mean_cost is not None or (reporter.has_prices and has_figures)
+        used = judgement.assumptions
+        assumptions = assumption_reports(used if has_cost else without_cost(used))
         notes = list(dict.fromkeys([*reporter.notes, *(each.statement for each in assumptions)]))
         passed = ScenarioReport(
             name=self.entry.name,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from intentlang_ls.reports.parts import Part, Sentence
 from intentlang_ls.reports.types.assumptions import AssumptionReport
-from intentlang_ls.simulation.assumptions import Assumption
+from intentlang_ls.simulation.assumptions import Assumption, Quantity
 
 
 def assumption_reports(assumptions: Iterable[Assumption]) -> list[AssumptionReport]:
@@ -39,6 +39,11 @@ def distinct(assumptions: Iterable[AssumptionReport]) -> list[AssumptionReport]:
             for other, targets in groups
         )
     ]
+
+
+def without_cost(assumptions: Iterable[Assumption]) -> list[Assumption]:
+    """Leaves out those that bear only on the cost, for a report that shows none."""
+    return [each for each in assumptions if each.affects != Quantity.COST]
 
 
 def assumed(assumption: AssumptionReport) -> str:

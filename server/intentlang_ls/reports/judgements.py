@@ -8,15 +8,16 @@ from intentlang_ls.common.config.keys import keys_of
 from intentlang_ls.common.config.origin import Mistake
 from intentlang_ls.common.config.value_types import Duration
 from intentlang_ls.common.durations import format_duration
-from intentlang_ls.common.text import code, counted, listed, shorten
+from intentlang_ls.common.text import code, counted, listed, quoted, shorten
 from intentlang_ls.reports.numbers import money, percent
 from intentlang_ls.reports.types.scenarios import MismatchReport
 from intentlang_ls.scenario.expectations import Expectations, Outcome
+from intentlang_ls.simulation.analysis.stop_gaps import stop_gaps
 from intentlang_ls.simulation.assumptions import Assumption
 from intentlang_ls.simulation.choices import RequestPath
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
 from intentlang_ls.simulation.incident_intervals import incidents_seen, is_open_to_incidents
-from intentlang_ls.simulation.judgement import Judgement
+from intentlang_ls.simulation.judgement import Decision, Judgement
 
 # The paths whose mismatches are listed. Those of many more would bury them.
 _MOST_PATHS = 8
@@ -96,8 +97,36 @@ def warnings(judgement: Judgement) -> Iterator[str]:
     for each in judgement.assumptions:
         if each.kind == "condition":
             yield f"{each.statement[0].lower()}{each.statement[1:]} {each.remedy}"
+    if fallbacks := _deciding_fallbacks(judgement):
+        yield (
+            f"`min_full_rate` holds only if the answers of the fallback {listed(fallbacks, 'and')} "
+            "are full ones. List each stop-gap in `degraded`; `degraded = []` says that there is "
+            "none."
+        )
     for uncalled in judgement.uncalled:
         yield f"no request called {shorten(str(uncalled))}, so its max_calls went untested."
+
+
+def _deciding_fallbacks(judgement: Judgement) -> list[str]:
+    """Names the fallbacks that carry `min_full_rate`, where nobody has said that they are full."""
+    least = judgement.expected.min_full_rate
+    if least is None or judgement.decision is not Decision.HOLDS:
+        return []
+    deciding: set[str] = set()
+    for result in judgement.results:
+        plan, scenario, sample = result.simulator.plan, result.simulator.scenario, result.sample
+        if scenario.degraded is not None:
+            continue
+        agents = plan.agents.values()
+        # An agent that also gets requests of its own has answers that stand in for nobody.
+        asked = {name for each in plan.subjects for name in plan.entry_agents(each)}
+        asked.update(name for agent in agents for name in agent.hand_overs)
+        fallbacks = {agent.falls_back_to for agent in agents if agent.falls_back_to}
+        fallbacks -= asked.union(stop_gaps(plan, scenario))
+        answers = {name: count for name in fallbacks if (count := sample.served_by[name])}
+        if (sample.full - sum(answers.values())) / sample.requests < least:
+            deciding.update(answers)
+    return list(map(quoted, sorted(deciding)))
 
 
 def describe_mismatch(mismatch: MismatchReport) -> str:

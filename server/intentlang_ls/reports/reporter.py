@@ -7,7 +7,7 @@ from typing import Any
 
 from intentlang_ls.common.text import quoted
 from intentlang_ls.reports import forecast
-from intentlang_ls.reports.assumptions import assumption_reports
+from intentlang_ls.reports.assumptions import assumption_reports, without_cost
 from intentlang_ls.reports.cases import case_report
 from intentlang_ls.reports.histogram import histogram, percentiles
 from intentlang_ls.reports.links import Linker
@@ -26,7 +26,7 @@ from intentlang_ls.reports.verdicts import (
 from intentlang_ls.reports.visits import Visits
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.scenario import Scenario
-from intentlang_ls.simulation.assumptions import Footprint
+from intentlang_ls.simulation.assumptions import Assumption, Footprint
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.gaps import NO_LIMITS, assumptions_of
@@ -62,7 +62,7 @@ class Reporter:
         self._scenario = scenario
         self._linker = Linker(folder)
         endpoints = Endpoints(plan, scenario)
-        self._has_prices = forecast.has_prices(plan, endpoints)
+        self.has_prices = forecast.has_prices(plan, endpoints)
         self.notes = [*notes]
         if scenario.traffic and not any(each.limits for each in endpoints.dependencies()):
             self.notes.append(NO_LIMITS)
@@ -88,7 +88,7 @@ class Reporter:
             elapsed_ms=run.elapsed_ms,
             endless=run.is_endless or None,
             degraded=run.last.is_degraded,
-            cost=dollars(sum(each.cost for each in run.requests)) if self._has_prices else None,
+            cost=dollars(sum(each.cost for each in run.requests)) if self.has_prices else None,
             verdict=run_verdict(run),
             tone=run_tone(run),
             outcomes=counts if is_whole_run and self._scenario.requests > 1 else None,
@@ -106,7 +106,7 @@ class Reporter:
             return {str(key): count / sample.requests for key, count in counts.most_common()}
 
         missed, failing = self._missed(sample.fired), sample.first_unanswered
-        used = assumptions_of(self._plan, self._scenario, sample.footprint)
+        used = self._assumptions_of(sample.footprint)
         answered, assumptions = sample.answered_times(), assumption_reports(used)
         replays = Replays(self._plan, self._scenario, sample, is_judged=self._is_judged)
         examples = replays.examples(sample.first_degraded, failing)
@@ -138,7 +138,7 @@ class Reporter:
             stop_gap_examples={agent: replays.keys(each) for agent, each in by_stop_gap.items()},
             answered_percentiles_ms=percentiles(answered) if answered.count else None,
             calls=forecast.mean_calls(self._plan, sample),
-            cost=forecast.cost_report(self._plan, sample) if self._has_prices else None,
+            cost=forecast.cost_report(self._plan, sample) if self.has_prices else None,
             causes=forecast.cause_reports(sample, replays),
             series=forecast.slice_reports(sample.series, replays) if sample.series else None,
             outages=forecast.outage_reports(self._scenario) or None,
@@ -165,7 +165,11 @@ class Reporter:
 
     def assumptions(self, footprint: Footprint | None) -> list[AssumptionReport]:
         """Returns those that requests with this footprint have used, or that any may use."""
-        return assumption_reports(assumptions_of(self._plan, self._scenario, footprint))
+        return assumption_reports(self._assumptions_of(footprint))
+
+    def _assumptions_of(self, footprint: Footprint | None) -> list[Assumption]:
+        used = assumptions_of(self._plan, self._scenario, footprint)
+        return used if self.has_prices else without_cost(used)
 
     def _missed(self, fired: Collection[int]) -> list[str]:
         faults = enumerate(self._scenario.faults)

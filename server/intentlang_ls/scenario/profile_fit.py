@@ -50,8 +50,7 @@ def unused_table_notes(
         if target in scripted:
             notes.append(f"{place}: {quoted(target.name)} calls no model, so its table is unused.")
             continue
-        match = nearest(target.name, names[target.kind])
-        hint = f" Did you mean {quoted(match)}?" if match else ""
+        hint = _renaming_hint(target, names[target.kind], profile)
         notes.append(f"{place}: this program has no {target.kind} {quoted(target.name)}.{hint}")
     if len(unused) > _MOST_NOTES:
         notes.append(f"{len(unused) - _MOST_NOTES:,} more tables of the profile name nothing here.")
@@ -67,6 +66,18 @@ def unused_table_notes(
     routes = (wrong_weights(program, name, table.origin) for name, table in profile.agent.items())
     Mistakes(chain.from_iterable(routes)).refuse()
     return notes
+
+
+def _renaming_hint(unused: Target, names: Collection[str], profile: Profile) -> str:
+    """Names what an unused table may be meant for, among the names that have none."""
+    lacking = (name for name in names if Target(unused.kind, name) not in profile.tables)
+    match = nearest(unused.name, lacking)
+    if match is None:
+        return ""
+    # Different models have similar names, and a renamed table would lend one the other's figures.
+    if unused.kind is TargetKind.MODEL:
+        return f" Rename the table only if {quoted(match)} is the same model."
+    return f" Did you mean {quoted(match)}?"
 
 
 def unused_names(program: Program, top: Origin, environment: str) -> Iterator[Mistake]:

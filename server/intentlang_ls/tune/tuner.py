@@ -8,7 +8,7 @@ from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import listed, quoted
-from intentlang_ls.reports.assumptions import assumed, assumption_reports
+from intentlang_ls.reports.assumptions import assumed, assumption_reports, without_cost
 from intentlang_ls.scenario.files import ScenarioFile
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.tune.agentspec import on_agentspec
@@ -112,10 +112,9 @@ class Tuner:
         notes = dict.fromkeys(
             note for each in dry_runs if each.plan.profile for note in each.reporter.notes
         )
-        scores = filter(None, (result.best or result.current).scores)
-        notes |= dict.fromkeys(
-            assumed(x) for each in scores for x in assumption_reports(each.assumptions)
-        )
+        for score in filter(None, (result.best or result.current).scores):
+            used = without_cost(score.assumptions) if score.mean_cost is None else score.assumptions
+            notes |= dict.fromkeys(map(assumed, assumption_reports(used)))
         if borrowed := [x for x in bench.suite.borrowed_stop_gaps if x in dry_runs[0].plan.agents]:
             names = listed(map(quoted, borrowed), "and")
             notes[f"The answers of {names} count as degraded, as in the saved scenarios."] = None

@@ -1,11 +1,12 @@
 """The output formats of `test`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from intentlang_ls.cli.console import paint
 from intentlang_ls.cli.formats.junit import JunitCase
 from intentlang_ls.cli.formats.parts import render_parts
+from intentlang_ls.common.config.origin import Mistake
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import printable, quoted
 from intentlang_ls.reports.agentspec import BASIS
@@ -114,6 +115,13 @@ def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
         yield annotation("notice", properties, "\n".join([f"{place} passes", *lines]))
     for warning in report.warnings or ():
         yield annotation("warning", properties, f"{place}: {warning}")
+
+
+def mistake_annotations(path: str, mistakes: Iterable[Mistake]) -> Iterator[str]:
+    """Yields a workflow command on the line of each mistake in a file that cannot be read."""
+    for each in mistakes:
+        properties = {"file": path, "line": each.origin.line or 1, "title": "invalid scenario"}
+        yield annotation("error", properties, printable(str(each)))
 
 
 def _failure_lines(report: ScenarioReport) -> Iterator[str]:

@@ -12,12 +12,14 @@ from intentlang_ls.cli.formats.parts import render_page
 from intentlang_ls.cli.formats.scenarios import (
     annotations,
     junit_case,
+    mistake_annotations,
     render_footer,
     render_scenarios,
 )
 from intentlang_ls.cli.progress import progress_bar
 from intentlang_ls.cli.scenario_files import find_scenario_files, read_scenario_file
 from intentlang_ls.commands.test import prepare_test, refusal
+from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.paths import relative
 from intentlang_ls.common.text import quoted
@@ -43,10 +45,13 @@ def run(arguments: Namespace) -> Status:
     paths, problems = find_scenario_files(arguments.paths)
     files: list[ScenarioFile] = []
     reports: dict[Path, list[ScenarioReport]] = {path: [] for path in paths}
+    mistakes: dict[Path, list[Mistake]] = {}
     for path in reports:
         try:
             files.append(read_scenario_file(path))
         except UserError as error:
+            if isinstance(error, InvalidInput):
+                mistakes[path] = error.mistakes
             reports[path] = [
                 ScenarioReport(
                     name=path.name, line=1, status=ScenarioStatus.ERROR, message=str(error)
@@ -77,7 +82,10 @@ def run(arguments: Namespace) -> Status:
     elif arguments.output_format == "github":
         for path, of_file in reports.items():
             name = current_checkout().name_of(path)
-            output("\n".join(line for each in of_file for line in annotations(name, each)))
+            lines = (line for each in of_file for line in annotations(name, each))
+            output(
+                "\n".join(mistake_annotations(name, mistakes[path]) if path in mistakes else lines)
+            )
     return _sum_up(reports, problems)
 
 

@@ -207,8 +207,11 @@ class Number(ValueType[float]):
         return int(value) if value == int(value) else value
 
     def from_text(self, text: str) -> object:
+        """Reads a share also as reports print it, such as `99.9%`."""
+        is_percent = text.endswith("%") and self.high == 1
         with suppress(ValueError):
-            return float(text)
+            # Dividing by 100 would make 0.9990000000000001 of 99.9.
+            return float(f"{text[:-1].rstrip()}e-2" if is_percent else text)
         return text
 
     def json_schema(self) -> JsonSchema:
