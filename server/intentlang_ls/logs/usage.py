@@ -156,6 +156,10 @@ def _counts_in(table: JsonObject, *, without: frozenset[str] = frozenset()) -> d
     return counts
 
 
+def set_usage(call: Observation, usage: Usage) -> None:
+    call.input_tokens, call.output_tokens, call.cache_read_tokens, call.cache_write_tokens = usage
+
+
 def add_usage(call: Observation, entry: JsonObject) -> None:
     """Completes a call's tokens and its finish from a line, or from the answer that the line holds.
 
@@ -172,8 +176,8 @@ def add_usage(call: Observation, entry: JsonObject) -> None:
     reason = _finish_reason(entry) or _finish_reason(answer)
     if not (counts or reason):
         return
-    usage, finish = _usage(table or entry, counts), finish_of(reason)
-    call.input_tokens, call.output_tokens, call.cache_read_tokens, call.cache_write_tokens = usage
+    set_usage(call, _usage(table or entry, counts))
+    finish = finish_of(reason)
     call.is_truncated = call.is_truncated or finish.is_truncated
     call.error = call.error or finish.error
 

@@ -1,6 +1,7 @@
 """Reads a span's attributes by the conventions of OpenTelemetry, OpenInference and Langfuse."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from intentlang_ls.logs.fields import FieldMap, FieldReader
 from intentlang_ls.logs.fingerprints import digest_of
@@ -10,7 +11,7 @@ from intentlang_ls.logs.spans import langfuse
 from intentlang_ls.logs.spans.failures import error_of, is_pause, unmarked_error_of
 from intentlang_ls.logs.spans.model import SpanRecord, SpanRole, TraceSpan
 from intentlang_ls.logs.spans.sampling import weight_of
-from intentlang_ls.logs.spans.subjects import Subject, subject_of
+from intentlang_ls.logs.spans.subjects import Subject, naming_keys, subject_of
 from intentlang_ls.logs.usage import (
     NO_USAGE,
     Count,
@@ -18,6 +19,7 @@ from intentlang_ls.logs.usage import (
     billed,
     decoded,
     finish_of,
+    set_usage,
     usage_in,
 )
 from intentlang_ls.logs.values import as_count, milliseconds_between
@@ -47,8 +49,30 @@ _COUNT_BY_KEY = {
     "gen_ai.usage.reasoning_tokens": Count.THINKING,
     "llm.token_count.completion_details.reasoning": Count.THINKING,
 }
-_USAGE_KEYS = frozenset([*_COUNT_BY_KEY, langfuse.USAGE])
+_FINISH_KEYS = (
+    "gen_ai.response.finish_reasons",
+    "llm.finish_reason",
+    "gen_ai.completion.0.finish_reason",
+)
 _CALLS = SpanRole.MODEL_CALL, SpanRole.TOOL_CALL
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """Where the spans that have one list of keys keep their names, tokens and finish reason."""
+
+    naming_keys: tuple[str, ...]
+    counts: tuple[tuple[str, Count], ...]
+    has_usage: bool
+    finish_keys: tuple[str, ...]
+
+
+# An instrumentation writes the same few lists of keys again and again.
+@lru_cache(maxsize=128)
+def _layout_of(keys: tuple[str, ...]) -> _Layout:
+    counts = tuple((key, _COUNT_BY_KEY[key]) for key in keys if key in _COUNT_BY_KEY)
+    finish_keys = tuple(key for key in _FINISH_KEYS if key in keys)
+    return _Layout(naming_keys(keys), counts, bool(counts) or langfuse.USAGE in keys, finish_keys)
 
 
 class SpanReader:
@@ -60,8 +84,9 @@ class SpanReader:
 
     def read(self, span: SpanRecord) -> TraceSpan:
         chosen = self._fields.read(span.attributes) if self._fields else None
-        subject = subject_of(span, chosen)
-        call = _call(span, subject)
+        layout = _layout_of(tuple(span.attributes))
+        subject = subject_of(span, layout.naming_keys, chosen)
+        call = _call(span, subject, layout)
         if chosen:
             call = replace(call, **{key: chosen[key] for key in chosen.keys() - Subject._fields})
         may_have_failed = subject.role in _CALLS and not (call.error or call.output_tokens)
@@ -83,38 +108,26 @@ class SpanReader:
         )
 
 
-def _call(span: SpanRecord, subject: Subject) -> Observation:
-    attributes = span.attributes
-    usage = NO_USAGE if _USAGE_KEYS.isdisjoint(attributes) else _usage(attributes)
-    finish = finish_of(
-        attributes.get("gen_ai.response.finish_reasons")
-        or attributes.get("llm.finish_reason")
-        or attributes.get("gen_ai.completion.0.finish_reason")
-    )
-    call = Observation(
-        span.start,
-        span.trace,
-        subject.agent,
-        subject.model,
-        subject.provider,
-        subject.skill,
-        milliseconds_between(span.start, span.end),
-        usage.input_tokens,
-        usage.output_tokens,
-        error_of(span) or finish.error,
-    )
-    call.cache_read_tokens = usage.cache_read_tokens
-    call.cache_write_tokens = usage.cache_write_tokens
-    call.is_truncated = finish.is_truncated
-    call.weight = weight_of(span)
+def _call(span: SpanRecord, subject: Subject, layout: _Layout) -> Observation:
+    _, agent, model, provider, skill, _ = subject
+    latency_ms = milliseconds_between(span.start, span.end)
+    call = Observation(span.start, span.trace, agent, model, provider, skill, latency_ms)
+    call.error, call.weight = error_of(span), weight_of(span)
+    if layout.has_usage:
+        set_usage(call, _usage(span.attributes, layout))
+    for key in layout.finish_keys:
+        if reasons := span.attributes[key]:
+            call.is_truncated, error = finish_of(reasons)
+            call.error = call.error or error
+            break
     return call
 
 
-def _usage(attributes: JsonObject) -> Usage:
+def _usage(attributes: JsonObject, layout: _Layout) -> Usage:
     counts = {}
-    for key in attributes:
-        if key in _COUNT_BY_KEY and (number := as_count(attributes[key])) is not None:
-            counts[_COUNT_BY_KEY[key]] = number
+    for key, count in layout.counts:
+        if (number := as_count(attributes[key])) is not None:
+            counts[count] = number
     if counts:
         return billed(counts)
     details = attributes.get(langfuse.USAGE)

@@ -23,11 +23,13 @@ class Frame(NamedTuple):
 
 
 def frames_in(trace: Trace) -> Iterator[Frame]:
-    if all(span.role is OTHER for span in trace.spans):
-        return
-    weight = next(filter(None, (span.call.weight for span in trace.spans)), None)
-    parents = {span.parent for span in trace.spans}
+    parents: set[str | None] = set()
+    weight, has_work = None, False
     for span in trace.spans:
+        parents.add(span.parent)
+        weight = weight or span.call.weight
+        has_work = has_work or span.role is not OTHER
+    for span in trace.spans if has_work else ():
         call = span.call
         agent = call.agent if span.role is AGENT else None
         is_root = span.role is OTHER and not span.parent

@@ -1,7 +1,7 @@
 """Tells what a span is about: its role, and the agent, model or skill that it names."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
@@ -65,20 +65,32 @@ class Subject(NamedTuple):
     fallback_chain: tuple[ChainedModel, ...]
 
 
-def subject_of(span: SpanRecord, chosen: JsonObject | None = None) -> Subject:
-    """Returns a span's subject. `chosen` has the values that `--field` found, which come first."""
-    attributes = _names(span.attributes, _NAMING_KEYS)
-    return _subject(span.name, attributes, _names(chosen, Subject._fields) if chosen else ())
+def naming_keys(keys: Iterable[str]) -> tuple[str, ...]:
+    """Returns those of a span's keys that bear on its subject."""
+    return tuple(key for key in keys if key in _NAMING_KEYS)
 
 
-def _names(values: JsonObject, keys: Container[str]) -> _Names:
-    return tuple([(key, text) for key, text in values.items() if key in keys and type(text) is str])
+def subject_of(span: SpanRecord, keys: tuple[str, ...], chosen: JsonObject | None) -> Subject:
+    """Returns a span's subject, from the attributes that `naming_keys` picked.
+
+    `chosen` has the values that `--field` found, which come first.
+    """
+    attributes = span.attributes
+    texts = tuple([text if type(text := attributes[key]) is str else None for key in keys])
+    return _subject(span.name, keys, texts, _chosen_names(chosen) if chosen else ())
+
+
+def _chosen_names(chosen: JsonObject) -> _Names:
+    return tuple((key, x) for key, x in chosen.items() if key in Subject._fields and type(x) is str)
 
 
 # A log repeats a few subjects many times.
 @lru_cache(maxsize=512)
-def _subject(name: str | None, naming: _Names, chosen_names: _Names) -> Subject:
-    attributes, chosen = dict(naming), dict(chosen_names)
+def _subject(
+    name: str | None, keys: tuple[str, ...], texts: tuple[str | None, ...], chosen_names: _Names
+) -> Subject:
+    attributes = {key: text for key, text in zip(keys, texts, strict=True) if text is not None}
+    chosen = dict(chosen_names)
     role, named = _stated_role(name, attributes)
     agent = chosen.get("agent") or _first(attributes, _AGENT)
     skill = chosen.get("skill") or _first(attributes, _SKILL)
