@@ -73,3 +73,18 @@ def test_a_loss_of_a_few_in_a_thousand_is_found(cli, project, file):
     project({"a.ias": HEADER + agent("a", 'timeout "60s"'), "p.toml": slow} | stored)
     done = cli("tune", "a.sim.toml", "--freeze", "*.max_retries", "--max-candidates", 3)
     assert done.status == 1 and ("loses answers" in done.out or "fewer answers" in done.out)
+
+
+@pytest.mark.slow
+def test_a_close_call_that_is_interrupted_is_not_said_to_fail(cli, project, runs, monkeypatch):
+    run = Simulator.run
+
+    def interrupted(simulator, seed, *rest):
+        if seed > 2000:
+            raise KeyboardInterrupt
+        return run(simulator, seed, *rest)
+
+    monkeypatch.setattr(Simulator, "run", interrupted)
+    project(STRICT)
+    verdict = cli("tune", "a.sim.toml", *FEW_MOVES, "--max-candidates=2", *JSON).json["verdict"]
+    assert "is a close call in" in verdict and "fails" not in verdict
