@@ -1,5 +1,6 @@
 """`intentlang profile`."""
 
+import gc
 import json
 import socket
 import sys
@@ -349,6 +350,8 @@ def test_memory_does_not_grow_with_the_log():
             )
             for n in range(count)
         )
+        # This empties the free lists, whose objects would be reused without being traced.
+        gc.collect()
         tracemalloc.start()
         try:
             with temporary_spool() as spool:
