@@ -7,6 +7,7 @@ that it measures, and nothing else in the judgement knows one kind of assumption
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.scenario.expectations import Expectations
@@ -75,6 +76,13 @@ class Assumption:
         return max((share for each, share in self.reach.items() if each & quantity), default=0)
 
 
+class LastingError(NamedTuple):
+    """An error of a profile that no retry really cures, though each call draws it anew."""
+
+    target: Target
+    error: str
+
+
 @dataclass(frozen=True)
 class Footprint:
     """What some requests have touched, which decides the assumptions that they used."""
@@ -89,6 +97,8 @@ class Footprint:
     past_cut: Mapping[Target, float] = field(default_factory=dict)
     # For each kind of incident that traffic met too seldom, the share of requests it would change.
     undrawn: Mapping[IncidentKind, Mapping[Quantity, float]] = field(default_factory=dict)
+    # The share of the requests that were answered after a retry got past each lasting error.
+    redrawn: Mapping[LastingError, float] = field(default_factory=dict)
 
 
 def claims(expected: Expectations, scenario: Scenario) -> dict[str, Quantity]:

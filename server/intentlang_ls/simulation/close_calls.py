@@ -8,7 +8,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import Statistic, statistics_of
-from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT
+from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT, wilson_interval
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import Cores, take_sample
 
@@ -93,4 +93,9 @@ def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | N
     if estimate.requests - estimate.total < _FEW_MISSES:
         high = estimate.interval(statistic, _Z_OF_LATER_LOOKS).high
     low, high = low - sample.undrawn_misses(key), high + sample.overdrawn_share()
+    if low >= statistic.target and sample.redrawn:
+        # It passes only if it also holds without those answers, so that must be clear too.
+        rest = max(estimate.total - sample.redrawn.total(), 0) / estimate.requests
+        low, high = wilson_interval(rest, estimate.requests, z)
+        return None if low < statistic.target <= high else True
     return None if low < statistic.target <= high else low >= statistic.target

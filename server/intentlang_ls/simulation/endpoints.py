@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from intentlang_ls.common.config.keys import Table, given_keys, keys_of
 from intentlang_ls.scenario.backoff import Backoff
+from intentlang_ls.scenario.errors import ERRORS
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.item_counts import CountDistribution
@@ -42,6 +43,11 @@ class ErrorRate(NamedTuple):
     error: str
     chance: float
     location: Location
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether a repeated call may draw its way past an error that would really come again."""
+        return self.chance < 1 and self.error in ERRORS and not ERRORS[self.error].retryable
 
 
 class Outage(NamedTuple):

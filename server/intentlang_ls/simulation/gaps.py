@@ -19,7 +19,7 @@ from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.runtime_names import RuntimeName
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target, TargetKind
-from intentlang_ls.simulation.assumptions import Assumption, Footprint, Quantity
+from intentlang_ls.simulation.assumptions import Assumption, Footprint, LastingError, Quantity
 from intentlang_ls.simulation.choices import decided_by_input, is_route_open, open_conditions
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints
 from intentlang_ls.simulation.events import LoopEntered
@@ -396,6 +396,37 @@ def _tails(usage: Usage) -> Iterator[Assumption]:
         )
 
 
+def _lasting_errors(usage: Usage) -> Iterator[Assumption]:
+    """Finds the errors that a retry has got past only because each call draws them anew."""
+    affects = Quantity.ANSWERS | Quantity.TIME | Quantity.REPEATS
+    shares = usage.footprint.redrawn if usage.footprint else {}
+    for lasting in sorted(shares if usage.footprint else set(_retried_in_vain(usage)), key=str):
+        name, error = shorten(str(lasting.target)), code(lasting.error)
+        yield Assumption(
+            kind="lasting-error",
+            targets=(str(lasting.target),),
+            statement=f"Calling {name} again is assumed to cure {error}, though that class of "
+            "error is not retryable.",
+            remedy=f"If a retry really cures it, write `unavailable` in place of {error} in "
+            f"{usage.profile_name}. If not, mend its cause, or give the agent a fallback that "
+            f"does without {name}.",
+            affects=affects,
+            reach={affects: shares[lasting]} if shares else {},
+        )
+
+
+def _retried_in_vain(usage: Usage) -> Iterator[LastingError]:
+    """Yields the lasting errors of all that an agent's retries may call again."""
+    if usage.plan.profile is None or usage.scenario.runtime is RuntimeName.GUARDED:
+        return
+    agents = usage.plan.agents
+    retrying = (each.name for each in usage.agents if each.retries)
+    for name in reachable(retrying, lambda name: agents[name].successors):
+        skills = agents[name].called_skills
+        for each in (*usage.known.models(name), *map(usage.known.skill, skills)):
+            yield from (LastingError(each.target, x.error) for x in each.errors if x.is_lasting)
+
+
 def _undrawn_incidents(usage: Usage) -> Iterator[Assumption]:
     undrawn = usage.footprint.undrawn if usage.footprint else {}
     for kind, reach in undrawn.items():
@@ -631,6 +662,7 @@ _FINDERS: tuple[Callable[[Usage], Iterable[Assumption]], ...] = (
     _turns,
     _token_limits,
     _tails,
+    _lasting_errors,
     _undrawn_incidents,
     _calm_logs,
     _answer_checks,

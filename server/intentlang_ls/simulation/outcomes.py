@@ -28,6 +28,8 @@ class Response:
     incident: IncidentKind | None = None
     # Whether it takes longer than the logs ever waited, so that its time is a guess.
     is_past_cut: bool = False
+    # Whether its error was drawn from the profile, and is of a class that no retry cures.
+    is_lasting: bool = False
 
 
 @dataclass(slots=True)
@@ -41,6 +43,8 @@ class Failure:
     retry_after: int = 0
     # Whether it is a hang that no deadline ends, so that the caller would wait for ever.
     is_endless: bool = False
+    # Whether it was drawn from the profile, and is of a class that no retry cures.
+    is_lasting: bool = False
 
 
 @dataclass(slots=True)

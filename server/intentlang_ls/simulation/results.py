@@ -8,7 +8,7 @@ from intentlang_ls.model.agent import provider_of
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
-from intentlang_ls.simulation.assumptions import Footprint
+from intentlang_ls.simulation.assumptions import Footprint, LastingError
 from intentlang_ls.simulation.endpoints import Endpoint
 from intentlang_ls.simulation.events import Event
 from intentlang_ls.simulation.outcomes import FirstFailure
@@ -44,6 +44,8 @@ class RequestResult:
     past_cut: tuple[Target, ...] = ()
     # Whether its caller would wait for ever. `elapsed_ms` then ends with the call that hangs.
     is_endless: bool = False
+    # The first lasting error that a retry got past, if the request was then answered.
+    redrawn: LastingError | None = None
 
     @property
     def id(self) -> RequestId:

@@ -10,7 +10,7 @@ from intentlang_ls.common.distribution import Distribution
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
-from intentlang_ls.simulation.assumptions import OBJECTIVES, Footprint, Quantity
+from intentlang_ls.simulation.assumptions import OBJECTIVES, Footprint, LastingError, Quantity
 from intentlang_ls.simulation.estimates import SHARES_IN_TIME, Estimate
 from intentlang_ls.simulation.examples import Examples
 from intentlang_ls.simulation.expectation_checks import Mismatch
@@ -77,6 +77,8 @@ class Sample:
     during: dict[IncidentKind, "Sample"] = field(default_factory=dict)
     # The requests that waited for each target for longer than the logs ever did.
     past_cut: Counter[Target] = field(default_factory=Counter)
+    # The requests that were answered after a retry got past each lasting error.
+    redrawn: Counter[LastingError] = field(default_factory=Counter)
     # The requests whose caller would wait for ever.
     endless: int = 0
 
@@ -86,6 +88,8 @@ class Sample:
             self.during.setdefault(kind, Sample()).count(request)
         for target in request.past_cut:
             self.past_cut[target] += 1
+        if request.redrawn:
+            self.redrawn[request.redrawn] += 1
 
     def count(self, request: RequestResult) -> None:
         """Counts a request's outcome, time and cost."""
@@ -171,6 +175,7 @@ class Sample:
         self.has_retried |= later.has_retried
         self.add_estimates(later.estimates)
         self.past_cut.update(later.past_cut)
+        self.redrawn.update(later.redrawn)
         for kind, during in later.during.items():
             self.during.setdefault(kind, Sample()).merge(during)
         self.most_attempts = max(self.most_attempts, later.most_attempts)
@@ -198,8 +203,15 @@ class Sample:
     @property
     def footprint(self) -> Footprint:
         past_cut = {target: count / self.requests for target, count in self.past_cut.items()}
+        redrawn = {error: count / self.requests for error, count in self.redrawn.items()}
         return Footprint(
-            self.agents, self.calls, self.unpriced, self.has_retried, past_cut, self._undrawn()
+            self.agents,
+            self.calls,
+            self.unpriced,
+            self.has_retried,
+            past_cut,
+            self._undrawn(),
+            redrawn,
         )
 
     def _undrawn(self) -> dict[IncidentKind, dict[Quantity, float]]:

@@ -134,8 +134,10 @@ class Invocation:
         """Asks the models until one gets further. Returns False where the turns run out first."""
         while True:
             failure = None
+            passed_over: tuple[Failure, ...] = ()
             for model in self.usable_models():
                 if failure:
+                    passed_over += (failure,)
                     self.require_time()
                     self.emit(events.NextModelTried(model.target))
                 failure = yield from self.ask(model)
@@ -145,6 +147,8 @@ class Invocation:
                     break
             assert failure
             if failure.error not in STALLS:
+                for each in passed_over:
+                    self.chain.note_lasting(self.agent.name, each)
                 raise AttemptFailed(failure)
             if self.turn >= self.agent.max_turns.value:
                 return False
@@ -256,6 +260,8 @@ class Invocation:
     def _end(self, call: _Call, interruption: Interruption | None = None) -> None:
         is_cut = interruption is not None or call.cut_by is not None
         self.chain.request.end_call(self.agent.name, call.endpoint, call.response, is_cut=is_cut)
+        if self.chain.lasting and not (is_cut or call.response.error):
+            self.chain.note_answer(self.agent.name, call.endpoint)
         if call.opening is not None:
             target = call.endpoint.target
             ending = (
@@ -272,6 +278,7 @@ class Invocation:
         if response.error:
             failure = self._failure(response.error, target, response.cause, response.retry_after)
             failure.is_endless = response.error == "timeout" and call.cut_by is None
+            failure.is_lasting = response.is_lasting
             return failure
         return None
 

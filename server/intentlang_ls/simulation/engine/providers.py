@@ -66,12 +66,12 @@ class Providers:
             if not response.error and self._incidents.is_under_way(kind, now, request, started):
                 subject = f"incident {kind.number} {endpoint.target.key}"
                 if rate := _hit(errors, draw(self._seed, request, subject, number)[0]):
-                    response, error_curve = Response(0, rate.error, rate.location), curve
+                    response, error_curve = _drawn(rate), curve
                 pace *= kind.slowdown
                 if rate or kind.slowdown > 1:
                     incident = kind
         if endpoint.errors and not response.error and (rate := _hit(endpoint.errors, uniform)):
-            response = Response(0, rate.error, rate.location)
+            response = _drawn(rate)
         if response.error and (curve := error_curve or endpoint.error_latency.get(response.error)):
             time = curve.at(quantile)
         elif curve := endpoint.curve:
@@ -168,6 +168,10 @@ class Providers:
             for shared in endpoint.limits:
                 self._limiters[shared.table].acquire(endpoint.size)
         return refusal
+
+
+def _drawn(rate: ErrorRate) -> Response:
+    return Response(0, rate.error, rate.location, is_lasting=rate.is_lasting)
 
 
 def _hit(rates: tuple[ErrorRate, ...], uniform: float) -> ErrorRate | None:

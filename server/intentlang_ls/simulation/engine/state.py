@@ -7,6 +7,7 @@ from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.limits import MAX_EVENTS
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.assumptions import LastingError
 from intentlang_ls.simulation.endpoints import Endpoint, Endpoints, WeightedRoute
 from intentlang_ls.simulation.engine.providers import Providers
 from intentlang_ls.simulation.events import Detail, Event
@@ -73,6 +74,7 @@ class Request:
         "model_calls",
         "number",
         "past_cut",
+        "redrawn",
         "route_draws",
         "run",
         "started",
@@ -95,6 +97,7 @@ class Request:
         self.first_failure: FirstFailure | None = None
         self.incidents: tuple[IncidentKind, ...] = ()
         self.past_cut: tuple[Target, ...] = ()
+        self.redrawn: LastingError | None = None
         for kind in run.endpoints.incidents:
             if run.providers.is_during(kind, number, self.started):
                 self.incidents += (kind,)
@@ -169,13 +172,14 @@ class Request:
             self.incidents,
             self.past_cut,
             is_endless=bool(reply.failure and reply.failure.is_endless),
+            redrawn=self.redrawn if reply.outcome is Outcome.SUCCESS else None,
         )
 
 
 class Chain:
     """One chain of fallbacks and hand-overs: a request to an agent, or a step of a pipeline."""
 
-    __slots__ = ("_open", "fallbacks", "request", "run", "step", "waiting")
+    __slots__ = ("_open", "fallbacks", "lasting", "request", "run", "step", "waiting")
 
     def __init__(self, request: Request, step: str = "") -> None:
         self.request = request
@@ -185,7 +189,25 @@ class Chain:
         self.waiting: set[str] = set()
         # How many of those are waiting for their fallback.
         self.fallbacks = 0
+        # The lasting errors that have ended an attempt and still await an answer, by whom they hit.
+        self.lasting: tuple[tuple[str, LastingError], ...] = ()
         self._open: Event | None = None
+
+    def note_lasting(self, agent: str, failure: Failure) -> None:
+        """Remembers a failure that ends an attempt, if a real retry would meet it again."""
+        if failure.is_lasting and failure.target:
+            self.lasting += ((agent, LastingError(failure.target, failure.error)),)
+
+    def note_answer(self, agent: str, endpoint: Endpoint) -> None:
+        """Marks the request if this call has answered where a lasting error should have recurred.
+
+        Another agent's call of that target counts only if the profile gives it that error too.
+        """
+        for hit, lasting in self.lasting:
+            if lasting.target == endpoint.target and (
+                hit == agent or any(each.error == lasting.error for each in endpoint.errors)
+            ):
+                self.request.redrawn = self.request.redrawn or lasting
 
     def emit(self, agent: AgentPlan | None, detail: Detail) -> Event | None:
         """Counts an event, and records and returns it where the request is traced."""

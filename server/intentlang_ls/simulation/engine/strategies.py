@@ -21,7 +21,7 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
     invocation = RUNTIMES[chain.run.scenario.runtime].invocation(chain, agent, invoke)
     chain.waiting.add(name)
     chain.run.agents.add(name)
-    number = 1
+    number, lasting = 1, chain.lasting
     reply = yield from _attempt(invocation, number, None)
     while (failure := reply.failure) and failure.error != "loop":
         if fallback := agent.falls_back_to:
@@ -41,6 +41,9 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
         number += 1
         reply = yield from _attempt(invocation, number, failure)
     chain.waiting.remove(name)
+    if reply.failure is None:
+        # The agent's work is done, so a later call of the same target is no retry of it.
+        chain.lasting = lasting
     # A stop-gap's own answer is degraded. So is its fallback's, where it stood in for another.
     if name in (chain.run.scenario.degraded or ()) and (failure is None or chain.fallbacks):
         reply.is_degraded = True
@@ -62,6 +65,7 @@ def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> R
         reply = yield from invocation.attempt()
     except AttemptFailed as failed:
         reply = Reply(Outcome.FAILURE, None, failed.failure)
+        chain.note_lasting(agent.name, failed.failure)
     except Interrupted as stop:
         if is_traced:
             chain.close(agent, events.AttemptEnded(number, stop.interruption, invocation.turn))
