@@ -6,6 +6,8 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest --ignore tests/editors --numprocesses auto --dist worksteal
 CLIENT := vscode-client
 SECONDS := 600
+# The tests start hundreds of processes, and each would compile the whole source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo drill lint test test-quick test-server test-client test-editors vsix screenshots docs bench fuzz lock
 

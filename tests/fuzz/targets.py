@@ -52,7 +52,7 @@ def command(line):
     printed, said = out.buffer.getvalue(), err.buffer.getvalue()
     assert status in (0, 1) or (status == 2 and b"intentlang: " in said), (line, said)
     assert b"\x1b" not in printed + said, line
-    if line.endswith("json") and printed:
+    if line.endswith(" json") and printed:
         return json.loads(printed, parse_constant=lambda name: 1 / 0)
     return None
 

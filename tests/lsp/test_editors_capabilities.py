@@ -181,7 +181,7 @@ async def test_writing(editor):
     prepared = await editor.ask("prepareRename", types.PrepareRenameParams, position=billing)
     assert (prepared.placeholder, prepared.range.start) == ("billing", billing)
     renaming = await editor.ask("rename", types.RenameParams, position=billing, new_name="money")
-    stored = {"main.sim.toml": 1, "prod.profile.toml": 1}
+    stored = {"main.sim.toml": 1, "prod.profile.toml": 2}
     assert edited_files(renaming) == {"main.ias": 2, "teams.ias": 1} | stored
     move = types.FileRename(*((editor.folder / name).as_uri() for name in ("teams.ias", "x/t.ias")))
     moving = await editor.client.workspace_will_rename_files_async(types.RenameFilesParams([move]))

@@ -17,7 +17,7 @@ import sys
 from intentlang_ls.cli.main import main
 from intentlang_ls.lsp.kinds.programs import assist
 
-def hover(cursor):
+def hover(cursor, *_):
     try:
         raise KeyError(cursor.file.document.text)
     except KeyError:

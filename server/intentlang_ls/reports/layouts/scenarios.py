@@ -99,7 +99,8 @@ def tally(reports: Iterable[ScenarioReport]) -> str:
 
 def failure_parts(report: ScenarioReport) -> Iterator[Part]:
     """Yields the deciding step, what was expected in vain, and the run. A pass has none."""
-    yield from deciding_parts(report)
+    # VS Code shows the first line beside the scenario, where a list item's link stays raw Markdown.
+    yield from (Sentence(step.text) for steps in deciding_parts(report) for step in steps.items)
     yield from _evidence_parts(report)
 
 
