@@ -29,7 +29,8 @@ from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.assumptions import Assumption, Footprint
 from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
-from intentlang_ls.simulation.gaps import NO_LIMITS, assumptions_of
+from intentlang_ls.simulation.gaps import assumptions_of
+from intentlang_ls.simulation.gaps.figures import NO_LIMITS
 from intentlang_ls.simulation.incident_intervals import rate_interval
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.results import RunResult

@@ -1,6 +1,6 @@
 """Assumptions: what a dry run took for granted where it did not know, and what that can change.
 
-`gaps.py` finds them. An expectation that holds is undecided where one of them affects the quantity
+`gaps/` finds them. An expectation that holds is undecided where one of them affects the quantity
 that it measures, and nothing else in the judgement knows one kind of assumption from another.
 """
 
