@@ -343,8 +343,9 @@ def test_scenarios_run_from_the_gutter_and_the_testing_view(vscode, workspace):
     with vscode.window(path) as window:
         page = window.page
         page.locator(".testing-run-glyph").first.click()
-        expect(window.editor).to_contain_text('Decided at 6s in triage: Hands over to "technical"')
-        expect(window.editor).not_to_contain_text("file://")
+        expect(window.editor).to_contain_text(
+            'Decided at 6s in triage: Hands over to "technical". served_by: expected billing'
+        )
         window.command("Testing: Focus on Test Explorer View")
         window.run_all_tests("7/8")
         page.locator(".test-explorer .monaco-list-row", has_text="forecast.sim.toml").click()

@@ -37,7 +37,8 @@ def scenario_parts(report: ScenarioReport) -> Iterator[Part]:
             yield causes_table(forecast.causes)
         yield from time_figures(forecast)
         yield from cost_parts(forecast)
-    yield from _evidence_parts(report)
+    yield from _mismatch_parts(report)
+    yield from _run_parts(report)
     yield from _caveats(report)
     yield from basis_parts(report.runtime)
 
@@ -100,8 +101,11 @@ def tally(reports: Iterable[ScenarioReport]) -> str:
 def failure_parts(report: ScenarioReport) -> Iterator[Part]:
     """Yields the deciding step, what was expected in vain, and the run. A pass has none."""
     # VS Code shows the first line beside the scenario, where a list item's link stays raw Markdown.
-    yield from (Sentence(step.text) for steps in deciding_parts(report) for step in steps.items)
-    yield from _evidence_parts(report)
+    lead = [step.text for steps in deciding_parts(report) for step in steps.items]
+    lead += [each.text for each in _mismatch_parts(report)]
+    if lead:
+        yield Sentence(". ".join(lead))
+    yield from _run_parts(report)
 
 
 def deciding_parts(report: ScenarioReport) -> Iterator[ItemList]:
@@ -110,9 +114,12 @@ def deciding_parts(report: ScenarioReport) -> Iterator[ItemList]:
         yield ItemList([step_item(lead, report.result.events[report.deciding_event])])
 
 
-def _evidence_parts(report: ScenarioReport) -> Iterator[Part]:
+def _mismatch_parts(report: ScenarioReport) -> Iterator[Sentence]:
     if report.mismatches:
         yield Sentence("; ".join(map(describe_mismatch, report.mismatches)))
+
+
+def _run_parts(report: ScenarioReport) -> Iterator[Part]:
     if trace := report.result:
         yield Sentence(f"The run with seed {report.seed}:")
         yield trace_table(shown_events(trace))
