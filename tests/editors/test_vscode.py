@@ -390,11 +390,7 @@ def test_the_debug_level_makes_the_servers_log_verbose(vscode, workspace):
     with vscode.window(workspace / "mistakes.ias") as window:
         page = window.page
         expect(page.locator(".squiggly-error").first).to_be_attached()
-        window.command("Developer: Set Log Level")
-        for choice in "IntentLang", "Debug":
-            page.locator(".quick-input-box input").fill(choice)
-            expect(page.locator(".quick-input-list .focused:visible").first).to_contain_text(choice)
-            window.keys.press("Enter")
+        window.choose("Developer: Set Log Level", "IntentLang", "Debug")
         window.command("IntentLang: Restart Server")
         window.command("IntentLang: Show Log")
         expect(page.locator(".output-view .view-lines")).to_contain_text(

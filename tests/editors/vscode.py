@@ -143,6 +143,27 @@ class Window:
         self._offer(bring_up, self.page.locator(".quick-input-list .focused:visible").first, wanted)
         box.press("Enter")
 
+    def choose(self, title, first, *others):
+        """Runs a command that asks for choices, and makes each by typing it."""
+        box = self.page.locator(".quick-input-box input")
+        top_entry = self.page.locator(".quick-input-list .focused:visible").first
+
+        def type_in(choice):
+            # The box is reused, and its next question starts by emptying it.
+            expect(box).to_have_value("")
+            box.fill(choice)
+
+        def bring_up():
+            self.command(title)
+            type_in(first)
+
+        self._offer(bring_up, top_entry, first)
+        box.press("Enter")
+        for choice in others:
+            type_in(choice)
+            expect(top_entry).to_contain_text(choice)
+            box.press("Enter")
+
     def quick_fix(self, title):
         top_entry = self.page.locator(".action-widget .monaco-list-row.focused")
         self._offer(lambda: self.keys.press("Control+."), top_entry, title)
