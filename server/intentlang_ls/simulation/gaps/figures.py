@@ -8,7 +8,6 @@ from intentlang_ls.common.text import code, quoted
 from intentlang_ls.scenario.faults import Fault
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.assumptions import Assumption, Quantity
-from intentlang_ls.simulation.endpoints import Endpoints
 from intentlang_ls.simulation.gaps.usage import Usage, first_few, table_headers, target_names
 
 NO_LIMITS = "No `limit` of a profile applies, so these requests do not compete with each other."
@@ -118,8 +117,7 @@ def find_placeholders(usage: Usage) -> Iterator[Assumption]:
 
 def find_capacity(usage: Usage) -> Iterator[Assumption]:
     """No table can say "no limit", so leaving `limit` out says it, and no verdict waits."""
-    dependencies = Endpoints(usage.plan, usage.scenario).dependencies()
-    if usage.scenario.traffic and not any(each.limits for each in dependencies):
+    if usage.scenario.traffic and not any(each.limits for each in usage.known.dependencies()):
         yield Assumption(
             kind="limit",
             statement=NO_LIMITS,
