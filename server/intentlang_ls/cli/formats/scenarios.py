@@ -13,7 +13,7 @@ from intentlang_ls.reports.agentspec import BASIS
 from intentlang_ls.reports.assumptions import assumed
 from intentlang_ls.reports.judgements import describe_mismatch
 from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, forecast_summary
-from intentlang_ls.reports.layouts.scenarios import deciding_parts
+from intentlang_ls.reports.layouts.scenarios import deciding_parts, deciding_step
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
 from intentlang_ls.reports.numbers import percent
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
@@ -126,7 +126,8 @@ def mistake_annotations(path: str, mistakes: Iterable[Mistake]) -> Iterator[str]
 
 def _failure_lines(report: ScenarioReport) -> Iterator[str]:
     yield from map(describe_mismatch, report.mismatches or ())
-    yield from (item.text for part in deciding_parts(report) for item in part.items)
+    if step := deciding_step(report):
+        yield step.text
     if forecast := report.forecast:
         yield forecast_summary(forecast)
         for cause in forecast.causes[:1]:

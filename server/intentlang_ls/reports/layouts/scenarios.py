@@ -16,7 +16,7 @@ from intentlang_ls.reports.layouts.forecasts import (
 from intentlang_ls.reports.layouts.objectives import checks_table, verdict_tone
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, step_item, trace_table
 from intentlang_ls.reports.numbers import percent
-from intentlang_ls.reports.parts import ItemList, Part, Section, Sentence, Verdict
+from intentlang_ls.reports.parts import ItemList, ListItem, Part, Section, Sentence, Verdict
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.reports.types.tones import MARKS, Tone
 
@@ -101,17 +101,23 @@ def tally(reports: Iterable[ScenarioReport]) -> str:
 def failure_parts(report: ScenarioReport) -> Iterator[Part]:
     """Yields the deciding step, what was expected in vain, and the run. A pass has none."""
     # VS Code shows the first line beside the scenario, where a list item's link stays raw Markdown.
-    lead = [step.text for steps in deciding_parts(report) for step in steps.items]
+    lead = [step.text] if (step := deciding_step(report)) else []
     lead += [each.text for each in _mismatch_parts(report)]
     if lead:
         yield Sentence(". ".join(lead))
     yield from _run_parts(report)
 
 
+def deciding_step(report: ScenarioReport) -> ListItem | None:
+    if report.result is None or report.deciding_event is None:
+        return None
+    lead = "One run was decided" if report.forecast else "Decided"
+    return step_item(lead, report.result.events[report.deciding_event])
+
+
 def deciding_parts(report: ScenarioReport) -> Iterator[ItemList]:
-    if report.result and report.deciding_event is not None:
-        lead = "One run was decided" if report.forecast else "Decided"
-        yield ItemList([step_item(lead, report.result.events[report.deciding_event])])
+    if step := deciding_step(report):
+        yield ItemList([step])
 
 
 def _mismatch_parts(report: ScenarioReport) -> Iterator[Sentence]:
