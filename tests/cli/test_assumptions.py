@@ -175,6 +175,14 @@ def test_a_close_call_does_not_depend_on_the_seed(report, seed, chance, status):
     assert result["forecast"]["runs"] == 5 + result.get("extra_runs", 0)
 
 
+@pytest.mark.parametrize(("wanted", "status"), [(0.66, "passed"), (0.77, "failed")])
+def test_an_outage_at_a_set_time_does_not_count_as_chance(report, wanted, status):
+    outage = '{ on = "provider:openai", error = "network", from = "50s", until = "80s" }'
+    keys = 'agent = "plain"\nruns = 1\ntraffic = { per_second = 3, for = "100s" }'
+    result = report(f"{keys}\nfault = [{outage}]", f"min_success_rate = {wanted}", OPENAI)
+    assert (result["status"], result["extra_runs"]) == (status, 9)
+
+
 @pytest.mark.slow
 def test_a_starter_profile_decides_nothing(cli, project, report):
     project({"a.ias": PROGRAM})

@@ -7,7 +7,7 @@ from math import ceil, floor
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.estimates import Statistic, statistics_of
+from intentlang_ls.simulation.estimates import FEWEST_BATCHES, Statistic, statistics_of
 from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT, wilson_interval
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import Cores, take_sample
@@ -46,10 +46,11 @@ def draw_until_clear(
         wanted = sample.requests * _GROWTH if statistics else 0
         if objectives.max_calls:
             wanted = max(wanted, _FEWEST_FOR_A_BOUND)
-        runs = min(
-            ceil((wanted - sample.requests) / requests_a_run),
-            floor((most_requests - sample.requests) / requests_a_run),
-        )
+        runs = ceil((wanted - sample.requests) / requests_a_run)
+        if statistics:
+            # Only this many runs show the spread between runs, which is the true one.
+            runs = max(runs, FEWEST_BATCHES - sample.runs)
+        runs = min(runs, floor((most_requests - sample.requests) / requests_a_run))
         if False in answers.values() or runs < 1:
             return sample, False in answers.values() or wanted <= sample.requests
         sample = with_runs(sample.runs + runs, sample, simulator, progress, cores, objectives)

@@ -1,13 +1,12 @@
 """How sure a sample is of each objective that is a share or a mean."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
 from math import inf, sqrt
 
 from intentlang_ls.scenario.expectations import Expectations, Outcome
 from intentlang_ls.scenario.money import nanodollars
-from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.intervals import Interval, wilson_interval
 from intentlang_ls.simulation.results import RequestResult
 
@@ -15,7 +14,8 @@ from intentlang_ls.simulation.results import RequestResult
 SHARES_IN_TIME = {"max_p50": 0.5, "max_p95": 0.95, "max_p99": 0.99}
 # The spread of fewer costs than this says little of the rare expensive request.
 _FEWEST_COSTS = 100
-_FEWEST_BATCHES = 10
+# Fewer batches than this show no spread.
+FEWEST_BATCHES = 10
 
 
 @dataclass(frozen=True)
@@ -109,17 +109,19 @@ class Estimate:
         return residuals / count**4 * (self.batches + 4) / (self.batches - 1)
 
 
+def merged(earlier: Mapping[str, Estimate], later: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    return {**earlier, **{key: earlier.get(key, Estimate()) + each for key, each in later.items()}}
+
+
 class Batches:
     """Gathers requests into the batches of an `Estimate`.
 
-    A batch is a run. Where there are too few runs to show a spread, it is a stretch of one.
+    A batch ends when it is closed, or else once it has `longest` requests.
     """
 
-    def __init__(self, expected: Expectations, scenario: Scenario) -> None:
-        self._statistics = statistics_of(expected)
-        self._longest = inf
-        if scenario.runs < _FEWEST_BATCHES:
-            self._longest = scenario.expected_requests / _FEWEST_BATCHES
+    def __init__(self, statistics: Mapping[str, Statistic], longest: float = inf) -> None:
+        self._statistics = statistics
+        self._longest = longest
         self._size = 0
         self._totals = dict.fromkeys(self._statistics, 0)
         self._closed = {key: Counter[tuple[int, int]]() for key in self._statistics}

@@ -1,7 +1,7 @@
 """The statistics of many requests, in memory that does not grow with their number."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.incidents import IncidentKind
 from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.assumptions import OBJECTIVES, Footprint, LastingError, Quantity
-from intentlang_ls.simulation.estimates import SHARES_IN_TIME, Estimate
+from intentlang_ls.simulation.estimates import FEWEST_BATCHES, SHARES_IN_TIME, Estimate, merged
 from intentlang_ls.simulation.examples import Examples
 from intentlang_ls.simulation.expectation_checks import Mismatch
 from intentlang_ls.simulation.misses import Misses
@@ -70,8 +70,10 @@ class Sample:
     # The agents that a request came to.
     agents: set[str] = field(default_factory=set)
     has_retried: bool = False
-    # For each objective that is a share or a mean, by its key.
-    estimates: dict[str, Estimate] = field(default_factory=dict)
+    # For each objective that is a share or a mean, by its key, with each run as a batch.
+    by_run: dict[str, Estimate] = field(default_factory=dict)
+    # The same with stretches of a run as batches. It is empty where the runs were many.
+    by_stretch: dict[str, Estimate] = field(default_factory=dict)
 
     # For each kind of incident that can hit a call, the requests that met one.
     during: dict[IncidentKind, "Sample"] = field(default_factory=dict)
@@ -173,7 +175,8 @@ class Sample:
         self.fired |= later.fired
         self.agents |= later.agents
         self.has_retried |= later.has_retried
-        self.add_estimates(later.estimates)
+        self.by_run = merged(self.by_run, later.by_run)
+        self.by_stretch = merged(self.by_stretch, later.by_stretch)
         self.past_cut.update(later.past_cut)
         self.redrawn.update(later.redrawn)
         for kind, during in later.during.items():
@@ -196,9 +199,14 @@ class Sample:
         for each in later:
             self.mismatches.setdefault((each.key, each.target), each)
 
-    def add_estimates(self, later: Mapping[str, Estimate]) -> None:
-        for key, estimate in later.items():
-            self.estimates[key] = self.estimates.get(key, Estimate()) + estimate
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """The estimate of each objective that is a share or a mean, by its key.
+
+        Stretches stand in only for too few runs. An outage at a set time makes them differ far more
+        than chance does.
+        """
+        return self.by_stretch if self.by_stretch and self.runs < FEWEST_BATCHES else self.by_run
 
     @property
     def footprint(self) -> Footprint:

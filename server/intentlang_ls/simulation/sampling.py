@@ -13,7 +13,7 @@ from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.simulation.estimates import Batches, statistics_of
+from intentlang_ls.simulation.estimates import FEWEST_BATCHES, Batches, merged, statistics_of
 from intentlang_ls.simulation.expectation_checks import ExpectationChecks, Mismatch
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.request_id import RequestId
@@ -131,10 +131,11 @@ class _Sampler:
         self._checks = ExpectationChecks(expected) if expected else None
         if self._checks and self._checks.has_only_figures:
             self._checks = None
-        has_statistics = expected and statistics_of(expected)
-        self._batches = (
-            Batches(expected, simulator.scenario) if expected and has_statistics else None
-        )
+        scenario, statistics = simulator.scenario, statistics_of(expected) if expected else {}
+        self._runs = Batches(statistics)
+        stretch = scenario.expected_requests / FEWEST_BATCHES
+        self._stretches = Batches(statistics, stretch) if scenario.runs < FEWEST_BATCHES else None
+        self._batches = [x for x in (self._runs, self._stretches) if x and statistics]
         self._progress = progress
         self._watch = watch
         self._seen = 0
@@ -142,8 +143,8 @@ class _Sampler:
     def add(self, seed: int) -> None:
         run = self._simulator.run(seed, self._observe)
         self.sample.add_run(run)
-        if self._batches:
-            self._batches.close()
+        for batches in self._batches:
+            batches.close()
         if self._checks and run.requests:
             self._note(run.last, self._checks.of_run(run))
 
@@ -156,14 +157,16 @@ class _Sampler:
             self.sample.merge(sample)
 
     def finish(self) -> Sample:
-        if self._batches:
-            self.sample.add_estimates(self._batches.estimates())
-        return self.sample
+        sample = self.sample
+        sample.by_run = merged(sample.by_run, self._runs.estimates())
+        if self._stretches:
+            sample.by_stretch = merged(sample.by_stretch, self._stretches.estimates())
+        return sample
 
     def _observe(self, request: RequestResult) -> None:
         self.sample.add_request(request)
-        if self._batches:
-            self._batches.add(request)
+        for batches in self._batches:
+            batches.add(request)
         if self._checks:
             mismatches = self._checks.of_request(request)
             if self._simulator.scenario.traffic:
