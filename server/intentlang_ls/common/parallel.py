@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from multiprocessing import connection
 from multiprocessing.context import BaseContext
 from types import TracebackType
@@ -57,7 +57,11 @@ class Workers:
 
         for item in items:
             pending.append(self._pool.submit(work, item))
-            if len(pending) > 2 * self.count:
+            # Only unfinished work holds up the next item, so one long item idles no other core.
+            while len(unfinished := [each for each in pending if not each.done()]) > 2 * self.count:
+                meanwhile()
+                wait(unfinished, _POLL_S, FIRST_COMPLETED)
+            while pending and pending[0].done():
                 yield oldest()
         while pending:
             yield oldest()
