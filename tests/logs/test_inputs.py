@@ -13,6 +13,7 @@ import pytest
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.timestamps import datetime_of
 
 ENTRIES = [
     {"time": f"2026-05-01T10:00:0{n}", "model": "gpt-4o", "latency_ms": 900 + n, "error": error}
@@ -188,4 +189,4 @@ def test_indented_objects_of_two_containers_may_alternate(read):
 
 def test_a_line_without_a_time_has_that_of_its_container(read):
     calls, _ = read(f'{TIME} stdout F {{"model": "m"}}\n{TIME} stdout P {{"mod\n')
-    assert [each.time.isoformat() for each in calls] == ["2026-05-01T10:00:00.123456+00:00"]
+    assert [datetime_of(x.time).isoformat() for x in calls] == ["2026-05-01T10:00:00.123456+00:00"]

@@ -1,7 +1,6 @@
 """LiteLLM's payloads, AgentSpec's lines, and any others by `--field`."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 
@@ -9,7 +8,7 @@ from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import START_S, payload
 
-START = datetime.fromtimestamp(START_S, UTC)
+START = START_S * 1000
 OWN = [
     {"at": START_S, "model_name": "gpt-4o", "reply": {"text": "Hi"}, "took": 1.5, "use": [7, 2]},
     {"at": START_S, "model_name": "gpt-4o", "reply": {"error": "429"}, "took": "0.1"},
@@ -18,7 +17,7 @@ OWN = [
 
 def test_a_payload_gives_the_whole_call_by_the_name_that_was_asked_for(read):
     calls, skipped = read([payload(), payload(model_group="chat"), payload(cache_hit=True)])
-    call = Observation(START.replace(microsecond=250_000), "t1", None, "gpt-4o", "openai")
+    call = Observation(START + 250, "t1", None, "gpt-4o", "openai")
     call = replace(call, latency_ms=2500, input_tokens=120, output_tokens=30)
     assert (calls, skipped) == (
         [call, replace(call, model="chat", provider=None)],
@@ -82,6 +81,11 @@ def test_a_log_without_names_can_be_given_one(imported, patterns):
 )
 def test_the_spellings_of_a_time(read, time):
     assert read([{"model": "m", "time": time}])[0][0].time == START
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00", 0])
+def test_a_time_that_was_never_set_is_none(read, time):
+    assert read([{"model": "m", "time": time}])[0][0].time is None
 
 
 @pytest.mark.parametrize(

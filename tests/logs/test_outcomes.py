@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.timestamps import datetime_of
 from intentlang_ls.scenario.classifier import classify
 
 CALL = {"model": "gpt-4o", "latency_ms": 900}
@@ -241,7 +242,8 @@ def test_a_tables_fractions_show_its_decimal_mark(read, rows):
 
 def test_a_date_is_not_guessed(read):
     assert read("model;time\nm;01/05/2026 06:00")[0][0].time is None
-    assert read("model;time\nm;01/05/2026 06:00\nm;13/05/2026 06:00")[0][0].time.month == 5
+    first = read("model;time\nm;01/05/2026 06:00\nm;13/05/2026 06:00")[0][0]
+    assert datetime_of(first.time).month == 5
 
 
 @pytest.mark.parametrize(
@@ -252,4 +254,5 @@ def test_a_date_is_not_guessed(read):
     ],
 )
 def test_a_spreadsheets_time(read, time):
-    assert read(f"model;time\nm;{time}")[0][0].time.isoformat() == "2026-05-14T06:00:00+00:00"
+    [call] = read(f"model;time\nm;{time}")[0]
+    assert datetime_of(call.time).isoformat() == "2026-05-14T06:00:00+00:00"

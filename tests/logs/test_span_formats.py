@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 
@@ -12,7 +11,7 @@ from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
 from tests.support.logs import START_S, export, span
 
-START = datetime.fromtimestamp(START_S, UTC)
+START = START_S * 1000
 CALL = Observation(START, "t1", "desk", latency_ms=1500)
 CALLS = [
     replace(CALL, model="gpt-4o", error="429"),

@@ -1,4 +1,3 @@
-from datetime import UTC, datetime
 from itertools import permutations
 
 import pytest
@@ -27,7 +26,7 @@ def places(calls):
 @pytest.mark.parametrize("names", [OLD, NEW])
 def test_old_and_new_names_give_the_same_call(read, names):
     calls, _ = read([export(chat("1", response__model="gpt-4o-2024-08-06", **names))])
-    time = datetime.fromtimestamp(START_S, UTC)
+    time = START_S * 1000
     assert calls == [Observation(time, "t1", None, "gpt-4o", "openai", None, 1500, 12, 3)]
 
 

@@ -341,7 +341,7 @@ def test_memory_does_not_grow_with_the_log():
     def peak(count):
         calls = (
             Observation(
-                time=datetime.fromtimestamp(1_800_000_000 + n, UTC),
+                time=(1_800_000_000 + n) * 1000,
                 request=str(n),
                 agent="a",
                 model="m",

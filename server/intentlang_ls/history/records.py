@@ -11,6 +11,7 @@ from intentlang_ls.common.masking import mask_secrets
 from intentlang_ls.history.messages import short_message
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.timestamps import datetime_of
 from intentlang_ls.reports.event_wording import word
 from intentlang_ls.scenario.classifier import Classification
 from intentlang_ls.scenario.errors import ALL_ERRORS
@@ -131,7 +132,7 @@ def real_record(
     return {
         "version": 1 if call.skill or call.agent or call.model else 2,
         "id": record_id(fingerprint, repeat),
-        "time": call.time.isoformat() if call.time else _now(),
+        "time": datetime_of(call.time).isoformat() if call.time else _now(),
         "run": call.request or fingerprint,
         "origin": "real",
         "agent": call.agent,

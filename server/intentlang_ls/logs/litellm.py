@@ -8,11 +8,11 @@ from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
+from intentlang_ls.logs.timestamps import milliseconds_between
 from intentlang_ls.logs.values import (
     as_object,
     as_text,
     as_time,
-    milliseconds_between,
     with_error_type,
 )
 

@@ -1,7 +1,8 @@
 """What a log says of one call, whatever the log's format."""
 
 from dataclasses import dataclass
-from datetime import datetime
+
+from intentlang_ls.logs.timestamps import Timestamp
 
 
 @dataclass(slots=True)
@@ -11,8 +12,8 @@ class Observation:
     A reader completes it in place, and changes it no more once it has yielded it.
     """
 
-    # When the call began, with its time zone.
-    time: datetime | None = None
+    # When the call began.
+    time: Timestamp | None = None
     # What the calls of one request share, such as a trace id.
     request: str | None = None
     agent: str | None = None

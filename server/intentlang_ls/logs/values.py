@@ -5,11 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.keys import holds_content, snake_case
+from intentlang_ls.logs.timestamps import Timestamp, timestamp_of
 from intentlang_ls.scenario.classifier import classify
 
 # No count, duration or time is as large, and sums of such numbers stay finite.
@@ -29,7 +30,7 @@ _YEAR_FIRST = re.compile(r"(?P<year>\d{4})/(?P<month>\d\d?)/(?P<day>\d\d?)")
 _DAY_FIRST = re.compile(r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})")
 # A spreadsheet counts days, and these are the years 2009 to 2064.
 _SERIAL_DAY = re.compile(r"[45]\d{4}([.,]\d+)?")
-_FIRST_SERIAL_DAY = datetime(1899, 12, 30, tzinfo=UTC)
+_FIRST_SERIAL_DAY = timestamp_of(datetime(1899, 12, 30))
 _NO = frozenset(["false", "no", "0"])
 _GROUPED_COUNT = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
 _GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}([,.'\s])\d{3}(?:\2\d{3})*)(?!\2)(?:[.,](\d+))?")
@@ -136,19 +137,22 @@ def _in_iso_order(text: str) -> str:
     return f"{date['year']}-{date['month']:0>2}-{date['day']:0>2}{clock}"
 
 
-def as_time(value: object) -> datetime | None:
+def as_time(value: object) -> Timestamp | None:
     """Reads a date and time, in UTC unless it has a zone, or seconds to nanoseconds since 1970."""
     if isinstance(value, str) and _SERIAL_DAY.fullmatch(value):
-        return _FIRST_SERIAL_DAY + timedelta(seconds=round(float(value.replace(",", ".")) * 86400))
+        return _FIRST_SERIAL_DAY + round(float(value.replace(",", ".")) * 86400) * 1000
     if isinstance(value, str) and not value.isdecimal():
         with suppress(ValueError):
-            time = datetime.fromisoformat(value if "-" in value[:5] else _in_iso_order(value))
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
+            iso = value if "-" in value[:5] else _in_iso_order(value)
+            time = timestamp_of(datetime.fromisoformat(iso))
+            # Go and .NET write the first or the last day that they know for a time that is not set.
+            return time if 0 < time < _LATEST_SECOND * 1000 else None
     if not (elapsed := as_number(value)):
         return None
-    while elapsed >= _LATEST_SECOND:
-        elapsed /= 1000
-    return datetime.fromtimestamp(elapsed, UTC)
+    units_in_a_second = 1
+    while elapsed >= _LATEST_SECOND * units_in_a_second:
+        units_in_a_second *= 1000
+    return round(elapsed * 1000 / units_in_a_second, 3)
 
 
 def as_error(value: object) -> str | None:
@@ -193,7 +197,3 @@ def with_error_type(error_type: str | None, message: str | None) -> str | None:
     if error_type and message and error_type not in message:
         return f"{error_type}: {message}"
     return message or error_type
-
-
-def milliseconds_between(start: datetime | None, end: datetime | None) -> float | None:
-    return (end - start).total_seconds() * 1000 if start and end and start <= end else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from intentlang_ls.common.text import counted, printable
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.spans.frames import frames_in
 from intentlang_ls.logs.spans.traces import Trace
+from intentlang_ls.logs.timestamps import Timestamp
 from intentlang_ls.logs.usage import Usage
 from intentlang_ls.model.agent import PROVIDERS, model_id, provider_of
 from intentlang_ls.profiling.measurements import CallStatistics, Measurements
@@ -38,15 +38,16 @@ _classify = lru_cache(maxsize=128)(classify)
 class Window(NamedTuple):
     """The span of time to measure, which includes its start and not its end."""
 
-    since: datetime | None = None
-    until: datetime | None = None
+    since: Timestamp | None = None
+    until: Timestamp | None = None
 
     @property
     def is_bounded(self) -> bool:
-        return bool(self.since or self.until)
+        return self.since is not None or self.until is not None
 
-    def holds(self, time: datetime) -> bool:
-        return not ((self.since and time < self.since) or (self.until and time >= self.until))
+    def holds(self, time: Timestamp) -> bool:
+        has_begun = self.since is None or time >= self.since
+        return has_begun and (self.until is None or time < self.until)
 
 
 def _provider_name(provider: str) -> str:
@@ -106,7 +107,7 @@ class CallAggregator:
         self._scripted = {each.name for each in agents if each.script is not None}
         self._accounts: dict[tuple[object, ...], _Account] = {}
         # The agents' spans without any inside, in the trace that is being read.
-        self._empty_spans: set[tuple[str | None, datetime | None]] = set()
+        self._empty_spans: set[tuple[str | None, Timestamp | None]] = set()
         self._result = Measurements()
         self._untimed = 0
         self._impossible = 0
@@ -223,7 +224,7 @@ class CallAggregator:
             statistics.timed += latency_ms is not None
             if usage := self._usage_of(call):
                 statistics.tokens.add(usage, weight)
-        start = time.timestamp() * 1000 if time else 0
+        start = time or 0
         if series := account.series:
             self._spool.add_call(series, call.request, start, latency_ms, error, weight, usage)
         else:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from math import exp, fsum, log, sqrt
 
 from intentlang_ls.common.durations import spell_duration
 from intentlang_ls.common.text import listed
+from intentlang_ls.logs.timestamps import datetime_of
 from intentlang_ls.profiling.statistics.incident_search import source_of
 from intentlang_ls.profiling.statistics.survival import Times
 from intentlang_ls.profiling.statistics.targets import (
@@ -34,7 +34,6 @@ _NOISE_OF_LOG_TIME = 2
 # Fewer calls of a model do not show that it fared otherwise than its provider.
 _ENOUGH_CALLS = 20
 _MOST_DATES = 4
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass
@@ -223,6 +222,6 @@ def _round_length(ms: float) -> int:
 
 
 def _dates(starts: list[float]) -> str:
-    shown = [f"{_EPOCH + timedelta(milliseconds=x):%Y-%m-%dT%H:%MZ}" for x in starts[:_MOST_DATES]]
+    shown = [f"{datetime_of(x):%Y-%m-%dT%H:%MZ}" for x in starts[:_MOST_DATES]]
     more = [f"{len(starts) - _MOST_DATES:,} later times"] if starts[_MOST_DATES:] else []
     return f"From {listed([*shown, *more], 'and')}."

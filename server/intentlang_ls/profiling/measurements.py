@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import NamedTuple
 
+from intentlang_ls.logs.timestamps import Timestamp
 from intentlang_ls.profiling.statistics.targets import UsualCalls
 from intentlang_ls.profiling.statistics.tokens import TokenSums
 from intentlang_ls.profiling.study import Study
@@ -57,8 +58,8 @@ class Measurements:
     # What the calls show when they are read again, by request and by time.
     study: Study | None = None
     logs_of_failures: list[str] = field(default_factory=list)
-    first: datetime | None = None
-    last: datetime | None = None
+    first: Timestamp | None = None
+    last: Timestamp | None = None
     measured: int = 0
     # How many calls the measured ones stand for.
     weight: float = 0

@@ -1,9 +1,9 @@
 """Words what opens a new profile: where its figures come from, and what to beware of."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 
 from intentlang_ls.common.text import counted, listed, quoted
+from intentlang_ls.logs.timestamps import Timestamp, datetime_of
 from intentlang_ls.profiling.backtest import ENOUGH_REQUESTS, departures_of
 from intentlang_ls.profiling.measurements import (
     CallStatistics,
@@ -75,11 +75,8 @@ def _sources(logs: Measurements | None, names: ProgramNames | None) -> Iterator[
         yield f"A starter for {listed(names.files, 'and')}."
 
 
-def _time(time: datetime) -> str:
-    try:
-        return time.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
-    except OverflowError:  # A log may hold the first or last day that Python can.
-        return time.isoformat(timespec="seconds")
+def _time(time: Timestamp) -> str:
+    return f"{datetime_of(time):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _price_source(prices: PriceList | None, targets: Iterable[Target]) -> str:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from intentlang_ls.cli.arguments import add_switch
@@ -15,6 +15,7 @@ from intentlang_ls.common.paths import absolute
 from intentlang_ls.common.text import quoted
 from intentlang_ls.logs.fields import parse_field_map
 from intentlang_ls.logs.inputs import find_logs
+from intentlang_ls.logs.timestamps import Timestamp, timestamp_of
 from intentlang_ls.profiling.aggregation import Window
 from intentlang_ls.profiling.backtest_layout import backtest_parts
 from intentlang_ls.profiling.output_file import OutputFile
@@ -64,13 +65,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_switch(parser, "--schema", "print the JSON Schema of profiles")
 
 
-def _time(text: str) -> datetime:
+def _time(text: str) -> Timestamp:
     try:
-        time = datetime.fromisoformat(text)
+        return timestamp_of(datetime.fromisoformat(text))
     except ValueError:
         wanted = "a time such as 2026-03-01, 2026-03-01T09:30 or 2026-03-01T09:30+01:00"
         raise ArgumentTypeError(f"must be {wanted}, not {quoted(text)}") from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _share(text: str) -> float:
@@ -137,7 +137,7 @@ def _check_flags(arguments: Namespace, window: Window, paths: Sequence[Path]) ->
         raise UserError("--sample-rate needs a log")
     if arguments.environment and not (has_logs and has_program):
         raise UserError("--environment needs a log and an .ias file")
-    if window.since and window.until and window.since >= window.until:
+    if window.since is not None and window.until is not None and window.since >= window.until:
         raise UserError("--until must be later than --since")
     if arguments.force and arguments.output is None:
         raise UserError("--force needs --output")

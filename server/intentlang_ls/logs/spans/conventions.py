@@ -12,6 +12,7 @@ from intentlang_ls.logs.spans.failures import error_of, is_pause, unmarked_error
 from intentlang_ls.logs.spans.model import SpanRecord, SpanRole, TraceSpan
 from intentlang_ls.logs.spans.sampling import weight_of
 from intentlang_ls.logs.spans.subjects import Subject, naming_keys, subject_of
+from intentlang_ls.logs.timestamps import milliseconds_between
 from intentlang_ls.logs.usage import (
     NO_USAGE,
     Count,
@@ -22,7 +23,7 @@ from intentlang_ls.logs.usage import (
     set_usage,
     usage_in,
 )
-from intentlang_ls.logs.values import as_count, milliseconds_between
+from intentlang_ls.logs.values import as_count
 
 _COUNT_BY_KEY = {
     "gen_ai.usage.input_tokens": Count.INPUT,

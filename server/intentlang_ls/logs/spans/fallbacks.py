@@ -11,7 +11,7 @@ from dataclasses import replace
 from intentlang_ls.logs.fingerprints import digest_of
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.spans.model import MODEL_CALL, OTHER, ChainedModel, TraceSpan
-from intentlang_ls.logs.values import milliseconds_between
+from intentlang_ls.logs.timestamps import milliseconds_between
 
 _ALL_FAILED = re.compile(r"FallbackExceptionGroup|All models from FallbackModel failed")
 _NAMED_MODEL = re.compile(r"model_name: ([^,\s]+)")

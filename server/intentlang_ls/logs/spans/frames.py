@@ -1,11 +1,11 @@
 """The spans around a request's calls, which tell who worked on it, for how long and to what end."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 from intentlang_ls.logs.spans.model import AGENT, OTHER
 from intentlang_ls.logs.spans.traces import Trace
+from intentlang_ls.logs.timestamps import Timestamp
 
 
 class Frame(NamedTuple):
@@ -13,8 +13,8 @@ class Frame(NamedTuple):
 
     request: str
     agent: str | None
-    start: datetime
-    end: datetime
+    start: Timestamp
+    end: Timestamp
     has_failed: bool
     # Whether no span lies inside it. An agent's span is then also read as a call.
     is_empty: bool

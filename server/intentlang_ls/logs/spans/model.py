@@ -1,12 +1,12 @@
 """The model of a span that every format of traces is read into."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from enum import Enum, auto
 from typing import Final, NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.timestamps import Timestamp
 from intentlang_ls.logs.values import as_text, means_success, objects_in
 
 
@@ -53,8 +53,8 @@ class SpanRecord:
     id: str | None
     parent: str | None
     name: str | None
-    start: datetime | None
-    end: datetime | None
+    start: Timestamp | None
+    end: Timestamp | None
     attributes: JsonObject
     status: Status
     message: str | None
@@ -94,7 +94,7 @@ class TraceSpan:
     parent: str | None
     role: SpanRole
     call: Observation
-    end: datetime | None
+    end: Timestamp | None
     # Whether it stopped to wait for a person. Its error, if it has one, is then no failure.
     is_paused: bool = False
     # The models of a Pydantic AI `FallbackModel` that the span names, in their order.

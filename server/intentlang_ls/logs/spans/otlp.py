@@ -1,10 +1,10 @@
 """Reads OTLP JSON, as collectors, protobuf and Grafana Tempo write it."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.spans.model import SpanRecord, Status, exception_event, status_in
+from intentlang_ls.logs.timestamps import Timestamp
 from intentlang_ls.logs.values import as_object, as_text, as_time, objects_in
 
 # Each time from 2001 to 2286 has this many, and needs no search for its unit.
@@ -55,9 +55,9 @@ def _record(span: JsonObject) -> SpanRecord:
     )
 
 
-def _time(value: object) -> datetime | None:
+def _time(value: object) -> Timestamp | None:
     if type(value) is str and len(value) == _DIGITS_OF_NANOSECONDS and value.isdecimal():
-        return datetime.fromtimestamp(float(value) / 1e9, UTC)
+        return int(value) // 1000 / 1000
     return as_time(value)
 
 

@@ -1,8 +1,7 @@
 """The spans of one request, as a tree."""
 
-from datetime import datetime
-
 from intentlang_ls.logs.spans.model import TraceSpan
+from intentlang_ls.logs.timestamps import Timestamp
 
 # This also ends the walk where damaged spans are each other's parents.
 _MAX_DEPTH = 100
@@ -46,7 +45,7 @@ def _without_copies(spans: list[TraceSpan]) -> list[TraceSpan]:
 
     Langfuse exports an observation again when it changes, so the copy that knows most is kept.
     """
-    kept: dict[tuple[str | int, datetime | None], TraceSpan] = {}
+    kept: dict[tuple[str | int, Timestamp | None], TraceSpan] = {}
     for number, span in enumerate(spans):
         key = span.id or number, span.call.time
         kept[key] = max(span, kept.get(key, span), key=_completeness)

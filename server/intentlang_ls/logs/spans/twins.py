@@ -5,10 +5,10 @@ make it the parent.
 """
 
 from collections.abc import Iterator
-from datetime import datetime
 from operator import itemgetter
 
 from intentlang_ls.logs.spans.model import MODEL_CALL, TraceSpan
+from intentlang_ls.logs.timestamps import Timestamp
 
 # A twin is sought among this many later calls, which keeps a long trace linear.
 _NEIGHBOURS = 50
@@ -19,7 +19,7 @@ def twins_in(spans: list[TraceSpan]) -> Iterator[tuple[TraceSpan, TraceSpan]]:
     calls = [span for span in spans if span.role is MODEL_CALL]
     if len({(x.call.model, x.name) for x in calls}) == len({x.call.model for x in calls}):
         return
-    timed: list[tuple[datetime, datetime, TraceSpan]] = [
+    timed: list[tuple[Timestamp, Timestamp, TraceSpan]] = [
         (span.call.time, span.end, span) for span in calls if span.call.time and span.end
     ]
     # Of two that start together, the longer comes first.

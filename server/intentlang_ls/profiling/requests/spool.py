@@ -154,10 +154,10 @@ class Spool:
         self._add(row + (tokens or _NO_TOKENS))
 
     def add_frame(self, frame: Frame, weight: float) -> None:
-        start, end = frame.start.timestamp() * 1000, frame.end.timestamp() * 1000
         if agent := printable(frame.agent) if frame.agent else "":
             self.framed_agents.add(agent)
-        facts = agent, start, end - start, "failed" if frame.has_failed else "", weight
+        error = "failed" if frame.has_failed else ""
+        facts = agent, frame.start, frame.end - frame.start, error, weight
         self._add((_key(frame.request), _NO_TARGET, *facts, *_NO_TOKENS))
 
     def _add(self, row: tuple[object, ...]) -> None:
