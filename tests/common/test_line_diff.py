@@ -19,9 +19,9 @@ def test_git_applies_the_diff(seed, tmp_path):
         start = random.randrange(len(before) + 1)
         end = start + random.choice([0, 1, 5, 500])
         after[start:end] = [*random_lines(random, random.choice([0, 2, 500])), "new\n"]
-    (path := tmp_path / "a.ias").write_text("".join(before))
+    (path := tmp_path / "a.ias").write_bytes("".join(before).encode())
     patch = "".join(unified_diff(before, after, path.name))
-    subprocess.run(["git", "apply", "-p0"], input=patch, text=True, cwd=tmp_path, check=True)
+    subprocess.run(["git", "apply", "-p0"], input=patch.encode(), cwd=tmp_path, check=True)
     assert path.read_text() == "".join(after)
 
 

@@ -145,9 +145,8 @@ def test_moving_files_updates_imports(old, new, imports):
 
 @pytest.mark.parametrize("text", ["", 'source = "a.ias"\n'])
 def test_scenarios_follow_their_moved_source(text):
-    edits = path_edits(
-        ScenarioDocument(Path("/p/a.sim.toml"), text), {Path("/p/a.ias"): Path("/p/x/b.ias")}
-    )
+    moves = {NOWHERE / "a.ias": NOWHERE / "x/b.ias"}
+    edits = path_edits(ScenarioDocument(NOWHERE / "a.sim.toml", text), moves)
     assert applied(text, edits) == 'source = "x/b.ias"\n'
 
 

@@ -75,7 +75,7 @@ class Editor:
 
     def move(self, old, new):
         (self.folder / new).parent.mkdir(exist_ok=True)
-        (self.folder / old).rename(self.folder / new)
+        (self.folder / old).replace(self.folder / new)
         self.report(old, DELETED)
         self.report(new, CREATED)
 

@@ -16,7 +16,7 @@ EXAMPLE = ROOT / "examples" / "support"
 CONFORMANCE = ROOT / "tests" / "conformance"
 HELPDESK = CONFORMANCE / "scenarios" / "helpdesk.ias"
 HEADER = 'package "p" version "1" lang "3.0"\nprompt "system" { content "Hi" }\n'
-NOWHERE = Path("/nowhere-intentlang")
+NOWHERE = Path("/nowhere-intentlang").absolute()
 # Most programs here mix providers or run commands, and that note has tests of its own.
 WITHOUT_RUNTIME_NOTE = RuleSelection(ignore=frozenset({"unnamed-runtime"}))
 

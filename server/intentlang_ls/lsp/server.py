@@ -19,6 +19,7 @@ from intentlang_ls.common.paths import paths_based_on
 from intentlang_ls.lsp import features
 from intentlang_ls.lsp.capabilities import server_capabilities
 from intentlang_ls.lsp.client import Client, lookup
+from intentlang_ls.lsp.client_process import is_running
 from intentlang_ls.lsp.connection import Connection
 from intentlang_ls.lsp.handlers import SESSION_MESSAGES, import_handlers
 from intentlang_ls.lsp.kinds import programs
@@ -160,13 +161,4 @@ def _workspace_folders(params: Any) -> list[str]:
 
 
 def _is_alive(process: int | None) -> bool:
-    # On Windows signal 0 is Ctrl-C. There the closed pipe alone tells that the client has gone.
-    if process is None or process <= 0 or sys.platform == "win32":
-        return True
-    try:
-        os.kill(process, 0)
-    except PermissionError:
-        return True
-    except (ProcessLookupError, OverflowError):
-        return False
-    return True
+    return process is None or process <= 0 or is_running(process)
