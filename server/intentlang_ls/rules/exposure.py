@@ -29,6 +29,11 @@ class Exposure(NamedTuple):
     def is_empty(self) -> bool:
         return not (self.unsafe or self.unknown)
 
+    @property
+    def is_always_empty(self) -> bool:
+        """Whether no environment can add a skill to it either."""
+        return self.is_empty and not self.environments
+
 
 @dataclass
 class _Numbering:

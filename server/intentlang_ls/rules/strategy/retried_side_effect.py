@@ -87,8 +87,10 @@ def check_fallback(program: Program, declaration: Declaration) -> Iterator[Findi
     own = program.environments_of(agent.name)
     if not (agent.falls_back_to or own) or program.resolve("agent", agent.name) is not declaration:
         return
-    attempt = attempt_exposure(program, agent.name, None)
-    if attempt.is_empty and not attempt.environments:
+    # The fallback comes first, since it is seldom more than a stop-gap without skills.
+    if not own and exposure(program, agent.falls_back_to).is_always_empty:
+        return
+    if attempt_exposure(program, agent.name, None).is_always_empty:
         return
     in_base = list(_repeated_by_fallback(program, agent))
     yield from in_base
