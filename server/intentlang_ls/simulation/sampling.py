@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from math import ceil
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, TypeAlias
 
 from intentlang_ls.common.cores import usable_cores
@@ -60,11 +60,11 @@ def take_sample(
     scenario, cores = simulator.scenario, cores or usable_cores()
     sampler = _Sampler(simulator, expected, progress, watch)
     seeds = range(scenario.seed, scenario.seed + scenario.runs)
-    done, started = 0, monotonic()
-    while done < len(seeds) and monotonic() - started < _TRIAL_S:
+    done, started = 0, perf_counter()
+    while done < len(seeds) and perf_counter() - started < _TRIAL_S:
         sampler.add(seeds[done])
         done += 1
-    rest, run_s = seeds[done:], (monotonic() - started) / max(done, 1)
+    rest, run_s = seeds[done:], (perf_counter() - started) / max(done, 1)
     if workers := _workers_for(cores, len(rest), len(rest) * run_s):
         with workers as pool:
             share = ceil(len(rest) / pool.count / 2)
