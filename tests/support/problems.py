@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pygls.uris import to_fs_path
 
+from intentlang_ls.workspace.locked_files import retry_if_locked
 from tests.support.damage import range_of
 
 WATCHING = {"didChangeWatchedFiles": {"dynamicRegistration": True}}
@@ -70,12 +71,12 @@ class Editor:
         self.report(name, kind)
 
     def delete(self, name):
-        (self.folder / name).unlink()
+        retry_if_locked((self.folder / name).unlink)
         self.report(name, DELETED)
 
     def move(self, old, new):
         (self.folder / new).parent.mkdir(exist_ok=True)
-        (self.folder / old).replace(self.folder / new)
+        retry_if_locked(lambda: (self.folder / old).replace(self.folder / new))
         self.report(old, DELETED)
         self.report(new, CREATED)
 
