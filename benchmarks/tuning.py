@@ -19,16 +19,31 @@ def _weakened(example: Path) -> Path:
     return example / "forecast.sim.toml"
 
 
+def _with_one_turn(scenarios: Path) -> Path:
+    """Has the specialists call their model once, as the release takes them to do."""
+    profile = scenarios.with_name("prod.profile.toml")
+    turns = "".join(f"\n[agent.{name}]\nturns = 1\n" for name in ("technical", "billing"))
+    profile.write_text(profile.read_text().replace("version = 1", "version = 2") + turns)
+    return scenarios
+
+
 def free_search(folder: Path) -> Iterator[Row]:
-    """Each version tunes its own example, since the release cannot read today's profile."""
+    """Both versions tune the release's example, and give the same answer."""
     released = released_command(folder / "released", _RELEASE)
-    theirs = _weakened(folder / "released" / "examples" / "support")
+    example = folder / "released" / "examples" / "support"
+    theirs = _weakened(example)
+    same = _with_one_turn(shutil.copytree(example, folder / "same") / theirs.name)
     ours = _weakened(shutil.copytree(EXAMPLE, folder / "now"))
-    now, before, test = medians(
+    now, before, own, test = medians(
         3,
-        lambda: process_cost(INTENTLANG, "tune", ours).ms,
+        lambda: process_cost(INTENTLANG, "tune", same).ms,
         lambda: process_cost(*released, "tune", theirs).ms,
+        lambda: process_cost(INTENTLANG, "tune", ours).ms,
         lambda: process_cost(INTENTLANG, "test", ours, status=1).ms,
     )
-    yield Row("`tune` of the weakened example: now, released", now, before, 1 / 2)
-    yield Row("`tune` of the weakened example, `test` of it", now, test, 50)
+    yield Row("`tune` of the release's weakened example: now, released", now, before, 1 / 2)
+    yield Row("`tune` of today's weakened example, `test` of it", own, test, 50)
+    # With two turns, dozens of candidates lie on the very edge of one objective.
+    on_the_edge = process_cost(INTENTLANG, "tune", theirs).ms
+    test = process_cost(INTENTLANG, "test", theirs, status=1).ms
+    yield Row("`tune` among many close calls, `test` of it (one round)", on_the_edge, test, 50)

@@ -6,7 +6,7 @@ import pytest
 
 from intentlang_ls.simulation import sampling
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.tune import search
+from intentlang_ls.tune import search, trials
 from tests.support.rpc import Rpc
 from tests.support.texts import HEADER, agent
 from tests.tune.texts import JSON, forecast, retrying, scenario
@@ -45,8 +45,8 @@ def test_only_a_possible_winner_has_its_close_call_settled(cli, project, runs):
     assert {count for (*_, seed), count in runs.items() if seed < 300} == {1}
     best, *others = found["candidates"]
     assert best["confirmed"] and best["scenarios"][0]["requests"] > 2000
-    unsettled = [each for each in others if each["scenarios"][0].get("close_call")]
-    assert unsettled and any("close call" in each for each in found["notes"])
+    unsettled = [each for each in others if each["scenarios"][0].get("unsettled")]
+    assert unsettled and any("unsettled" in each for each in found["notes"])
     for each in unsettled:
         (score,) = each["scenarios"]
         assert (each["passes"], score["passes"], each["tone"]) == (False, None, "undecided")
@@ -87,4 +87,35 @@ def test_a_close_call_that_is_interrupted_is_not_said_to_fail(cli, project, runs
     monkeypatch.setattr(Simulator, "run", interrupted)
     project(STRICT)
     verdict = cli("tune", "a.sim.toml", *FEW_MOVES, "--max-candidates=2", *JSON).json["verdict"]
-    assert "is a close call in" in verdict and "fails" not in verdict
+    assert "is unsettled in" in verdict and "fails" not in verdict
+
+
+@pytest.mark.slow
+def test_only_the_best_runs_a_long_scenario_to_its_end(cli, project):
+    project(STRICT | {"a.sim.toml": forecast("min_success_rate = 0.99", runs=8000)})
+    best, *others = cli("tune", "a.sim.toml", *FEW_MOVES, *JSON).json["candidates"]
+    assert best["confirmed"] and best["scenarios"][0]["requests"] == 8000
+    waiting = [each["scenarios"][0] for each in others if each["tone"] == "undecided"]
+    assert {(x["passes"], x["unsettled"], x["requests"]) for x in waiting} == {(None, True, 2000)}
+
+
+@pytest.mark.slow
+def test_minimize_ranks_by_all_runs(cli, project):
+    project(STRICT | {"a.sim.toml": forecast("min_success_rate = 0.99", runs=8000)})
+    found = cli("tune", "a.sim.toml", *FEW_MOVES, "--minimize=p95", "--max-candidates=2", *JSON)
+    assert [x["scenarios"][0]["requests"] for x in found.json["candidates"]] == [8000, 8000]
+
+
+@pytest.mark.slow
+def test_a_near_miss_is_not_run_again_for_each_of_its_twins(cli, project, runs, monkeypatch):
+    """Any long timeout answers 75% of the requests, which is just too few."""
+    monkeypatch.setattr(trials, "MAX_REQUESTS_TO_DECIDE", 5000)
+    objective = forecast("min_success_rate = 0.753", runs=300) + "seed = 400"
+    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
+    project({"a.sim.toml": objective})
+    only_timeouts = [f"--freeze=*.{each}" for each in ("max_retries", "on_error", "model")]
+    done = cli("tune", "a.sim.toml", *only_timeouts, *JSON)
+    assert (done.status, done.json["best"]) == (1, None)
+    assert len({timeout for _, _, timeout, seed in runs if seed > 3000}) == 1
+    assert any(each.startswith("Passed over") for each in done.json["notes"])
+    assert "fails" in done.json["verdict"]

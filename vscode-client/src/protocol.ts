@@ -371,7 +371,7 @@ export interface ScoreReport {
   passes: boolean | null;
   message?: string;
   undecided?: boolean;
-  close_call?: boolean;
+  unsettled?: boolean;
   dropped?: boolean;
   requests?: number;
   success_rate?: number;

@@ -46,6 +46,10 @@ class Candidate:
     outdated: list[str] = field(default_factory=list)
     # Today's distance in the scenarios that it has not run, which stands in for its own.
     assumed_distance: float = 0
+    # Its paused score in the yardstick. It keeps that rank, as its rivals have had no more runs.
+    first_score: Score | None = None
+    # Whether its close call stays open, since it is no better than one that has failed.
+    is_passed_over: bool = False
 
     @property
     def passes(self) -> bool:
@@ -92,17 +96,20 @@ class Candidate:
         }
 
     def rank(self, criterion: Criterion) -> tuple[float, ...]:
-        """Returns a sort key: the best first, then close calls, then the nearest to passing."""
+        """Returns a sort key: the best first, then the unsettled, then the nearest to passing."""
+        if self.is_passed_over:
+            return 3, *self.merit(criterion)
         if not self.may_pass:
             return 2, self.distance, self.changes.size
         return 0 if self.passes else 1, *self.merit(criterion)
 
     def merit(self, criterion: Criterion) -> tuple[float, ...]:
         """Returns the sort key that it has among the candidates that pass."""
+        score = self.first_score or self.scores[self.yardstick]
         figures = {
             Criterion.CHANGES: self.changes.size,
-            Criterion.COST: inf if self.mean_cost is None else self.mean_cost,
-            Criterion.P95: self.p95_ms or 0,
+            Criterion.COST: inf if score is None or score.mean_cost is None else score.mean_cost,
+            Criterion.P95: score.p95_ms if score else 0,
         }
         return len(self.outdated), figures[criterion], *figures.values(), self.worst_case_ms
 
@@ -137,7 +144,8 @@ class SearchResult:
         def merit(candidate: Candidate) -> tuple[float, ...]:
             return candidate.merit(self.criterion)
 
-        hopeful = sorted((each for each in self.candidates if each.may_pass), key=merit)
+        hopeful = [each for each in self.candidates if each.may_pass and not each.is_passed_over]
+        hopeful.sort(key=merit)
         if not self.current.passes:
             return hopeful
         return [each for each in hopeful if merit(each)[:2] < merit(self.current)[:2]]

@@ -22,8 +22,8 @@ from intentlang_ls.tune.wording import Wording, spelt_value, summary
 T = TypeVar("T")
 
 _MOST_SHOWN = 8
-_ROUGH = "~ marks the rough figures of a candidate that was dropped early."
-_CLOSE_CALL = "A close call needs more runs to pass or fail, which only a possible winner gets."
+_ROUGH = "~ marks the rough figures of a candidate that was stopped early."
+_UNSETTLED = "An unsettled candidate needs more runs, which only a possible winner gets."
 
 
 def tuning_report(
@@ -38,7 +38,7 @@ def tuning_report(
     shown = (score for each in result.ranked[:_MOST_SHOWN] for score in each.scores)
     legend = [_ROUGH] if any(each and each.is_dropped for each in shown) else []
     if any(each.may_pass and not each.passes for each in result.ranked[:_MOST_SHOWN]):
-        legend.append(_CLOSE_CALL)
+        legend.append(_UNSETTLED)
     return TuningReport(
         current=report_of(result.current),
         best=report_of(result.best) if result.best else None,
@@ -87,7 +87,7 @@ def _score_report(name: str, score: Score | None) -> ScoreReport:
     return ScoreReport(
         name=name,
         passes=None if score.is_open else score.passes,
-        close_call=score.is_open or None,
+        unsettled=score.is_open or None,
         dropped=score.is_dropped,
         requests=score.requests,
         success_rate=score.success_rate,
@@ -121,7 +121,7 @@ def _status(candidate: CandidateReport) -> str:
             return f"{failing:,} failing"
         if candidate.tone is Tone.BAD:
             return "loses answers"
-        return f"{undecided:,} undecided" if undecided else "close call"
+        return f"{undecided:,} undecided" if undecided else "unsettled"
     words = ["all pass" if len(candidate.scenarios) > 1 else "passes"]
     if candidate.tone is Tone.DEGRADED:
         words.append("degraded")

@@ -29,9 +29,9 @@ class ScoreReport:
     # It says why, where the scenario cannot run with these changes or is undecided.
     message: str | None = optional()
     undecided: bool | None = optional()
-    # Whether it was left unsettled, since the candidate cannot win either way.
-    close_call: bool | None = optional()
-    # Whether it was stopped early as hopeless, so that its figures are rough.
+    # Whether it lacks the runs to pass or fail, which only a possible winner gets.
+    unsettled: bool | None = optional()
+    # Whether it was stopped early, so that its figures are rough.
     dropped: bool | None = optional()
     requests: int | None = optional()
     success_rate: float | None = optional()

@@ -5,7 +5,8 @@ and builds on each candidate that comes nearer to passing. Candidates run in rou
 so the result is the same on any number of cores.
 
 Runs go where they can change the result. A candidate stops at its first failure, unless the search
-may build on it. Only one that could win has its close calls settled, and is confirmed.
+may build on it, and pauses after its first runs. Only one that could win gets the rest of its
+runs, has its close calls settled, and is confirmed.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,6 +30,7 @@ from intentlang_ls.simulation.judgement import FIGURES
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
+from intentlang_ls.tune.near_misses import NearMisses
 from intentlang_ls.tune.other_scenarios import OtherScenarios
 from intentlang_ls.tune.safeguards import require_no_new_weak_point
 from intentlang_ls.tune.trials import Score, Trial, measure, run_trials, score
@@ -70,6 +72,7 @@ class Search:
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
+        self._near_misses = NearMisses()
         self._others = OtherScenarios(bench.suite, self._report_progress)
         self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
         scores = [each.score for each in self._today]
@@ -120,7 +123,7 @@ class Search:
         result.untried = len(queue)
 
     def settle_leading(self, count: int) -> None:
-        """Settles close calls until the first `count` contenders are known to pass."""
+        """Settles open scores until the first `count` contenders are known to pass."""
         while unsettled := [x for x in self.result.contenders[:count] if not x.passes]:
             self._settle(unsettled[0])
         self.result.has_put_off_others = self._others.has_put_off
@@ -214,6 +217,8 @@ class Search:
     def _record(self, candidate: Candidate, scores: Mapping[int, Score | None]) -> None:
         for number, each in scores.items():
             candidate.scores[number] = each
+            if each and each.is_paused and number == self._yardstick:
+                candidate.first_score = each
         skipped = (number for number in self._failing if candidate.scores[number] is None)
         candidate.assumed_distance = sum(self._today[number].score.distance for number in skipped)
 
@@ -237,9 +242,13 @@ class Search:
             return trial.is_large and number not in self._failing, trial.is_large, requests_a_run
 
         wanted = self._failing if is_given else {self._yardstick}.intersection(self._failing)
+        # A figure that is to be minimised is measured on all runs.
+        may_pause = not is_given and self.result.criterion is Criterion.CHANGES
         in_order = {
             number: trials[number]._replace(
-                is_always_run=not trials[number].is_large or number in wanted, settles=is_given
+                is_always_run=not trials[number].is_large or number in wanted,
+                settles=is_given,
+                may_pause=may_pause,
             )
             for number in sorted(trials, key=cost)
         }
@@ -269,24 +278,31 @@ class Search:
                 self._confirm(leader)
 
     def _settle(self, candidate: Candidate) -> None:
-        """Draws the runs that its open scores need, until one of them fails."""
+        """Takes one of its open scores a step further. A paused one comes before a close call."""
+        unsettled = {n: each for n, each in enumerate(candidate.scores) if each and each.is_open}
+        if any(self._near_misses.rule_out(*each) for each in unsettled.items()):
+            candidate.is_passed_over = True
+            return
+        number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
         with self._bench.changed(candidate.changes):
-            dry_runs = self._dry_runs(candidate.changes)
-        for number, earlier in enumerate(candidate.scores):
-            if earlier and earlier.is_open and candidate.may_pass:
-                trial = self._trial(number, dry_runs[number])
-                candidate.scores[number] = self._score(trial, earlier)
+            trial = self._trial(number, self._bench.dry_run(number))
+        later = self._score(trial._replace(settles=not earlier.is_paused), earlier)
+        candidate.scores[number] = later
+        if later.is_lost:
+            self._near_misses.note(number, later, later)
 
     def _confirm(self, best: Candidate) -> None:
         """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""
         with self._bench.changed(best.changes):
-            trials = list(map(Trial.of, self._dry_runs(best.changes).values()))
-        again = (
-            Trial(each.plan, replace(each.scenario, seed=_fresh_seed(each.scenario)))
-            for each in trials
-            if each.scenario.has_chance and not _is_replay(each.scenario)
-        )
-        best.is_confirmed = all(self._score(each).passes for each in again)
+            trials = {n: Trial.of(each) for n, each in self._dry_runs(best.changes).items()}
+        for number, (plan, scenario, *_) in trials.items():
+            if scenario.has_chance and not _is_replay(scenario):
+                again = self._score(Trial(plan, replace(scenario, seed=_fresh_seed(scenario))))
+                if not again.passes:
+                    self._near_misses.note(number, best.scores[number] or again, again)
+                    best.is_confirmed = False
+                    return
+        best.is_confirmed = True
 
     def _score(self, trial: Trial, earlier: Score | None = None) -> Score:
         """Scores one trial, whose runs are shared among the workers."""
@@ -312,7 +328,8 @@ class Search:
 
 def _seems_to_pass(candidate: Candidate) -> bool:
     """Returns whether it passes, going by the estimate where a score is open."""
-    return all(each and each.passes and not each.losses for each in candidate.scores)
+    is_passing = all(each and each.passes and not each.losses for each in candidate.scores)
+    return is_passing and not candidate.is_passed_over
 
 
 def _fresh_seed(scenario: StoredScenario) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf, log
+from math import ceil, inf, log
 from typing import NamedTuple
 
 from intentlang_ls.commands.dry_run import DryRun
@@ -18,8 +18,9 @@ from intentlang_ls.scenario.money import dollars
 from intentlang_ls.simulation.assumptions import Assumption
 from intentlang_ls.simulation.choices import RequestPath
 from intentlang_ls.simulation.engine.simulator import Simulator
+from intentlang_ls.simulation.estimates import statistics_of
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
-from intentlang_ls.simulation.judgement import Decision, Judgement, judge
+from intentlang_ls.simulation.judgement import Decision, Judgement, Watcher, judge
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import Cores
@@ -32,8 +33,10 @@ from intentlang_ls.tune.stop_gaps import stop_gaps_in
 _UNANSWERED_DISTANCE = 3
 # Equal shares of up to a million requests differ only past these digits.
 _DIGITS_OF_A_SHARE = 9
-# Every candidate may draw this many requests for a close call. Only one that could win gets more.
+# A candidate that has not clearly failed on this many requests gets more only if it could win.
 _REQUESTS_AT_FIRST = 2000
+# The first runs are repeated if the rest follow, so a scenario must have this many times as many.
+_WORTH_PAUSING = 4
 
 
 class Trial(NamedTuple):
@@ -47,6 +50,8 @@ class Trial(NamedTuple):
     baseline: Baseline | None = None
     # Whether it draws all the runs that a close call takes. If not, its score may stay open.
     settles: bool = True
+    # Whether it may stop after its first requests unless those fail, and leave its score open.
+    may_pause: bool = False
 
     @staticmethod
     def of(dry_run: DryRun) -> "Trial":
@@ -78,6 +83,10 @@ class Score:
     is_open: bool = False
     # The runs that an open score need not repeat.
     drawn: Mapping[RequestPath, Sample] = field(default_factory=dict, repr=False)
+    # For each objective, the requests of the scenario's own runs that missed it, or their cost.
+    burdens: Mapping[str, int] = field(default_factory=dict)
+    # The objectives that it missed by too little for all its runs to make that clear.
+    narrowly_missed: Sequence[str] = ()
     requests: int = 0
     success_rate: float = 0
     full_rate: float = 0
@@ -95,6 +104,11 @@ class Score:
     @property
     def qualifies(self) -> bool:
         return self.passes and not self.losses and not self.is_open
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether it has not failed so far, and the rest of the scenario's own runs are still to come."""
+        return self.is_dropped and self.is_open
 
     @property
     def is_lost(self) -> bool:
@@ -165,13 +179,17 @@ def score(
     the same trial, which this one settles.
     """
     plan, scenario, settles = trial.plan, trial.scenario, trial.settles
+    # Where runs are shared among cores, the point at which they stop early would vary.
+    watcher = None if may_fail or earlier else lambda: EarlyStopping(scenario).check
     try:
+        if trial.may_pause and (paused := _paused(trial, progress, watcher)):
+            return paused
         judgement = judge(
             Simulator(plan, scenario),
             scenario.expect,
             progress,
             cores,
-            watcher=None if may_fail else lambda: EarlyStopping(scenario).check,
+            watcher=watcher,
             most_requests=MAX_REQUESTS_TO_DECIDE if settles else _REQUESTS_AT_FIRST,
             drawn=earlier.drawn if earlier else None,
         )
@@ -183,6 +201,20 @@ def score(
     except UserError as error:
         return Score(passes=False, problem=str(error))
     return replace(result, is_open=True, drawn=judgement.own_samples) if is_open else result
+
+
+def _paused(trial: Trial, progress: Progress, watcher: Watcher | None) -> Score | None:
+    """Scores the first runs of a long scenario, and returns None unless the rest can wait."""
+    scenario = trial.scenario
+    runs = ceil(scenario.runs * _REQUESTS_AT_FIRST / max(scenario.expected_requests, 1))
+    if runs * _WORTH_PAUSING > scenario.runs:
+        return None
+    first_runs = Simulator(trial.plan, replace(scenario, runs=runs))
+    judgement = judge(first_runs, scenario.expect, progress, 1, watcher, most_requests=0)
+    result = _score_of(judgement)
+    if result.passes or _could_turn(judgement):
+        return replace(result, is_open=True, is_dropped=True, burdens={})
+    return result if result.is_dropped else None
 
 
 def _could_turn(judgement: Judgement) -> bool:
@@ -211,6 +243,8 @@ def _score_of(judgement: Judgement) -> Score:
         missed_faults=[each.label for each in judgement.missed_faults],
         assumptions=judgement.assumptions,
         is_dropped=any(each.is_dropped for each in judgement.results),
+        burdens=_burdens(judgement),
+        narrowly_missed=[x.key for y in judgement.results if y.is_close_call for x in y.mismatches],
         requests=judgement.worst.sample.requests,
         success_rate=min(each.success_rate for each in samples),
         full_rate=min(each.full_rate for each in samples),
@@ -220,6 +254,16 @@ def _score_of(judgement: Judgement) -> Score:
         stop_gaps=[x for x in stop_gaps if any(each.served_by[x] for each in samples)],
         relies_on_stop_gaps=any(x.degraded and x.full_rate < needed for x in samples),
     )
+
+
+def _burdens(judgement: Judgement) -> dict[str, int]:
+    statistics, found = statistics_of(judgement.expected), dict[str, int]()
+    for sample in judgement.own_samples.values():
+        for key, estimate in sample.estimates.items():
+            misses = estimate.requests - estimate.total
+            burden = misses if statistics[key].is_share else estimate.total
+            found[key] = max(burden, found.get(key, 0))
+    return found
 
 
 def _distance(mismatch: Mismatch, requests: int) -> float:

@@ -85,6 +85,11 @@ class Wording:
         if rest := sum(count for _, count in reasons[_MOST_REASONS:]):
             where = "" if self.objective else ", which the JSON lists"
             yield f"Left out {rest:,} more for other reasons{where}."
+        if passed_over := sum(each.is_passed_over for each in result.candidates):
+            yield (
+                f"Passed over {counted(passed_over, 'candidate')} that did no better than one "
+                "that narrowly failed."
+            )
         if result.untried:
             limit = "its limit" if self.objective else "--max-candidates"
             yield (
@@ -134,7 +139,9 @@ class Wording:
         if candidate.is_confirmed is False:
             return "passes on these seeds, but not on others, so it is on the edge of the objective"
         missed = [
-            f"{_verb(score)} {self._name(number)} ({self._reason(score)})"
+            f"is unsettled in {self._name(number)}"
+            if score.is_open
+            else f"{_verb(score)} {self._name(number)} ({self._reason(score)})"
             for number, score in enumerate(candidate.scores)
             if score and not score.qualifies
         ]
@@ -158,8 +165,6 @@ class Wording:
 
 
 def _verb(score: Score) -> str:
-    if score.is_open:
-        return "is a close call in"
     return (
         "loses answers in" if score.losses else "leaves undecided" if score.undecided else "fails"
     )
