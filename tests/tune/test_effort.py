@@ -119,3 +119,15 @@ def test_a_near_miss_is_not_run_again_for_each_of_its_twins(cli, project, runs, 
     assert len({timeout for _, _, timeout, seed in runs if seed > 3000}) == 1
     assert any(each.startswith("Passed over") for each in done.json["notes"])
     assert "fails" in done.json["verdict"]
+
+
+@pytest.mark.slow
+def test_the_requests_that_one_missed_rule_out_its_twins_and_no_other(cli, project, runs):
+    """Any long timeout answers 99.7% of the requests. Only a retry gives more."""
+    rare = '[model.gpt-4o]\nlatency = "1s"\nerrors = { unavailable = 0.003 }\n'
+    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": rare})
+    project({"a.sim.toml": forecast("min_success_rate = 0.9985", runs=12_000)})
+    found = cli("tune", "a.sim.toml", *JSON).json
+    assert found["best"]["changes"]["a.on_error"] == "retry"
+    drawn = Counter(timeout for _, retries, timeout, _ in runs if not retries and timeout > 900)
+    assert len(drawn) > 1 and sum(count >= 12_000 for count in drawn.values()) == 1

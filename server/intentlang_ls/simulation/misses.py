@@ -1,6 +1,7 @@
 """Which requests missed something, kept so that two samples can be compared pair by pair."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from intentlang_ls.simulation.request_id import RequestId
@@ -21,6 +22,14 @@ class Misses:
     def add(self, request: RequestId) -> None:
         self.by_run[request.seed % _GROUPS] += 1
         self.by_request[(request.seed * _STRIDE + request.number) % _GROUPS] += 1
+
+    @property
+    def count(self) -> int:
+        return self.by_run.total()
+
+    def seeds_among(self, seeds: Iterable[int]) -> list[int]:
+        """Returns the seeds of the runs with a miss, and of the others in their groups."""
+        return [each for each in seeds if each % _GROUPS in self.by_run]
 
     def merge(self, other: "Misses") -> None:
         self.by_run.update(other.by_run)

@@ -48,7 +48,7 @@ class Candidate:
     assumed_distance: float = 0
     # Its paused score in the yardstick. It keeps that rank, as its rivals have had no more runs.
     first_score: Score | None = None
-    # Whether its close call stays open, since it is no better than one that has failed.
+    # Whether it stays unsettled, since it is no better than one that has failed.
     is_passed_over: bool = False
 
     @property
@@ -101,7 +101,7 @@ class Candidate:
             return 3, *self.merit(criterion)
         if not self.may_pass:
             return 2, self.distance, self.changes.size
-        return 0 if self.passes else 1, *self.merit(criterion)
+        return 0 if self.passes else 1, self.distance > 0, *self.merit(criterion)
 
     def merit(self, criterion: Criterion) -> tuple[float, ...]:
         """Returns the sort key that it has among the candidates that pass."""

@@ -72,7 +72,7 @@ class Search:
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
-        self._near_misses = NearMisses()
+        self._near_misses = [NearMisses() for _ in bench.today]
         self._others = OtherScenarios(bench.suite, self._report_progress)
         self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
         scores = [each.score for each in self._today]
@@ -280,16 +280,16 @@ class Search:
     def _settle(self, candidate: Candidate) -> None:
         """Takes one of its open scores a step further. A paused one comes before a close call."""
         unsettled = {n: each for n, each in enumerate(candidate.scores) if each and each.is_open}
-        if any(self._near_misses.rule_out(*each) for each in unsettled.items()):
+        with self._bench.changed(candidate.changes):
+            trials = {n: self._trial(n, self._bench.dry_run(n)) for n in unsettled}
+        if any(self._near_misses[n].rule_out(each, trials[n]) for n, each in unsettled.items()):
             candidate.is_passed_over = True
             return
         number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
-        with self._bench.changed(candidate.changes):
-            trial = self._trial(number, self._bench.dry_run(number))
-        later = self._score(trial._replace(settles=not earlier.is_paused), earlier)
+        later = self._score(trials[number]._replace(settles=not earlier.is_paused), earlier)
         candidate.scores[number] = later
         if later.is_lost:
-            self._near_misses.note(number, later, later)
+            self._near_misses[number].note(later, later)
 
     def _confirm(self, best: Candidate) -> None:
         """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""
@@ -299,7 +299,7 @@ class Search:
             if scenario.has_chance and not _is_replay(scenario):
                 again = self._score(Trial(plan, replace(scenario, seed=_fresh_seed(scenario))))
                 if not again.passes:
-                    self._near_misses.note(number, best.scores[number] or again, again)
+                    self._near_misses[number].note(best.scores[number] or again, again)
                     best.is_confirmed = False
                     return
         best.is_confirmed = True

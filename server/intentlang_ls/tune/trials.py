@@ -21,6 +21,7 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import statistics_of
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
 from intentlang_ls.simulation.judgement import Decision, Judgement, Watcher, judge
+from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.plan import Plan
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import Cores
@@ -87,6 +88,8 @@ class Score:
     burdens: Mapping[str, int] = field(default_factory=dict)
     # The objectives that it missed by too little for all its runs to make that clear.
     narrowly_missed: Sequence[str] = ()
+    # For each rate that it fails on a scenario's only path, the misses of the scenario's own runs.
+    misses: Mapping[Rate, Misses] = field(default_factory=dict, repr=False)
     requests: int = 0
     success_rate: float = 0
     full_rate: float = 0
@@ -107,7 +110,7 @@ class Score:
 
     @property
     def is_paused(self) -> bool:
-        """Whether it has not failed so far, and the rest of the scenario's own runs are still to come."""
+        """Whether it has not failed so far, and most of the scenario's runs are to come."""
         return self.is_dropped and self.is_open
 
     @property
@@ -213,7 +216,7 @@ def _paused(trial: Trial, progress: Progress, watcher: Watcher | None) -> Score 
     judgement = judge(first_runs, scenario.expect, progress, 1, watcher, most_requests=0)
     result = _score_of(judgement)
     if result.passes or _could_turn(judgement):
-        return replace(result, is_open=True, is_dropped=True, burdens={})
+        return replace(result, is_open=True, is_dropped=True)
     return result if result.is_dropped else None
 
 
@@ -244,6 +247,7 @@ def _score_of(judgement: Judgement) -> Score:
         assumptions=judgement.assumptions,
         is_dropped=any(each.is_dropped for each in judgement.results),
         burdens=_burdens(judgement),
+        misses=_misses(judgement),
         narrowly_missed=[x.key for y in judgement.results if y.is_close_call for x in y.mismatches],
         requests=judgement.worst.sample.requests,
         success_rate=min(each.success_rate for each in samples),
@@ -264,6 +268,14 @@ def _burdens(judgement: Judgement) -> dict[str, int]:
             burden = misses if statistics[key].is_share else estimate.total
             found[key] = max(burden, found.get(key, 0))
     return found
+
+
+def _misses(judgement: Judgement) -> dict[Rate, Misses]:
+    first, *others = judgement.results
+    if others or first.is_dropped:
+        return {}
+    failed = {each.key for each in first.mismatches}
+    return {rate: rate.misses(first.own_sample) for rate in Rate if f"min_{rate}" in failed}
 
 
 def _distance(mismatch: Mismatch, requests: int) -> float:
