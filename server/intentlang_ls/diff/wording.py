@@ -120,11 +120,13 @@ def cause(edit: AttributeEdit) -> str:
     owner = f"{edit.owner.kind} {quoted(edit.owner.name)}"
     if edit.before is None and edit.after is None:
         return f"{owner}: {edit.attribute} changed"
+    has_list = any(each and each.startswith("[") for each in (edit.before, edit.after))
+    name = "model" if edit.attribute == "models" and not has_list else edit.attribute
     if edit.before is None:
-        return f"{owner}: {edit.attribute} {shorten(str(edit.after))} added"
+        return f"{owner}: {name} {shorten(str(edit.after))} added"
     if edit.after is None:
-        return f"{owner}: {edit.attribute} {shorten(edit.before)} removed"
-    return f"{owner}: {edit.attribute} {shorten(edit.before)} → {shorten(edit.after)}"
+        return f"{owner}: {name} {shorten(edit.before)} removed"
+    return f"{owner}: {name} {shorten(edit.before)} → {shorten(edit.after)}"
 
 
 def _losses(changes: Sequence[Difference]) -> Iterator[str]:
