@@ -276,6 +276,14 @@ def test_a_forecast_says_that_its_logs_held_no_incident(measured, cli):
     assert "The 100 logged requests met no incident" in outcome.out + outcome.err
 
 
+@pytest.mark.parametrize(("rate", "status"), [(0.95, 0), (0.995, 2)])
+def test_calm_logs_bear_no_objective_that_is_finer_than_they_are(measured, cli, rate, status):
+    measured(ONE % RETRIES, mixed((95, [ask()]), (5, [ask(0.1, "503"), ask(after=1)])))
+    flags = "--agent=a", "--profile=p.profile.toml", "--runs=3000"
+    outcome = cli("simulate", "main.ias", *flags, f"--expect=min_success_rate={rate}")
+    assert (outcome.status, "more logs" in outcome.out + outcome.err) == (status, status == 2)
+
+
 def pipeline(*steps):
     declared = (f'step "s{n}" {{ agent "{x}" {more} }}' for n, (x, more) in enumerate(steps))
     return ONE % "" + BACKUP + f'pipeline "line" {{ {" ".join(declared)} }}'

@@ -60,7 +60,7 @@ def find_undrawn_incidents(usage: Usage) -> Iterator[Assumption]:
 
 
 def find_calm_logs(usage: Usage) -> Iterator[Assumption]:
-    """The errors were measured, which is all that a verdict asks for."""
+    """Finds logs without an incident. One that hits fewer than one of their requests may exist."""
     profile = usage.plan.profile
     if profile is None or profile.incidents or usage.scenario.faults:
         return
@@ -71,7 +71,8 @@ def find_calm_logs(usage: Usage) -> Iterator[Assumption]:
             kind="no-incident",
             statement=f"The {requests:,} logged requests met no incident, so no outage is assumed "
             "to outlast a retry.",
-            remedy="Play an outage as a `fault`, or write a provider's `down` in "
-            f"{usage.profile_name}.",
-            affects=Quantity.NOTHING,
+            remedy="Measure the profile from more logs, play an outage as a `fault`, or write a "
+            f"provider's `down` in {usage.profile_name}.",
+            affects=Quantity.ANSWERS if usage.footprint else Quantity.NOTHING,
+            reach={Quantity.ANSWERS: 1 / max(requests, 1)},
         )
