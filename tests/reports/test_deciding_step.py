@@ -61,6 +61,10 @@ def test_it_is_in_the_request_that_failed_and_not_in_the_last(cli, project):
     assert "Decided at 1s in spare: Gives up" in report_of(cli, project, keys)
 
 
-def test_no_one_step_makes_many_requests_too_slow(cli, project):
-    report = report_of(cli, project, 'agent = "spare"\nruns = 5\nexpect.max_p95 = "1ms"')
-    assert "max_p95: expected" in report.splitlines()[2] and "ecided at" not in report
+@pytest.mark.parametrize(
+    "load", ["runs = 200", "requests = 200", 'traffic = { per_second = 4, for = "1m" }']
+)
+def test_a_missed_percentile_shows_a_late_request(cli, project, load):
+    hangs = 'fault = [{ on = "provider:openai", error = "timeout", rate = 0.15 }]'
+    report = report_of(cli, project, f'agent = "careful"\n{load}\n{hangs}\nexpect.max_p95 = "5s"')
+    assert "hangs until the `timeout` of 9s" in report.splitlines()[2]

@@ -8,7 +8,7 @@ from intentlang_ls.common.config.origin import InvalidInput, Mistake
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.reports.assumptions import assumption_reports, without_cost
-from intentlang_ls.reports.deciding_step import deciding_step
+from intentlang_ls.reports.deciding_step import deciding_step, time_limit_of
 from intentlang_ls.reports.judgements import (
     mismatch_reports,
     sampling_notes,
@@ -21,7 +21,7 @@ from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.files import ScenarioEntry, ScenarioFile
 from intentlang_ls.simulation.judgement import Decision, Judgement, PathResult, judge
 from intentlang_ls.simulation.results import RunResult
-from intentlang_ls.simulation.sampling import example_run
+from intentlang_ls.simulation.sampling import example_run, first_request_that
 from intentlang_ls.workspace.sources import SourceStore
 
 
@@ -100,10 +100,14 @@ class ScenarioTest:
 
 
 def _failing_run(result: PathResult, progress: Progress) -> RunResult:
-    """Traces a run that shows why. Too few full answers are shown by their commonest cause."""
+    """Traces a run that shows why: the commonest loss of a full answer, or else a late answer."""
     sample, typical = result.sample, None
     if any(each.key == "min_full_rate" for each in result.mismatches):
         typical = sample.most_typical_loss()
+    elif result.mismatches and (limit := time_limit_of(result.mismatches[0])) is not None:
+        typical = first_request_that(
+            lambda each: each.elapsed_ms > limit, result.simulator, sample.runs, progress
+        )
     return example_run(result.simulator, sample, progress, typical)
 
 

@@ -7,6 +7,7 @@ from intentlang_ls.reports.types.runs import EventReport
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.targets import Target
+from intentlang_ls.simulation.estimates import SHARES_IN_TIME
 from intentlang_ls.simulation.events import CallEnded
 from intentlang_ls.simulation.expectation_checks import Mismatch, TooFewAnswers
 from intentlang_ls.simulation.results import RequestResult, RunResult, calls_of
@@ -23,10 +24,16 @@ def deciding_step(
 ) -> int | None:
     """Returns the index of the event that best explains the first mismatch that any does.
 
-    No one step makes many requests too slow or too dear, so those mismatches have none.
+    No one step makes a mean cost too high, so that mismatch has none.
     """
     trace = _Trace(run, events)
     return next((step for each in mismatches if (step := trace.explain(each)) is not None), None)
+
+
+def time_limit_of(mismatch: Mismatch) -> int | None:
+    """Returns the limit of a percentile that is missed by slow answers, and not by failures."""
+    is_late = mismatch.key in SHARES_IN_TIME and not isinstance(mismatch.actual, TooFewAnswers)
+    return int(mismatch.expected) if is_late else None
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,12 @@ class _Trace:
             actual, TooFewAnswers
         ):
             return self._first_loss()
+        if (limit := time_limit_of(mismatch)) is not None:
+            late = next((each for each in self.run.requests if each.elapsed_ms > limit), None)
+            return self._longest(self._steps_of(late)) if late else None
         if key in ("elapsed", "max_elapsed"):
-            return self._longest() if actual > expected else self._ending(self.run.last)
+            every = range(len(self.events))
+            return self._longest(every) if actual > expected else self._ending(self.run.last)
         if key in ("attempts", "max_attempts", "model_calls"):
             repeat = self._last(range(len(self.events)), _REPEATS) if actual > expected else None
             return self._ending(self.run.last) if repeat is None else repeat
@@ -77,7 +88,7 @@ class _Trace:
         end = self._first(steps, lambda event: event.kind == "step_end" and event.tone is tone)
         return [x for x in steps if end is None or self.events[x].step == self.events[end].step]
 
-    def _longest(self) -> int | None:
+    def _longest(self, steps: Iterable[int]) -> int | None:
         """Returns the call or the wait that takes the most time."""
 
         def duration(step: int) -> int:
@@ -86,7 +97,7 @@ class _Trace:
                 return event.at_ms - self.events[event.closes].at_ms
             return event.wait_ms or 0
 
-        return max(range(len(self.events)), key=duration, default=None)
+        return max(steps, key=duration, default=None)
 
     def _excess_call(self, target: Target, most: int) -> int | None:
         """Returns the last repeat before the call that is one too many, or else that call's end."""

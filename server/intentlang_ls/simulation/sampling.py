@@ -110,6 +110,25 @@ def example_run(
     return traced_run(simulator, chosen.seed, chosen.number if scenario.traffic else None, progress)
 
 
+def first_request_that(
+    holds: Callable[[RequestResult], bool], simulator: Simulator, runs: int, progress: Progress
+) -> RequestId | None:
+    """Simulates up to so many runs again, to find a request of which a sample keeps no example."""
+    found: RequestId | None = None
+
+    def observe(request: RequestResult) -> None:
+        nonlocal found
+        if found is None and holds(request):
+            found = request.id
+
+    for number in range(runs):
+        progress(number, runs)
+        simulator.run(simulator.scenario.seed + number, observe)
+        if found:
+            break
+    return found
+
+
 def traced_run(simulator: Simulator, seed: int, only: int | None, progress: Progress) -> RunResult:
     total = only or simulator.scenario.requests
     return simulator.trace(seed, only, lambda request: progress(min(request.number, total), total))
