@@ -130,6 +130,8 @@ def test_a_degraded_answer_is_never_shown_as_a_full_one(vscode, workspace):
         window.dry_run(FRONTDESK)
         expect(panel.locator("h1")).to_contain_text("frontdesk")
         panel.get_by_role("button", name="provider anthropic down").click()
+        expect(panel.locator(".banner.degraded")).to_contain_text("On AgentSpec this request fails")
+        expect(panel.locator(".banner.good")).not_to_contain_text("On AgentSpec")
         panel.get_by_role("button", name="More options").click()
         panel.get_by_label("Stop-gap agents").fill("standby, autoreply")
         expect(panel.locator(".banner.degraded")).to_contain_text('"standby" answers')

@@ -82,8 +82,19 @@ function figures({ title, figures: all }: Figures): HTMLElement {
   return section(title, h("dl", { class: "figures" }, ...pairs));
 }
 
-/** The first verdict colours the banner, and each other one has its own mark. */
-export function banner(verdicts: Omit<Verdict, "type">[], notes: string[], host: Host): Child {
+type Line = Omit<Verdict, "type">;
+
+/** The first verdict colours the banner. What goes less well never stands in a green one. */
+export function banner(verdicts: Line[], notes: string[], host: Host): Child {
+  const isApart = ({ tone }: Line) =>
+    verdicts[0]?.tone === "good" && tone !== "good" && tone !== "plain";
+  const together = verdicts.filter((each) => !isApart(each));
+  return (
+    verdicts[0] && h("div", {}, box(together, notes, host), box(verdicts.filter(isApart), [], host))
+  );
+}
+
+function box(verdicts: Line[], notes: string[], host: Host): Child {
   const prose = (text: string) => sentence(text, host.drawName);
   return (
     verdicts[0] &&
