@@ -79,9 +79,10 @@ def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
         return
     if forecast and forecast.causes:
         yield from (*render_parts([causes_table(forecast.causes)]).split("\n"), "")
-    # A request that went well shows nothing of why many together are too slow or too dear.
+    # A request that went well shows nothing of why many together are too dear.
     if (
         forecast is None
+        or report.deciding_event is not None
         or trace.tone is not Tone.GOOD
         or not all(each.key in FIGURES for each in report.mismatches or ())
     ):

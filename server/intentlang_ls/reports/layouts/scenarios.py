@@ -112,7 +112,7 @@ def deciding_step(report: ScenarioReport) -> ListItem | None:
     if report.result is None or report.deciding_event is None:
         return None
     lead = "One run was decided" if report.forecast else "Decided"
-    return step_item(lead, report.result.events[report.deciding_event])
+    return step_item(lead, report.result.events, report.deciding_event)
 
 
 def deciding_parts(report: ScenarioReport) -> Iterator[ItemList]:

@@ -1,6 +1,6 @@
 """Lays one run out: its pictures, its trace and its verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from intentlang_ls.common.durations import format_duration
@@ -57,11 +57,14 @@ def trace_table(events: list[EventReport]) -> Table:
     return replace(table, rows=rows, title="Trace", folds=True)
 
 
-def step_item(lead: str, event: EventReport) -> ListItem:
+def step_item(lead: str, events: Sequence[EventReport], step: int) -> ListItem:
     """Returns one step as a sentence that starts with `lead`, with what caused the step."""
+    event, took = events[step], ""
+    if event.kind == "call_end" and event.closes is not None and not event.error:
+        took = f" after {format_duration(event.at_ms - events[event.closes].at_ms)}"
     place = f" in {_actor(event)}" if _actor(event) else ""
     cause = "" if event.source or not (words := _cause(event)) else f" ({words})"
-    text = f"{lead} at {format_duration(event.at_ms)}{place}: {event.reason}{cause}"
+    text = f"{lead} at {format_duration(event.at_ms)}{place}: {event.reason}{took}{cause}"
     return ListItem(text, link=event.source)
 
 
