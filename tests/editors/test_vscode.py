@@ -224,13 +224,13 @@ def test_an_objective_that_rests_on_a_guess_is_neither_green_nor_red(vscode, tmp
         window.dry_run(3)
         panel.get_by_role("button", name="Forecast").click()
         window.expect_verdict("100% of 2,000 runs")
-        expect(panel.locator("#verdict > .undecided")).to_contain_text("Nothing can fail")
+        expect(panel.locator("#verdict .banner.undecided")).to_contain_text("Nothing can fail")
 
         panel.locator("#keep-fault").click()
         panel.get_by_label("Chance").fill("20%")
         panel.get_by_label("p95 ≤").fill("20s")
         window.expect_verdict("The objective is undecided: p95.")
-        expect(panel.locator("#verdict > .undecided")).to_be_visible()
+        expect(panel.locator("#verdict .banner.undecided")).to_be_visible()
         expect(panel.locator("#verdict")).not_to_contain_text(re.compile("max_p95|model_latency"))
         panel.locator("#verdict").get_by_role("button", name="Model call").click()
         expect(panel.get_by_label("Model call")).to_be_focused()
@@ -282,7 +282,7 @@ def test_a_strategy_for_a_missed_objective_is_applied_and_undone(vscode, tmp_pat
 
         panel.get_by_role("button", name="Create a starter").click()
         expect(panel.get_by_label("Profile")).to_have_value("b.profile.toml")
-        expect(panel.locator("#verdict > .undecided")).to_contain_text("only a PLACEHOLDER")
+        expect(panel.locator("#verdict .banner.undecided")).to_contain_text("only a PLACEHOLDER")
 
 
 def test_a_custom_outage_outlives_renames_other_agents_and_a_reload(vscode, tmp_path):
