@@ -68,7 +68,7 @@ def test_a_missed_percentile_shows_a_late_request(cli, project, load):
     hangs = 'fault = [{ on = "provider:openai", error = "timeout", rate = 0.15 }]'
     report = report_of(cli, project, f'agent = "careful"\n{load}\n{hangs}\nexpect.max_p95 = "5s"')
     assert "hangs until the `timeout` of 9s" in report.splitlines()[2]
-    assert "the run with seed" in report
+    assert "hangs until" in report.partition("the run with seed")[2]
 
 
 def test_a_slow_answer_is_given_with_its_time(cli, project):

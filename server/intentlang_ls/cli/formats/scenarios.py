@@ -16,6 +16,7 @@ from intentlang_ls.reports.layouts.forecasts import cause_name, causes_table, fo
 from intentlang_ls.reports.layouts.scenarios import deciding_parts, deciding_step
 from intentlang_ls.reports.layouts.traces import ending_parts, shown_events, trace_table
 from intentlang_ls.reports.numbers import percent
+from intentlang_ls.reports.types.runs import EventReport
 from intentlang_ls.reports.types.scenarios import ScenarioReport, ScenarioStatus
 from intentlang_ls.reports.types.tones import MARKS, Tone
 from intentlang_ls.reports.workflow_commands import annotation
@@ -86,16 +87,22 @@ def _details(file: ScenarioFile, report: ScenarioReport) -> Iterator[str]:
         or trace.tone is not Tone.GOOD
         or not all(each.key in FIGURES for each in report.mismatches or ())
     ):
-        cut = (
-            f", its last {_MOST_EVENTS_SHOWN} events"
-            if len(trace.events) > _MOST_EVENTS_SHOWN
-            else ""
-        )
+        events = _excerpt(shown_events(trace), report.deciding_event)
+        total = len(trace.events)
+        cut = f", {len(events)} of its {total:,} events" if len(events) < total else ""
         place = f"{printable(relative(file.path))}:{report.line}"
         yield f"{place}, the run with seed {report.seed}{cut}:"
-        parts = [trace_table(shown_events(trace)[-_MOST_EVENTS_SHOWN:]), *ending_parts(trace)]
+        parts = [trace_table(events), *ending_parts(trace)]
         yield from render_parts(parts, folder=file.source.parent).split("\n")
         yield ""
+
+
+def _excerpt(events: list[EventReport], deciding: int | None) -> list[EventReport]:
+    """Returns the last events, or those around the deciding one if it comes before them."""
+    start = len(events) - _MOST_EVENTS_SHOWN
+    if deciding is not None and deciding < start:
+        start = deciding - _MOST_EVENTS_SHOWN // 2
+    return events[max(start, 0) :][:_MOST_EVENTS_SHOWN]
 
 
 def annotations(path: str, report: ScenarioReport) -> Iterator[str]:
