@@ -1,11 +1,13 @@
 """Draws more runs where a sample is too small to decide."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from math import ceil, floor
 
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
+from intentlang_ls.simulation.assumptions import OBJECTIVES, Assumption
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import FEWEST_BATCHES, Statistic, statistics_of
 from intentlang_ls.simulation.intervals import Z_OF_95_PERCENT, wilson_interval
@@ -28,6 +30,7 @@ def draw_until_clear(
     simulator: Simulator,
     sample: Sample,
     objectives: Expectations,
+    assumptions_in: Callable[[Sample], list[Assumption]],
     progress: Progress,
     cores: Cores,
     most_requests: int,
@@ -40,7 +43,8 @@ def draw_until_clear(
     requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
     z = Z_OF_95_PERCENT
     while not sample.first_breach:
-        answers = {key: _holds(key, each, sample, z) for key, each in statistics.items()}
+        used = assumptions_in(sample) if statistics else []
+        answers = {key: _holds(key, each, sample, used, z) for key, each in statistics.items()}
         # What is clear is not looked at again, though its final estimate still has to hold.
         statistics = {key: each for key, each in statistics.items() if answers[key] is None}
         wanted = sample.requests * _GROWTH if statistics else 0
@@ -82,7 +86,9 @@ def runs_to_compare(before: Sample, after: Sample, requests: int) -> int:
     return ceil(before.runs * min(requests / before.requests, _MOST_CALLS / calls))
 
 
-def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | None:
+def _holds(
+    key: str, statistic: Statistic, sample: Sample, used: list[Assumption], z: float
+) -> bool | None:
     """Returns whether the objective holds, or None where its target lies inside the interval.
 
     That is the interval of the runs alone, since no run tells more of the logs' incidents.
@@ -94,9 +100,8 @@ def _holds(key: str, statistic: Statistic, sample: Sample, z: float) -> bool | N
     if estimate.requests - estimate.total < _FEW_MISSES:
         high = estimate.interval(statistic, _Z_OF_LATER_LOOKS).high
     low, high = low - sample.undrawn_misses(key), high + sample.overdrawn_share()
-    if low >= statistic.target and sample.redrawn:
-        # It passes only if it also holds without those answers, so that must be clear too.
-        rest = max(estimate.total - sample.redrawn.total(), 0) / estimate.requests
-        low, high = wilson_interval(rest, estimate.requests, z)
+    if low >= statistic.target and (reach := sum(x.reach_on(OBJECTIVES[key]) for x in used)):
+        # It passes only if it also holds without the requests that rest on an assumption.
+        low, high = wilson_interval(max(estimate.mean - reach, 0), estimate.requests, z)
         return None if low < statistic.target <= high else True
     return None if low < statistic.target <= high else low >= statistic.target

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 
 from intentlang_ls.common.progress import Progress
@@ -17,6 +17,7 @@ from intentlang_ls.scenario.targets import Target, TargetKind
 from intentlang_ls.simulation.analysis.skill_calls import max_calls
 from intentlang_ls.simulation.assumptions import (
     OBJECTIVES,
+    PINS,
     Assumption,
     Quantity,
     affecting,
@@ -141,7 +142,10 @@ class Judgement:
         found = affecting(quantity, self.assumptions, margin=inf)
         for result in self.results:
             estimate = result.sample.estimates.get(key)
-            margin = estimate.mean - statistic.target if estimate and statistic else 0
+            # A pin speaks only of the requests that were run, of which under half a one is none.
+            margin = 0.5 / result.sample.requests if key in PINS else 0
+            if estimate and statistic:
+                margin = estimate.mean - statistic.target
             found += affecting(quantity, result.assumptions, max(margin, 0))
         return list(dict.fromkeys(found))
 
@@ -276,9 +280,9 @@ class _Judge:
             own, is_dropped = stop.sample, True
         sample, is_clear = own, True
         if not is_dropped and _has_chance(simulator) and not self._is_undecided(simulator, sample):
-            objectives = expected.only(OBJECTIVES)
+            objectives, used = expected.only(OBJECTIVES), partial(self._used_by, simulator)
             sample, is_clear = draw_until_clear(
-                simulator, sample, objectives, self.progress, self.cores, self.most_requests
+                simulator, sample, objectives, used, self.progress, self.cores, self.most_requests
             )
         path = self._paths.complete(start, sample.agents) if self._claims else start
         scenario = along(self._scenario, path)
@@ -298,9 +302,12 @@ class _Judge:
         """Returns whether all seems to hold, and yet no number of runs could make it pass."""
         if not self._claims or mismatches_of(self.expected, sample):
             return False
-        path = PathQueue(self._plan, simulator.scenario).complete((), sample.agents)
-        used = assumptions_of(self._plan, along(simulator.scenario, path), sample.footprint)
+        used = self._used_by(simulator, sample)
         return any(affecting(quantity, used, margin=inf) for quantity in self._claims.values())
+
+    def _used_by(self, simulator: Simulator, sample: Sample) -> list[Assumption]:
+        path = PathQueue(self._plan, simulator.scenario).complete((), sample.agents)
+        return assumptions_of(self._plan, along(simulator.scenario, path), sample.footprint)
 
     def _untried_paths(self, tried: int) -> Iterator[Assumption]:
         if self._paths:

@@ -62,7 +62,8 @@ def find_undrawn_incidents(usage: Usage) -> Iterator[Assumption]:
 def find_calm_logs(usage: Usage) -> Iterator[Assumption]:
     """Finds logs without an incident. One that hits fewer than one of their requests may exist."""
     profile = usage.plan.profile
-    if profile is None or profile.incidents or usage.scenario.faults:
+    outages = (x for x in usage.scenario.faults if x.effect.error and not (x.rate or x.times))
+    if profile is None or profile.incidents or any(outages):
         return
     tested = [profile.backtests[x.name] for x in usage.agents if x.name in profile.backtests]
     if tested and not any(each.outages for each in usage.endpoints):
