@@ -276,12 +276,39 @@ def test_a_forecast_says_that_its_logs_held_no_incident(measured, cli):
     assert "The 100 logged requests met no incident" in outcome.out + outcome.err
 
 
-@pytest.mark.parametrize(("rate", "status"), [(0.95, 0), (0.995, 2)])
-def test_calm_logs_bear_no_objective_that_is_finer_than_they_are(measured, cli, rate, status):
+def calm_scenario(*keys):
+    return "\n".join(['[[scenario]]\nname = "s"\nagent = "a"\nprofile = "p.profile.toml"', *keys])
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"),
+    [
+        ("runs = 3000\nexpect.min_success_rate = 0.95", 0),
+        ("runs = 3000\nexpect.min_success_rate = 0.995", 2),
+        ('runs = 40\nexpect.outcome = "success"', 0),
+        ('runs = 200\nexpect.outcome = "success"', 2),
+        (
+            "runs = 3000\nexpect.min_success_rate = 0.995\n"
+            'fault = [{ on = "agent:a", error = "network", rate = 0.01 }]',
+            2,
+        ),
+    ],
+)
+def test_calm_logs_bear_no_claim_that_is_finer_than_they_are(measured, cli, project, keys, status):
     measured(ONE % RETRIES, mixed((95, [ask()]), (5, [ask(0.1, "503"), ask(after=1)])))
-    flags = "--agent=a", "--profile=p.profile.toml", "--runs=3000"
-    outcome = cli("simulate", "main.ias", *flags, f"--expect=min_success_rate={rate}")
-    assert (outcome.status, "more logs" in outcome.out + outcome.err) == (status, status == 2)
+    project({"main.sim.toml": calm_scenario(keys)})
+    outcome = cli("test")
+    assert (outcome.status, "more logs" in outcome.err) == (status, status == 2)
+
+
+@pytest.mark.slow
+def test_no_lucky_seed_finds_the_room_that_calm_logs_take(measured, cli, project):
+    """The rate is 99.5%, of which 0.25% may be lost to an outage that the logs missed."""
+    measured(ONE % "", mixed((398, [ask()]), (2, [ask(0.1, "503")])))
+    objective = "runs = 2000\nexpect.min_success_rate = 0.9938"
+    project({"main.sim.toml": calm_scenario(objective, "seed = 4000")})
+    assert cli("test").status == 2
+    assert cli("tune", "main.sim.toml", "--apply").status == cli("test").status == 0
 
 
 def pipeline(*steps):

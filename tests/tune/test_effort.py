@@ -6,7 +6,7 @@ import pytest
 
 from intentlang_ls.simulation import sampling
 from intentlang_ls.simulation.engine.simulator import Simulator
-from intentlang_ls.tune import search, trials
+from intentlang_ls.tune import near_misses, search, trials
 from tests.support.rpc import Rpc
 from tests.support.texts import HEADER, agent
 from tests.tune.texts import JSON, forecast, retrying, scenario
@@ -131,3 +131,24 @@ def test_the_requests_that_one_missed_rule_out_its_twins_and_no_other(cli, proje
     assert found["best"]["changes"]["a.on_error"] == "retry"
     drawn = Counter(timeout for _, retries, timeout, _ in runs if not retries and timeout > 900)
     assert len(drawn) > 1 and sum(count >= 12_000 for count in drawn.values()) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("counted_from", [10, 200])
+def test_a_few_unlucky_misses_do_not_hide_the_only_winner(cli, project, monkeypatch, counted_from):
+    """On these seeds the better second model misses 13 requests, and the worse one 12."""
+    monkeypatch.setattr(near_misses, "_ENOUGH_TO_COUNT", counted_from)
+    tables = (
+        f'[model.{name}]\nlatency = "1s"\nerrors = {{ unavailable = {errors} }}\n'
+        f"price = {{ call = {price} }}\n"
+        for name, errors, price in [
+            ("gpt-4o", 0.2, 9),
+            ("claude-cheap", 0.2, 1),
+            ("claude-good", 0.15, 5),
+        ]
+    )
+    objective = forecast('min_success_rate = 0.961, max_elapsed = "2s"') + "seed = 2001"
+    project({"a.ias": HEADER + agent("a"), "p.toml": "".join(tables), "a.sim.toml": objective})
+    frozen = [f"--freeze=a.{each}" for each in ("on_error", "max_retries", "timeout")]
+    best = cli("tune", "a.sim.toml", *frozen, *JSON).json["best"]
+    assert best["changes"] == {"a.models": ["gpt-4o", "claude-good"]}

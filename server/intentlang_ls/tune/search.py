@@ -73,6 +73,7 @@ class Search:
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
         self._near_misses = [NearMisses() for _ in bench.today]
+        self._is_thorough = False
         self._others = OtherScenarios(bench.suite, self._report_progress)
         self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
         scores = [each.score for each in self._today]
@@ -98,8 +99,8 @@ class Search:
         result, numbers = self.result, count()
         if result.current.passes and result.criterion is Criterion.CHANGES:
             return
-        if result.current.is_undecided:
-            return  # What it lacks is a figure, which no change to the program supplies.
+        if result.current.is_undecided and any(x.score.lacks_figure for x in self._today):
+            return  # No change to the program supplies a figure.
         queue: list[_QueueEntry] = []
         self._enqueue_moves(queue, result.current, numbers)
         with self._worker_pool():
@@ -120,6 +121,8 @@ class Search:
                     ):
                         queue.append(_QueueEntry(0, part.size, next(numbers), part))
                     queue = sorted(each for each in queue if each.changes.size < best.changes.size)
+            if not result.is_solved:
+                self._reconsider()
         result.untried = len(queue)
 
     def settle_leading(self, count: int) -> None:
@@ -127,6 +130,13 @@ class Search:
         while unsettled := [x for x in self.result.contenders[:count] if not x.passes]:
             self._settle(unsettled[0])
         self.result.has_put_off_others = self._others.has_put_off
+
+    def _reconsider(self) -> None:
+        """Settles those that were passed over on a count, before saying that none passes."""
+        self._is_thorough = True
+        for candidate in self._candidates:
+            candidate.is_passed_over = False
+        self._choose_best()
 
     def _can_grow(self, candidate: Candidate) -> bool:
         """Returns whether it could still win with one more change."""
@@ -282,7 +292,7 @@ class Search:
         unsettled = {n: each for n, each in enumerate(candidate.scores) if each and each.is_open}
         with self._bench.changed(candidate.changes):
             trials = {n: self._trial(n, self._bench.dry_run(n)) for n in unsettled}
-        if any(self._near_misses[n].rule_out(each, trials[n]) for n, each in unsettled.items()):
+        if any(self._repeats_failure(n, each, trials[n]) for n, each in unsettled.items()):
             candidate.is_passed_over = True
             return
         number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
@@ -290,6 +300,10 @@ class Search:
         candidate.scores[number] = later
         if later.is_lost:
             self._near_misses[number].note(later, later)
+
+    def _repeats_failure(self, number: int, score: Score, trial: Trial) -> bool:
+        known = self._near_misses[number]
+        return (not self._is_thorough and known.is_no_better(score)) or known.is_twin(score, trial)
 
     def _confirm(self, best: Candidate) -> None:
         """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""

@@ -74,6 +74,8 @@ class Score:
     problem: str = ""
     # Why it neither passes nor fails, where it rests on assumptions.
     undecided: Sequence[str] = ()
+    # Whether one of those bears on all requests. Otherwise a change can win the room for them.
+    lacks_figure: bool = False
     mismatches: Sequence[Mismatch] = ()
     mismatch_reports: Sequence[MismatchReport] = ()
     assumptions: Sequence[Assumption] = ()
@@ -241,6 +243,7 @@ def _score_of(judgement: Judgement) -> Score:
     return Score(
         passes=judgement.decision is Decision.HOLDS,
         undecided=undecided_reasons(judgement) if is_undecided else (),
+        lacks_figure=any(not x.reach for each in judgement.undecided.values() for x in each),
         mismatches=judgement.mismatches,
         mismatch_reports=mismatch_reports(judgement),
         missed_faults=[each.label for each in judgement.missed_faults],

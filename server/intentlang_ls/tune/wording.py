@@ -88,7 +88,7 @@ class Wording:
         if passed_over := sum(each.is_passed_over for each in result.candidates):
             yield (
                 f"Passed over {counted(passed_over, 'candidate')} that did no better than one "
-                "that narrowly failed."
+                "that failed."
             )
         if result.untried:
             limit = "its limit" if self.objective else "--max-candidates"
