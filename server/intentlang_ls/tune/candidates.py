@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from math import inf
 
 from intentlang_ls.tune.changes import ChangeSet
-from intentlang_ls.tune.trials import Score
+from intentlang_ls.tune.scores import Score
 
 
 class Criterion(StrEnum):

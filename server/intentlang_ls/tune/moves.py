@@ -14,7 +14,7 @@ from intentlang_ls.rules.agent_edits import leads_to
 from intentlang_ls.rules.stand_ins import shortfall
 from intentlang_ls.scenario.name_checks import known_names
 from intentlang_ls.tune.changes import AttributeChange, Knob
-from intentlang_ls.tune.trials import Score
+from intentlang_ls.tune.scores import Score
 
 Move = tuple[AttributeChange, ...]
 

@@ -8,7 +8,8 @@ from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.significance import Rate
-from intentlang_ls.tune.trials import Score, Trial
+from intentlang_ls.tune.scores import Score
+from intentlang_ls.tune.trials import Trial
 
 # A candidate that cures a third of the causes repeats this many misses once in 1,000 times.
 _ENOUGH_TO_REPEAT = 17

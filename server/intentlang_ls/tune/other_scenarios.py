@@ -7,8 +7,9 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.tune.changes import ChangeSet
+from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.suite import ScenarioId, Suite
-from intentlang_ls.tune.trials import Score, Today, Trial, measure, score
+from intentlang_ls.tune.trials import Today, Trial, measure, score
 
 # These choose which requests of a situation are run, and how they are counted.
 _SAMPLING_KEYS = "seed", "runs", "trace", "route", "degraded"

@@ -16,7 +16,7 @@ from intentlang_ls.reports.tables import Field, marked, tabulate
 from intentlang_ls.reports.types.tones import Tone
 from intentlang_ls.tune.candidates import Candidate, SearchResult
 from intentlang_ls.tune.report_types import CandidateReport, LossReport, ScoreReport, TuningReport
-from intentlang_ls.tune.trials import Score
+from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.wording import Wording, spelt_value, summary
 
 T = TypeVar("T")

@@ -5,13 +5,11 @@ and builds on each candidate that comes nearer to passing. Candidates run in rou
 so the result is the same on any number of cores.
 
 Runs go where they can change the result. A candidate stops at its first failure, unless the search
-may build on it, and pauses after its first runs. Only one that could win gets the rest of its
-runs, has its close calls settled, and is confirmed.
+may build on it, and pauses after its first runs. `Selection` takes the leaders from there.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from heapq import heappop, heappush
 from itertools import count, islice
 from math import inf
@@ -22,18 +20,16 @@ from intentlang_ls.common.cores import usable_cores
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.parallel import Workers
 from intentlang_ls.common.progress import Progress
-from intentlang_ls.scenario.files import StoredScenario
-from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.simulation.analysis.bounds import Figure
 from intentlang_ls.simulation.analysis.subjects import analyze
-from intentlang_ls.simulation.judgement import FIGURES
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
-from intentlang_ls.tune.near_misses import NearMisses
 from intentlang_ls.tune.other_scenarios import OtherScenarios
 from intentlang_ls.tune.safeguards import require_no_new_weak_point
-from intentlang_ls.tune.trials import Score, Trial, measure, run_trials, score
+from intentlang_ls.tune.scores import Score
+from intentlang_ls.tune.selection import Selection
+from intentlang_ls.tune.trials import Trial, measure, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
 _ROUND_SIZE = 16
@@ -72,8 +68,6 @@ class Search:
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
         self._workers: Workers | None = None
-        self._near_misses = [NearMisses() for _ in bench.today]
-        self._is_thorough = False
         self._others = OtherScenarios(bench.suite, self._report_progress)
         self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
         scores = [each.score for each in self._today]
@@ -87,13 +81,14 @@ class Search:
             criterion,
             self._candidates,
         )
+        self.selection = Selection(self.result, bench, self._today, self._others, self._score)
 
     def try_all(self, combinations: Iterable[ChangeSet]) -> None:
         fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
         self._limit = max(len(fresh), 1)
         with self._worker_pool():
             self._try(fresh, is_given=True)
-            self._choose_best()
+            self.selection.choose_best()
 
     def explore(self) -> None:
         result, numbers = self.result, count()
@@ -108,7 +103,7 @@ class Search:
                 taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
                 origins = {each.changes: each.distance for each in taken}
                 tried = self._try(list(origins), is_given=False)
-                self._choose_best()
+                self.selection.choose_best()
                 self._measure([each for each in tried if self._can_grow(each.candidate)])
                 for candidate, _ in tried:
                     is_nearer = candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
@@ -122,21 +117,8 @@ class Search:
                         queue.append(_QueueEntry(0, part.size, next(numbers), part))
                     queue = sorted(each for each in queue if each.changes.size < best.changes.size)
             if not result.is_solved:
-                self._reconsider()
+                self.selection.reconsider()
         result.untried = len(queue)
-
-    def settle_leading(self, count: int) -> None:
-        """Settles open scores until the first `count` contenders are known to pass."""
-        while unsettled := [x for x in self.result.contenders[:count] if not x.passes]:
-            self._settle(unsettled[0])
-        self.result.has_put_off_others = self._others.has_put_off
-
-    def _reconsider(self) -> None:
-        """Settles those that were passed over on a count, before saying that none passes."""
-        self._is_thorough = True
-        for candidate in self._candidates:
-            candidate.is_passed_over = False
-        self._choose_best()
 
     def _can_grow(self, candidate: Candidate) -> bool:
         """Returns whether it could still win with one more change."""
@@ -240,11 +222,11 @@ class Search:
         """
         with self._bench.changed(changes):
             outdated = self._others.check(changes, settles=False)
-            reached = self._dry_runs(changes)
+            reached = self._bench.reached_by(changes)
         if not is_given:
             for number, dry_run in reached.items():
                 require_no_new_weak_point(self._bench.today[number], dry_run)
-        trials = {number: self._trial(number, each) for number, each in reached.items()}
+        trials = {number: self._today[number].trial_for(each) for number, each in reached.items()}
 
         def cost(number: int) -> tuple[bool, bool, float]:
             trial = trials[number]
@@ -267,74 +249,9 @@ class Search:
         candidate = Candidate(changes, scores, worst_case, self._yardstick, outdated=outdated)
         return _Planned(candidate, in_order)
 
-    def _dry_runs(self, changes: ChangeSet) -> dict[int, DryRun]:
-        """Plans the scenarios that the changes reach, which are in effect."""
-        return {
-            number: self._bench.dry_run(number)
-            for number, each in enumerate(self._bench.today)
-            if changes.agents & each.plan.agents.keys()
-        }
-
-    def _trial(self, number: int, dry_run: DryRun) -> Trial:
-        return Trial.of(dry_run)._replace(baseline=self._today[number].baseline)
-
-    def _choose_best(self) -> None:
-        """Settles and confirms the leading contender, and the next one for as long as they fail."""
-        while leader := next((x for x in self.result.contenders[:1] if not x.is_confirmed), None):
-            if not leader.passes:
-                self._settle(leader)
-            # What it outdates in other files may cost it the lead.
-            elif not self._is_left_out(leader) and leader in self.result.contenders[:1]:
-                self._confirm(leader)
-
-    def _settle(self, candidate: Candidate) -> None:
-        """Takes one of its open scores a step further. A paused one comes before a close call."""
-        unsettled = {n: each for n, each in enumerate(candidate.scores) if each and each.is_open}
-        with self._bench.changed(candidate.changes):
-            trials = {n: self._trial(n, self._bench.dry_run(n)) for n in unsettled}
-        if any(self._repeats_failure(n, each, trials[n]) for n, each in unsettled.items()):
-            candidate.is_passed_over = True
-            return
-        number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
-        later = self._score(trials[number]._replace(settles=not earlier.is_paused), earlier)
-        candidate.scores[number] = later
-        if later.is_lost:
-            self._near_misses[number].note(later, later)
-
-    def _repeats_failure(self, number: int, score: Score, trial: Trial) -> bool:
-        known = self._near_misses[number]
-        return (not self._is_thorough and known.is_no_better(score)) or known.is_twin(score, trial)
-
-    def _confirm(self, best: Candidate) -> None:
-        """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""
-        with self._bench.changed(best.changes):
-            trials = {n: Trial.of(each) for n, each in self._dry_runs(best.changes).items()}
-        for number, (plan, scenario, *_) in trials.items():
-            if scenario.has_chance and not _is_replay(scenario):
-                again = self._score(Trial(plan, replace(scenario, seed=_fresh_seed(scenario))))
-                if not again.passes:
-                    self._near_misses[number].note(best.scores[number] or again, again)
-                    best.is_confirmed = False
-                    return
-        best.is_confirmed = True
-
-    def _score(self, trial: Trial, earlier: Score | None = None) -> Score:
+    def _score(self, trial: Trial, earlier: Score | None) -> Score:
         """Scores one trial, whose runs are shared among the workers."""
         return score(trial, self._report_progress, self._workers, earlier=earlier)
-
-    def _is_left_out(self, best: Candidate) -> bool:
-        """Drops a candidate if it harms a scenario of another file, and says so.
-
-        The large scenarios and the close calls there cost too much to run for every candidate.
-        """
-        try:
-            with self._bench.changed(best.changes):
-                best.outdated = self._others.check(best.changes, settles=True)
-        except UserError as error:
-            self._candidates.remove(best)
-            self.result.left_out[error.messages[0]] += 1
-            return True
-        return False
 
     def _report_progress(self, done: int = 0, total: int = 1) -> None:
         self._progress(min(len(self._candidates), self._limit), self._limit)
@@ -344,17 +261,6 @@ def _seems_to_pass(candidate: Candidate) -> bool:
     """Returns whether it passes, going by the estimate where a score is open."""
     is_passing = all(each and each.passes and not each.losses for each in candidate.scores)
     return is_passing and not candidate.is_passed_over
-
-
-def _fresh_seed(scenario: StoredScenario) -> int:
-    """Returns a seed past those of the scenario's runs, and of any that a close call adds."""
-    return scenario.seed + max(scenario.runs, MAX_REQUESTS_TO_DECIDE)
-
-
-def _is_replay(scenario: StoredScenario) -> bool:
-    """Returns whether the scenario expects exact figures, which no other seed would repeat."""
-    has_objective = any(getattr(scenario.expect, name) is not None for name in FIGURES)
-    return not scenario.is_forecast and not (has_objective and scenario.requests > 1)
 
 
 def _worst_case(dry_runs: Iterable[DryRun]) -> float:

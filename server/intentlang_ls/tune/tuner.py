@@ -70,7 +70,7 @@ class Tuner:
     def search(self, options: SearchOptions, progress: Progress, wanted: int = 1) -> SearchResult:
         """Tries candidates and ranks them. `result` holds what was found if it is interrupted.
 
-        Close calls are settled until the `wanted` number of leading candidates is known to pass.
+        Open scores are settled until the `wanted` number of leading candidates is known to pass.
         """
         bench, (vary, criterion, limit) = self._bench, options
         limit = limit or (MOST_COMBINATIONS if vary else MOST_EXPLORED)
@@ -85,7 +85,7 @@ class Tuner:
             search.explore()
         else:
             search.try_all(given)
-        search.settle_leading(wanted)
+        search.selection.settle_leading(wanted)
         return search.result
 
     def suggest(self, options: SearchOptions, progress: Progress) -> Suggestions:

@@ -12,7 +12,7 @@ from intentlang_ls.reports.numbers import percent
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult
 from intentlang_ls.tune.changes import AttributeChange, Knob
 from intentlang_ls.tune.conflicts import conflicts
-from intentlang_ls.tune.trials import Score
+from intentlang_ls.tune.scores import Score
 
 _MOST_NAMED = 3
 _MOST_REASONS = 5

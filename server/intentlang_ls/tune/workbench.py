@@ -70,6 +70,14 @@ class Workbench:
         """Plans one of the tuned scenarios on the program as it is now."""
         return self.suite.dry_run(self.suite.tuned[number])
 
+    def reached_by(self, changes: ChangeSet) -> dict[int, DryRun]:
+        """Plans the scenarios that the changes reach, which are in effect."""
+        return {
+            number: self.dry_run(number)
+            for number, each in enumerate(self.today)
+            if changes.agents & each.plan.agents.keys()
+        }
+
     def variants(self, name: str) -> list[Agent]:
         """Returns an agent as it is in each environment in which a guiding scenario meets it."""
         meeting = [number for number, each in enumerate(self.today) if name in each.plan.agents]
