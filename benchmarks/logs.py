@@ -130,7 +130,9 @@ def long_traces(folder: Path) -> Iterator[Row]:
     )
     yield Row("Reading the calls of 100,000 OTLP spans; `json.loads`", reading, parsing, 6)
     least, most = (process_cost(INTENTLANG, "profile", each) for each in (short, long))
-    parsing = timed(lambda: _parse(long))
-    yield Row("`profile` of 500,000 spans; `json.loads` (one round)", most.ms, parsing, 6)
+    times = medians(
+        3, lambda: process_cost(INTENTLANG, "profile", long).ms, lambda: timed(lambda: _parse(long))
+    )
+    yield Row("`profile` of 500,000 spans; `json.loads`", *times, 6)
     memory = most.megabytes, least.megabytes
     yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", *memory, 1.1, "MB")
