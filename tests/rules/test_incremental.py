@@ -77,7 +77,7 @@ QUERIES = {
     "callers": (*ADD_B, lambda p: p.callers("a")),
     "idempotence": (BASE + END, END, 'skill "s" { }', lambda p: p.idempotence("s")),
     "values_in_use": (BASE, "gpt-4o", "o3", lambda p: sorted(p.values_in_use(Indexed.MODEL))),
-    "declarations_with": (*ADD_B, lambda p: labels(p.declarations_with(Indexed.MODEL, "gpt-4o"))),
+    "declarations_with": (*ADD_B, lambda p: labels(p.declarations_with(Indexed.MODEL, ["gpt-4o"]))),
     "header": (BASE, 'package "p"', 'package "q"', lambda p: p.header.name),
     "edges": (*ADD_B, lambda p: p.edges("b")),
     "ranks": (*ADD_B, lambda p: p.ranks()),

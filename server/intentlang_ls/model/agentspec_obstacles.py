@@ -4,7 +4,7 @@ The suspects of each obstacle come from the program's index of values, so that a
 hardly a declaration that is fine.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 from intentlang_ls.model.agent import Agent, bare_model, known_provider, parse_int
@@ -39,24 +39,24 @@ def calls_model(program: Program, agent: Agent) -> bool:
 def with_foreign_model(program: Program) -> Iterator[Declaration]:
     """Yields the agents whose model would be asked of another provider than its own, by model."""
     models = program.memo.get("foreign models", lambda: _foreign_models(program))
-    return _with_any(program, Indexed.MODEL, models)
+    return program.declarations_with(Indexed.MODEL, models)
 
 
 def with_model_list(program: Program) -> Iterator[Declaration]:
     """Yields the agents with `models [...]`, once for each name in the list."""
-    return _with_any(program, Indexed.MODELS, program.values_in_use(Indexed.MODELS))
+    return program.declarations_with(Indexed.MODELS, program.values_in_use(Indexed.MODELS))
 
 
 def with_small_budget(program: Program) -> Iterator[Declaration]:
     """Yields the agents whose `token_budget` allows no call."""
     budgets = program.values_in_use(Indexed.TOKEN_BUDGET)
     too_small = [each for each in budgets if 0 < (parse_int(each) or 0) < TOKENS_RESERVED]
-    return _with_any(program, Indexed.TOKEN_BUDGET, too_small)
+    return program.declarations_with(Indexed.TOKEN_BUDGET, too_small)
 
 
 def with_unusable_tool(program: Program) -> Iterator[Declaration]:
     """Yields the skills whose tool the server refuses or does not read."""
-    return _with_any(program, Indexed.TOOL, UNUSABLE_TOOLS)
+    return program.declarations_with(Indexed.TOOL, UNUSABLE_TOOLS)
 
 
 def is_in_effect(program: Program, declaration: Declaration) -> bool:
@@ -88,7 +88,3 @@ def _foreign_models(program: Program) -> list[str]:
     return sorted(
         [each for each in filter(known_provider, models) if bare_model(each) not in served]
     )
-
-
-def _with_any(program: Program, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:
-    return chain.from_iterable(program.declarations_with(attribute, each) for each in values)

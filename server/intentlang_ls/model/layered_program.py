@@ -5,7 +5,6 @@
 
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from itertools import chain
 
 from intentlang_ls.model.indexed import Indexed, indexed_values
 from intentlang_ls.model.name_search import NameSearch, NearestName
@@ -64,9 +63,10 @@ class LayeredProgram(Program):
     def values_in_use(self, attribute: Indexed) -> Collection[str]:
         return {*self.library.values_in_use(attribute), *super().values_in_use(attribute)}
 
-    def declarations_with(self, attribute: Indexed, value: str) -> Iterable[Declaration]:
-        shared = self.library.declarations_with(attribute, value)
-        return chain(shared, super().declarations_with(attribute, value))
+    def declarations_with(self, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:
+        for value in values:
+            yield from self.library.declarations_with(attribute, [value])
+            yield from super().declarations_with(attribute, [value])
 
     def is_mentioned(self, name: str) -> bool:
         return super().is_mentioned(name) or self.library.is_mentioned(name)

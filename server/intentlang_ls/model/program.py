@@ -6,6 +6,7 @@ alter, before and after, and invalidates the memo keys of those that differ.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, MutableMapping
+from itertools import chain
 from typing import NamedTuple
 
 from intentlang_ls.common.graphs import reachable
@@ -185,9 +186,15 @@ class Program:
         self.memo.read(("values", attribute))
         return self._by_value[attribute].keys()
 
-    def declarations_with(self, attribute: Indexed, value: str) -> Iterable[Declaration]:
-        self.memo.read(("with", attribute, value))
-        return self._by_value[attribute].get(value, ())
+    def declarations_with(self, attribute: Indexed, values: Iterable[str]) -> Iterator[Declaration]:
+        """Yields the declarations with each value in turn. It depends only on those it has read."""
+
+        def read(value: str) -> str:
+            self.memo.read(("with", attribute, value))
+            return value
+
+        values = map(read, values) if self.memo.is_computing else values
+        return chain.from_iterable(filter(None, map(self._by_value[attribute].get, values)))
 
     def is_mentioned(self, name: str) -> bool:
         """Tells whether a line with a syntax error holds this word."""
