@@ -4,7 +4,7 @@ import pytest
 
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
-from intentlang_ls.logs.spans import buffer
+from intentlang_ls.logs.spans import trace_reader
 from tests.support.logs import START_S, export, span
 
 OLD = {"system": "openai", "usage__prompt_tokens": 12, "usage__completion_tokens": 3}
@@ -70,8 +70,13 @@ def test_spans_that_are_their_own_ancestors_end(read):
     assert len(calls) == 1
 
 
-def test_traces_that_make_room_lose_no_call(read, monkeypatch):
-    monkeypatch.setattr(buffer, "MAX_WAITING_SPANS", 4)
+@pytest.fixture
+def small_buffer(monkeypatch):
+    monkeypatch.setattr(trace_reader, "MAX_WAITING_SPANS", 4)
+    monkeypatch.setattr(trace_reader, "_BATCH", 1)
+
+
+def test_traces_that_make_room_lose_no_call(read, small_buffer):
     pairs = ((chat("2", "1", trace=f"t{n}"), agent("1", "a", trace=f"t{n}")) for n in range(20))
     calls, _ = read([export(*pair) for pair in pairs])
     assert places(calls) == [("a", "gpt-4o", "")] * 20
@@ -103,12 +108,10 @@ def raising(otlp, kind):
     return otlp | {"events": [event]}
 
 
-def test_a_copy_is_known_only_while_its_trace_waits(read, monkeypatch):
-    monkeypatch.setattr(buffer, "MAX_WAITING_SPANS", 4)
-
+def test_a_copy_is_known_only_while_its_trace_waits(read, small_buffer):
     def calls(between):
         others = [chat("1", trace=f"other{n}") for n in range(between)]
-        return len(read([export(chat("1"), *others, chat("1"))])[0]) - between
+        return len(read([export(chat("1"), *others), export(chat("1"))])[0]) - between
 
     assert (calls(3), calls(4)) == (1, 2)
 

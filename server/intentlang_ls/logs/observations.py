@@ -40,6 +40,8 @@ class Observation:
     weight: float | None = None
     # Whether it answered in a trace with an error. Tail sampling keeps every such trace.
     is_beside_error: bool = False
+    # Whether it is the span of an agent with none inside, which may have called no model at all.
+    is_empty_agent_span: bool = False
 
     @property
     def has_target(self) -> bool:

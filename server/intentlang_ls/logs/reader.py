@@ -14,10 +14,10 @@ from intentlang_ls.logs.inputs import Log, with_progress
 from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip, Skipped
-from intentlang_ls.logs.spans.buffer import TraceBuffer
-from intentlang_ls.logs.spans.calls import TraceCalls
 from intentlang_ls.logs.spans.conventions import SpanReader
 from intentlang_ls.logs.spans.formats import format_of
+from intentlang_ls.logs.spans.model import SpanRecord, TraceSpan
+from intentlang_ls.logs.spans.trace_reader import TraceReader
 from intentlang_ls.logs.spans.traces import Trace
 from intentlang_ls.logs.usage import add_usage
 
@@ -32,12 +32,12 @@ def read_log(
     progress: Progress = no_progress,
     *,
     with_ids: bool = False,
-    on_trace: Callable[[Trace], None] = lambda _: None,
+    on_trace: Callable[[Trace], None] | None = None,
     recent: RecentCalls | None = None,
 ) -> Iterator[Observation]:
     """Yields each call in the log, and counts the rest in `skipped`. Progress is in bytes.
 
-    `with_ids` gives every failure its `id`, which takes time. `on_trace` is shown each trace just
+    `with_ids` gives every failure its `id`, which takes time. `on_trace` is shown each trace
     before its calls. Logs that share `recent` count a call once where they overlap. Raises
     `UserError` where the log cannot be read, or at its end where it was not understood, so act on
     no call before that.
@@ -80,29 +80,20 @@ def _read(
     fields: FieldMap,
     diagnosis: Diagnosis,
     fingerprints: Fingerprints | None,
-    on_trace: Callable[[Trace], None],
+    on_trace: Callable[[Trace], None] | None,
     recent: RecentCalls | None,
 ) -> Iterator[Observation | Skip]:
     # An import stores no latency, so it need not stop for one that is unclear.
     lines = generic.LineReader(fields, checks_latency=not fingerprints)
     payloads = litellm.PayloadReader(fields, recent or RecentCalls())
-    spans, traces = SpanReader(fields, with_ids=fingerprints is not None), TraceBuffer()
-    earlier = None if recent is None or recent.is_empty else recent
+    spans = SpanReader(fields, with_ids=fingerprints is not None)
+    traces = TraceReader(on_trace, recent)
     for entry in entries:
         if not entry:
             diagnosis.note_unread(entry)
             yield Skip.NOT_JSON
         elif span_format := format_of(entry):
-            for record in span_format.records_in(entry):
-                span = spans.read(record)
-                if diagnosis.needs_entries:
-                    diagnosis.note(record.attributes, has_known_format=True)
-                    diagnosis.has_call |= span.is_call
-                if earlier and span.identity in earlier:
-                    yield Skip.DUPLICATE
-                elif trace := traces.add(span):
-                    on_trace(trace)
-                    yield from TraceCalls(trace)
+            yield from traces.add(_spans(list(span_format.records_in(entry)), spans, diagnosis))
         else:
             is_payload = litellm.is_payload(entry)
             diagnosis.note(entry, has_known_format=is_payload)
@@ -114,11 +105,14 @@ def _read(
                     result.id = fingerprints.current
             yield result
     lines.finish()
-    for trace in traces.release_all():
-        # The next log may begin with the spans that this one ends with.
-        if recent:
-            for span in trace.spans:
-                if span.id and span.end:
-                    recent.add(span.identity)
-        on_trace(trace)
-        yield from TraceCalls(trace)
+    yield from traces.finish()
+
+
+def _spans(records: list[SpanRecord], reader: SpanReader, diagnosis: Diagnosis) -> list[TraceSpan]:
+    spans = [reader.read(each) for each in records]
+    for record, span in zip(records, spans, strict=True):
+        if not diagnosis.needs_entries:
+            break
+        diagnosis.note(record.attributes, has_known_format=True)
+        diagnosis.has_call |= span.is_call
+    return spans

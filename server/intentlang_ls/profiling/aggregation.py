@@ -101,27 +101,20 @@ class CallAggregator:
         self._window = window
         self._sample_rate = sample_rate
         self._spool = spool
-        self._has_program = plan is not None
         agents = plan.agents.values() if plan else ()
         # These agents have an `on input` block, and no model.
         self._scripted = {each.name for each in agents if each.script is not None}
         self._accounts: dict[tuple[object, ...], _Account] = {}
-        # The agents' spans without any inside, in the trace that is being read.
-        self._empty_spans: set[tuple[str | None, Timestamp | None]] = set()
         self._result = Measurements()
         self._untimed = 0
         self._impossible = 0
 
     def add_trace(self, trace: Trace) -> None:
-        """Keeps the spans around the calls of a trace. Those calls come next."""
-        self._empty_spans.clear()
+        """Keeps the spans around the calls of a trace, to read its request against the program."""
         rate = self._sample_rate
         is_kept = rate and any(span.call.error is not None for span in trace.spans)
         for frame in frames_in(trace):
-            if frame.is_empty:
-                self._empty_spans.add((frame.agent, frame.start))
-            # Only the reading of a request against its program needs the frames.
-            if self._has_program and self._window.holds(frame.start):
+            if self._window.holds(frame.start):
                 weight = (frame.weight or 1) if rate is None else 1 if is_kept else 1 / rate
                 self._spool.add_frame(frame, weight)
 
@@ -155,7 +148,7 @@ class CallAggregator:
         return self._result
 
     def _account_of(self, call: Observation, log: str) -> _Account:
-        names = call.agent, call.model, call.provider, call.skill, self._is_empty_span(call)
+        names = call.agent, call.model, call.provider, call.skill, call.is_empty_agent_span
         if (account := self._accounts.get(names)) is None:
             if len(self._accounts) == _MAX_ACCOUNTS:
                 self._accounts.clear()
@@ -173,14 +166,11 @@ class CallAggregator:
         of_agent = _statistics_of(result.calls, caller, log) if caller and not call.skill else None
         return _Account(target, agent, statistics, of_agent, self._spool.series_of(target, agent))
 
-    def _is_empty_span(self, call: Observation) -> bool:
-        return bool(self._empty_spans) and (call.agent, call.time) in self._empty_spans
-
     def _target_of(self, call: Observation) -> Target:
         if call.skill:
             return named_target(TargetKind.SKILL, call.skill)
         # An agent's span names a provider, and may name a model, even where it called none.
-        is_of_agent = self._is_empty_span(call)
+        is_of_agent = call.is_empty_agent_span
         if call.model and not (is_of_agent and call.agent in self._scripted):
             return named_target(TargetKind.MODEL, call.model, call.provider)
         if call.provider and not (is_of_agent and call.agent):

@@ -140,7 +140,7 @@ def _measure(
                 options.fields,
                 skipped,
                 progress_in_log,
-                on_trace=aggregator.add_trace,
+                on_trace=aggregator.add_trace if plan else None,
                 recent=recent,
             )
             aggregator.add_log(log.name, calls)

@@ -1,12 +1,10 @@
 """Gathers spans into their traces, in memory that does not grow with the log."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from intentlang_ls.logs.spans.model import TraceSpan
 from intentlang_ls.logs.spans.traces import Trace
-
-MAX_WAITING_SPANS = 50_000
 
 
 class TraceBuffer:
@@ -16,21 +14,24 @@ class TraceBuffer:
         self._waiting: OrderedDict[str | None, list[TraceSpan]] = OrderedDict()
         self._count = 0
 
-    def add(self, span: TraceSpan) -> Trace | None:
-        """Buffers a span, and returns the trace that had to make room for it, if any."""
-        if spans := self._waiting.get(span.trace):
-            spans.append(span)
-            self._waiting.move_to_end(span.trace)
-        else:
-            self._waiting[span.trace] = [span]
-        self._count += 1
-        return self._release_oldest() if self._count > MAX_WAITING_SPANS else None
+    def __len__(self) -> int:
+        return self._count
 
-    def release_all(self) -> Iterator[Trace]:
-        while self._waiting:
-            yield self._release_oldest()
+    def add(self, spans: Iterable[TraceSpan]) -> None:
+        waiting = self._waiting
+        for span in spans:
+            if earlier := waiting.get(span.trace):
+                earlier.append(span)
+                waiting.move_to_end(span.trace)
+            else:
+                waiting[span.trace] = [span]
+            self._count += 1
 
-    def _release_oldest(self) -> Trace:
-        _, spans = self._waiting.popitem(last=False)
-        self._count -= len(spans)
-        return Trace(spans)
+    def release(self, count: int) -> list[Trace]:
+        """Takes out the traces that have waited longest, until this many spans have left."""
+        left, traces = max(self._count - count, 0), []
+        while self._count > left:
+            _, spans = self._waiting.popitem(last=False)
+            self._count -= len(spans)
+            traces.append(Trace(spans))
+        return traces

@@ -54,6 +54,7 @@ class TraceCalls:
         if inner := self._summed_up.get(span.id):
             return [self._of_wrapper(span, inner)]
         if span.role is not MODEL_CALL:
+            call.is_empty_agent_span = span.role is AGENT and span.id not in self._trace.parents
             return [self._placed(call, span)]
         if call.time and not (span.end or call.error or call.output_tokens):
             return [Skip.UNFINISHED]

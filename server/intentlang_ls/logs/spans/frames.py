@@ -16,17 +16,13 @@ class Frame(NamedTuple):
     start: Timestamp
     end: Timestamp
     has_failed: bool
-    # Whether no span lies inside it. An agent's span is then also read as a call.
-    is_empty: bool
     # The sampling weight that a span of its trace states.
     weight: float | None
 
 
 def frames_in(trace: Trace) -> Iterator[Frame]:
-    parents: set[str | None] = set()
     weight, has_work = None, False
     for span in trace.spans:
-        parents.add(span.parent)
         weight = weight or span.call.weight
         has_work = has_work or span.role is not OTHER
     for span in trace.spans if has_work else ():
@@ -35,6 +31,4 @@ def frames_in(trace: Trace) -> Iterator[Frame]:
         is_root = span.role is OTHER and not span.parent
         if (agent or is_root) and span.trace and call.time and span.end:
             has_failed = call.error is not None and not span.is_paused
-            yield Frame(
-                span.trace, agent, call.time, span.end, has_failed, span.id not in parents, weight
-            )
+            yield Frame(span.trace, agent, call.time, span.end, has_failed, weight)

@@ -57,7 +57,7 @@ def _record(span: JsonObject) -> SpanRecord:
 
 def _time(value: object) -> Timestamp | None:
     if type(value) is str and len(value) == _DIGITS_OF_NANOSECONDS and value.isdecimal():
-        return int(value) // 1000 / 1000
+        return int(value[:-3]) / 1000
     return as_time(value)
 
 

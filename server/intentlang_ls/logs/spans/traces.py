@@ -1,5 +1,7 @@
 """The spans of one request, as a tree."""
 
+from functools import cached_property
+
 from intentlang_ls.logs.spans.model import TraceSpan
 from intentlang_ls.logs.timestamps import Timestamp
 
@@ -19,6 +21,11 @@ class Trace:
         # How many spans came again, as they do where an exporter retries.
         self.copies = len(spans) - len(self.spans)
         self._ancestors_by_parent: dict[str | None, list[TraceSpan]] = {None: []}
+
+    @cached_property
+    def parents(self) -> set[str | None]:
+        """The ids of the spans that have another inside them."""
+        return {span.parent for span in self.spans}
 
     def ancestors(self, span: TraceSpan) -> list[TraceSpan]:
         """Returns the spans around a span, from its parent outwards."""

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -18,11 +18,12 @@ from intentlang_ls.logs.spans.frames import Frame
 from intentlang_ls.logs.usage import Usage
 from intentlang_ls.scenario.targets import Target, TargetKind
 
-_BATCH = 2000
+# Older releases of SQLite take at most 999 values in a statement.
+_BATCH = 90
 _SKILL = TargetKind.SKILL
 # A row with `_NO_TARGET` is a frame. Times are in milliseconds.
 _COLUMNS = "request, target, agent, start, duration, error, weight, sent, received, read, written"
-_ROW = ", ".join("?" for _ in _COLUMNS.split(","))
+_ROW = f"({', '.join('?' for _ in _COLUMNS.split(','))})"
 # sqlite3 binds None several times as slowly as a number, so these stand for what a row lacks.
 _NO_TARGET = _NO_DURATION = -1
 _NO_TOKENS = -1, 0, 0, 0
@@ -126,6 +127,7 @@ class Spool:
         self.named_agents: set[str] = set()
         self.framed_agents: set[str] = set()
         database.execute("PRAGMA journal_mode = OFF")
+        database.execute("PRAGMA threads = 2")
         database.execute(f"CREATE TABLE calls ({_COLUMNS})")
 
     def series_of(self, target: Target, agent: str | None) -> Series:
@@ -166,13 +168,15 @@ class Spool:
             self._flush()
 
     def _flush(self) -> None:
-        self._database.executemany(f"INSERT INTO calls VALUES ({_ROW})", self._rows)
-        self._rows.clear()
+        """Inserts the waiting rows in one statement, which is quicker than one for each."""
+        if rows := self._rows:
+            insert = f"INSERT INTO calls VALUES {', '.join([_ROW] * len(rows))}"
+            self._database.execute(insert, list(chain.from_iterable(rows)))
+            rows.clear()
 
     def finish(self, aliases: Mapping[Target, Target]) -> None:
         """Ends the adding. Each call then has the name that `aliases` gives its target, if any."""
         self._flush()
-        self._database.execute("CREATE INDEX by_request ON calls (request, start)")
         self.named_agents |= self.framed_agents
         self.targets = [aliases.get(each, each) for each in self._numbers]
 
@@ -184,7 +188,7 @@ class Spool:
                 self.targets.append(call.target)
             facts = call.agent, call.start, call.duration, call.error, call.weight
             row = request, self.targets.index(call.target), *facts, *_NO_TOKENS
-            self._database.execute(f"INSERT INTO restored VALUES ({_ROW})", row)
+            self._database.execute(f"INSERT INTO restored VALUES {_ROW}", row)
         self._database.execute("INSERT INTO calls SELECT * FROM restored")
 
     def requests(self, *, with_failures_only: bool = False) -> Iterator[LoggedRequest]:
