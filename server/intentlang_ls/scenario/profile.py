@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -447,7 +447,13 @@ class ProfileInput(TomlInput):
 
 def read_profile(path: Path, text: str) -> Profile:
     """Parses a profile, or raises `UserError` with all the mistakes of the file."""
-    return replace(profile_at(ProfileInput(text, relative(path)).top), path=path)
+    return _parsed(path, relative(path), text)
+
+
+# The scenarios of a file, and all candidates of `tune`, share their profile.
+@lru_cache(maxsize=2)
+def _parsed(path: Path, name: str, text: str) -> Profile:
+    return replace(profile_at(ProfileInput(text, name).top), path=path)
 
 
 def profile_at(top: Origin) -> Profile:

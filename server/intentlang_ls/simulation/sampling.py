@@ -1,7 +1,6 @@
 """Many runs of one scenario. Each is simulated, and none keeps its events."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from math import ceil
 from time import perf_counter
@@ -32,6 +31,9 @@ _WORTH_SHARING_S = 0.3
 # Workers that have to import everything first need this many times as much work.
 _SLOW_START = 5
 _BATCH_S = 0.4
+# A pool that is running already costs little, so the count of requests decides on it.
+_REQUESTS_WORTH_SHARING = 1000
+_REQUESTS_IN_A_BATCH = 2500
 _REQUESTS_BETWEEN_REPORTS = 16
 
 
@@ -60,31 +62,22 @@ def take_sample(
     scenario, cores = simulator.scenario, cores or usable_cores()
     sampler = _Sampler(simulator, expected, progress, watch)
     seeds = range(scenario.seed, scenario.seed + scenario.runs)
-    done, started = 0, perf_counter()
-    while done < len(seeds) and perf_counter() - started < _TRIAL_S:
-        sampler.add(seeds[done])
-        done += 1
-    rest, run_s = seeds[done:], (perf_counter() - started) / max(done, 1)
-    if workers := _workers_for(cores, len(rest), len(rest) * run_s):
-        with workers as pool:
-            share = ceil(len(rest) / pool.count / 2)
-            sampler.add_on(pool, rest, batch_size=max(min(int(_BATCH_S / run_s), share), 1))
+    if isinstance(cores, int):
+        sampler.add_on_cores(cores, seeds)
+    elif len(seeds) > 1 and scenario.expected_requests >= _REQUESTS_WORTH_SHARING:
+        runs_a_request = scenario.runs / scenario.expected_requests
+        sampler.add_on(cores, seeds, int(_REQUESTS_IN_A_BATCH * runs_a_request))
     else:
-        for seed in rest:
-            sampler.add(seed)
+        sampler.add_on_cores(1, seeds)
     if not sampler.sample.requests and not may_be_empty:
         raise UserError("with this seed the traffic sends no request; raise its rate or its time")
     return sampler.finish()
 
 
-def _workers_for(
-    cores: "int | Workers", runs: int, work_s: float
-) -> "AbstractContextManager[Workers] | None":
+def _workers_for(cores: int, runs: int, work_s: float) -> "Workers | None":
     """Returns the processes to share these runs among, if that is quicker."""
     if cores == 1 or runs < 2 or work_s <= _WORTH_SHARING_S:
         return None
-    if not isinstance(cores, int):
-        return nullcontext(cores)
     from intentlang_ls.common import parallel  # Most samples are too small to need it.
 
     is_worth_it = parallel.starts_quickly() or work_s > _WORTH_SHARING_S * _SLOW_START
@@ -167,7 +160,22 @@ class _Sampler:
         if self._checks and run.requests:
             self._note(run.last, self._checks.of_run(run))
 
-    def add_on(self, workers: "Workers", seeds: range, batch_size: int) -> None:
+    def add_on_cores(self, cores: int, seeds: range) -> None:
+        """Adds runs, and starts workers for them if the first ones show that to be quicker."""
+        done, started = 0, perf_counter()
+        while done < len(seeds) and perf_counter() - started < _TRIAL_S:
+            self.add(seeds[done])
+            done += 1
+        rest, run_s = seeds[done:], (perf_counter() - started) / max(done, 1)
+        if workers := _workers_for(cores, len(rest), len(rest) * run_s):
+            with workers:
+                self.add_on(workers, rest, int(_BATCH_S / run_s))
+        else:
+            for seed in rest:
+                self.add(seed)
+
+    def add_on(self, workers: "Workers", seeds: range, longest_batch: int) -> None:
+        batch_size = max(min(longest_batch, ceil(len(seeds) / workers.count / 2)), 1)
         work = partial(
             _sample_batch, self._simulator.plan, self._simulator.scenario, self._expected
         )

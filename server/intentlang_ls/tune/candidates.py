@@ -35,7 +35,7 @@ class Candidate:
     """Some changes, and how the program fares with them in each scenario of the file."""
 
     changes: ChangeSet
-    # None stands for a scenario that was not run, because another had failed.
+    # None stands for a scenario that was not run, because another had failed or was open.
     scores: list[Score | None]
     worst_case_ms: float
     # The number of the scenario whose cost and p95 candidates are compared by.
@@ -58,8 +58,8 @@ class Candidate:
 
     @property
     def may_pass(self) -> bool:
-        """Whether it passes, or could once its close calls are settled."""
-        is_lost = any(each is None or each.is_lost for each in self.scores)
+        """Whether it passes, or could once its open scores are settled."""
+        is_lost = any(each and each.is_lost for each in self.scores)
         return not is_lost and self.is_confirmed is not False
 
     @property

@@ -52,7 +52,7 @@ class _PathSample(NamedTuple):
 class Baseline:
     """The answers of today's program in one scenario, on each path that the scenario judges."""
 
-    def __init__(self, today: Judgement, progress: Progress) -> None:
+    def __init__(self, today: Judgement, progress: Progress, cores: Cores) -> None:
         first = today.results[0].simulator
         self._plan, self._scenario = first.plan, first.scenario
         self._paths = []
@@ -61,7 +61,7 @@ class Baseline:
             runs = scenario.runs
             if result.has_chance:
                 runs *= ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
-            sample = _sample(today, result.path, runs, progress, cores=None)
+            sample = _sample(today, result.path, runs, progress, cores)
             self._paths.append(_PathSample(result.path, sample, result.has_chance))
         self._larger: dict[tuple[RequestPath, int], Sample] = {}
 

@@ -47,10 +47,10 @@ class NearMisses:
         simulator, scenario = Simulator(trial.plan, trial.scenario), trial.scenario
         for rate, misses in self._misses.items():
             seeds = misses.seeds_among(range(scenario.seed, scenario.seed + scenario.runs))
-            if not score.is_paused or len(seeds) <= _FEW_RUNS * scenario.runs:
-                sample = Sample()
+            sample = score.drawn.get((), Sample())
+            if score.is_paused and len(seeds) <= _FEW_RUNS * scenario.runs:
                 for seed in seeds:
                     simulator.run(seed, sample.add_request)
-                if misses.by_request <= rate.misses(sample).by_request:
-                    return True
+            if misses.by_request <= rate.misses(sample).by_request:
+                return True
         return False

@@ -6,6 +6,7 @@ from dataclasses import fields
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.scenario import Scenario
+from intentlang_ls.simulation.sampling import Cores
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.suite import ScenarioId, Suite
@@ -18,9 +19,10 @@ _SAMPLING_KEYS = "seed", "runs", "trace", "route", "degraded"
 class OtherScenarios:
     """Runs the scenarios of other files. Today's program is run only once a change reaches it."""
 
-    def __init__(self, suite: Suite, progress: Progress) -> None:
+    def __init__(self, suite: Suite, progress: Progress, cores: Cores) -> None:
         self._suite = suite
         self._progress = progress
+        self._cores = cores
         self._today: dict[ScenarioId, Today] = {}
         # Whether a check that did not settle has left a scenario out, or open.
         self.has_put_off = False
@@ -42,7 +44,7 @@ class OtherScenarios:
                 continue
             may_break = not self._suite.is_saved and _is_same_situation(today, self._tuned)
             if each not in self._today:
-                self._today[each] = measure(today, self._progress, may_fail=True)
+                self._today[each] = measure(today, self._progress, self._cores, may_fail=True)
             before, baseline = self._today[each]
             may_fail = may_break or not before.passes
             after = Score(passes=False)
@@ -50,7 +52,7 @@ class OtherScenarios:
                 trial = Trial.of(self._suite.dry_run(each))._replace(
                     baseline=baseline, settles=settles
                 )
-                after = score(trial, self._progress, may_fail=may_fail)
+                after = score(trial, self._progress, self._cores, may_fail=may_fail)
             if after.is_open:
                 self.has_put_off = True
                 continue

@@ -9,7 +9,7 @@ may build on it, and pauses after its first runs. `Selection` takes the leaders 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from heapq import heappop, heappush
 from itertools import count, islice
 from math import inf
@@ -21,7 +21,7 @@ from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.parallel import Workers
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.simulation.analysis.bounds import Figure
-from intentlang_ls.simulation.analysis.subjects import analyze
+from intentlang_ls.simulation.analysis.subjects import bounds_of
 from intentlang_ls.tune.candidates import Candidate, Criterion, SearchResult, choose_yardstick
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.moves import Move, moves_for, suspects
@@ -56,20 +56,33 @@ class _QueueEntry(NamedTuple):
     changes: ChangeSet
 
 
+def worker_pool(bench: Workbench) -> AbstractContextManager[Workers | None]:
+    """Returns the processes for a search, if its scenarios are large enough to need any."""
+    cores, requests = usable_cores(), sum(each.scenario.expected_requests for each in bench.today)
+    return Workers(cores) if cores > 1 and requests > _REQUESTS_WORTH_WORKERS else nullcontext()
+
+
 class Search:
     """One search. `result` is whole at any moment, so an interrupted search has one too."""
 
     def __init__(
-        self, bench: Workbench, criterion: Criterion, limit: int, progress: Progress
+        self,
+        bench: Workbench,
+        criterion: Criterion,
+        limit: int,
+        progress: Progress,
+        workers: Workers | None,
     ) -> None:
         self._bench = bench
         self._limit = limit
         self._progress = progress
         self._candidates: list[Candidate] = []
         self._seen = {ChangeSet()}
-        self._workers: Workers | None = None
-        self._others = OtherScenarios(bench.suite, self._report_progress)
-        self._today = [measure(Trial.of(each), self._report_progress) for each in bench.today]
+        self._workers = workers
+        self._others = OtherScenarios(bench.suite, self._report_progress, workers)
+        self._today = [
+            measure(Trial.of(each), self._report_progress, workers) for each in bench.today
+        ]
         scores = [each.score for each in self._today]
         if problems := [each.problem for each in scores if each.problem]:
             raise UserError(*problems)
@@ -86,9 +99,8 @@ class Search:
     def try_all(self, combinations: Iterable[ChangeSet]) -> None:
         fresh = [each for each in map(self._bench.effective, combinations) if self._is_new(each)]
         self._limit = max(len(fresh), 1)
-        with self._worker_pool():
-            self._try(fresh, is_given=True)
-            self.selection.choose_best()
+        self._try(fresh, is_given=True)
+        self.selection.choose_best()
 
     def explore(self) -> None:
         result, numbers = self.result, count()
@@ -98,26 +110,25 @@ class Search:
             return  # No change to the program supplies a figure.
         queue: list[_QueueEntry] = []
         self._enqueue_moves(queue, result.current, numbers)
-        with self._worker_pool():
-            while queue and (room := self._limit - len(result.candidates)) > 0:
-                taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
-                origins = {each.changes: each.distance for each in taken}
-                tried = self._try(list(origins), is_given=False)
-                self.selection.choose_best()
-                self._measure([each for each in tried if self._can_grow(each.candidate)])
-                for candidate, _ in tried:
-                    is_nearer = candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
-                    if is_nearer and not _seems_to_pass(candidate):
-                        self._enqueue_moves(queue, candidate, numbers)
-                if (best := result.best) and result.criterion is Criterion.CHANGES:
-                    # Only fewer changes can still win, and some of the best's own may be needless.
-                    for part in filter(
-                        self._is_new, map(best.changes.without, sorted(best.changes.agents))
-                    ):
-                        queue.append(_QueueEntry(0, part.size, next(numbers), part))
-                    queue = sorted(each for each in queue if each.changes.size < best.changes.size)
-            if not result.is_solved:
-                self.selection.reconsider()
+        while queue and (room := self._limit - len(result.candidates)) > 0:
+            taken = [heappop(queue) for _ in range(min(_ROUND_SIZE, room, len(queue)))]
+            origins = {each.changes: each.distance for each in taken}
+            tried = self._try(list(origins), is_given=False)
+            self.selection.choose_best()
+            self._measure([each for each in tried if self._can_grow(each.candidate)])
+            for candidate, _ in tried:
+                is_nearer = candidate.distance <= _IMPROVEMENT * origins[candidate.changes]
+                if is_nearer and not _seems_to_pass(candidate):
+                    self._enqueue_moves(queue, candidate, numbers)
+            if (best := result.best) and result.criterion is Criterion.CHANGES:
+                # Only fewer changes can still win, and some of the best's own may be needless.
+                for part in filter(
+                    self._is_new, map(best.changes.without, sorted(best.changes.agents))
+                ):
+                    queue.append(_QueueEntry(0, part.size, next(numbers), part))
+                queue = sorted(each for each in queue if each.changes.size < best.changes.size)
+        if not result.is_solved:
+            self.selection.reconsider()
         result.untried = len(queue)
 
     def _can_grow(self, candidate: Candidate) -> bool:
@@ -157,18 +168,6 @@ class Search:
         is_new = changes not in self._seen
         self._seen.add(changes)
         return is_new
-
-    def _worker_pool(self) -> ExitStack:
-        """Starts worker processes for the `with` block, if the scenarios are large enough."""
-        stack, cores = ExitStack(), usable_cores()
-        if (
-            cores > 1
-            and sum(each.scenario.expected_requests for each in self._bench.today)
-            > _REQUESTS_WORTH_WORKERS
-        ):
-            self._workers = stack.enter_context(Workers(cores))
-            stack.callback(setattr, self, "_workers", None)
-        return stack
 
     def _try(self, batch: Sequence[ChangeSet], *, is_given: bool) -> list[_Planned]:
         """Runs new candidates. One that `is_given` by the user is judged even if it cannot win."""
@@ -236,11 +235,13 @@ class Search:
         wanted = self._failing if is_given else {self._yardstick}.intersection(self._failing)
         # A figure that is to be minimised is measured on all runs.
         may_pause = not is_given and self.result.criterion is Criterion.CHANGES
+        guiding = {self._yardstick, *self._failing}
         in_order = {
             number: trials[number]._replace(
                 is_always_run=not trials[number].is_large or number in wanted,
                 settles=is_given,
                 may_pause=may_pause,
+                may_wait=may_pause and trials[number].is_large and number not in guiding,
             )
             for number in sorted(trials, key=cost)
         }
@@ -258,13 +259,13 @@ class Search:
 
 
 def _seems_to_pass(candidate: Candidate) -> bool:
-    """Returns whether it passes, going by the estimate where a score is open."""
-    is_passing = all(each and each.passes and not each.losses for each in candidate.scores)
+    """Returns whether it passes, going by the estimate where a score is open or to come."""
+    is_passing = all(each.passes and not each.losses for each in candidate.scores if each)
     return is_passing and not candidate.is_passed_over
 
 
 def _worst_case(dry_runs: Iterable[DryRun]) -> float:
     """Returns the longest bound on time of these plans, without what an `Invocation` adds."""
-    found = (analysis.bounds for each in dry_runs for analysis in analyze(each.plan, each.scenario))
+    found = (bounds_of(x.plan, x.scenario, x.scenario.require_subject()) for x in dry_runs)
     times = (each and each.in_all(Figure.ELAPSED_MS) for each in found)
     return max(inf if each is None else each for each in times)

@@ -61,15 +61,21 @@ class Selection:
         self.choose_best()
 
     def _settle(self, candidate: Candidate) -> None:
-        """Takes one of its open scores a step further. A paused one comes before a close call."""
+        """Takes it a step further: a scenario that waited, else a paused one, else a close call."""
+        waiting = [n for n, each in enumerate(candidate.scores) if each is None][:1]
         unsettled = {n: each for n, each in enumerate(candidate.scores) if each and each.is_open}
         with self._bench.changed(candidate.changes):
-            trials = {n: self._today[n].trial_for(self._bench.dry_run(n)) for n in unsettled}
+            numbers = *waiting, *unsettled
+            trials = {n: self._today[n].trial_for(self._bench.dry_run(n)) for n in numbers}
         if any(self._repeats_failure(n, each, trials[n]) for n, each in unsettled.items()):
             candidate.is_passed_over = True
             return
-        number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
-        later = self._score(trials[number]._replace(settles=not earlier.is_paused), earlier)
+        if waiting:
+            number = waiting[0]
+            later = self._score(trials[number]._replace(settles=False, may_pause=True), None)
+        else:
+            number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
+            later = self._score(trials[number]._replace(settles=not earlier.is_paused), earlier)
         candidate.scores[number] = later
         if later.is_lost:
             self._near_misses[number].note(later, later)

@@ -38,6 +38,8 @@ class Trial(NamedTuple):
     settles: bool = True
     # Whether it may stop after its first requests unless those fail, and leave its score open.
     may_pause: bool = False
+    # Whether it is put off for as long as an earlier scenario is open.
+    may_wait: bool = False
 
     @staticmethod
     def of(dry_run: DryRun) -> "Trial":
@@ -62,24 +64,29 @@ class Today(NamedTuple):
         return Trial.of(dry_run)._replace(baseline=self.baseline)
 
 
-def measure(trial: Trial, progress: Progress, *, may_fail: bool = False) -> Today:
+def measure(trial: Trial, progress: Progress, cores: Cores, *, may_fail: bool = False) -> Today:
     """Runs a scenario on today's program. With `may_fail`, a candidate need not pass it."""
     try:
-        judgement = judge(Simulator(trial.plan, trial.scenario), trial.scenario.expect, progress)
+        judgement = judge(
+            Simulator(trial.plan, trial.scenario), trial.scenario.expect, progress, cores
+        )
         is_guarded = not may_fail and rates_set_by(trial.scenario) == set(Rate)
-        return Today(score_of(judgement), None if is_guarded else Baseline(judgement, progress))
+        baseline = None if is_guarded else Baseline(judgement, progress, cores)
+        return Today(score_of(judgement), baseline)
     except UserError as error:
         return Today(Score(passes=False, problem=str(error)), None)
 
 
 def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Score | None]:
-    """Scores each trial in turn, with None for one that an earlier failure made needless.
+    """Scores each trial in turn, with None for one that waits or that a failure made needless.
 
     After a failure no close call is settled, since the candidate is lost whichever way it goes.
     """
     scores: list[Score | None] = []
     for trial in trials:
-        if not any(each and each.is_lost for each in scores):
+        if trial.may_wait and any(each and each.is_open for each in scores):
+            scores.append(None)
+        elif not any(each and each.is_lost for each in scores):
             scores.append(score(trial, progress, cores=1))
         elif trial.is_always_run:
             scores.append(score(trial._replace(settles=False), progress, cores=1))

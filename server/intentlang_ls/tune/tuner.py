@@ -16,7 +16,7 @@ from intentlang_ls.tune.candidates import Criterion, SearchResult
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.report import tuning_report
 from intentlang_ls.tune.report_types import TuningReport
-from intentlang_ls.tune.search import Search
+from intentlang_ls.tune.search import Search, worker_pool
 from intentlang_ls.tune.trials import Trial
 from intentlang_ls.tune.variations import KnownNames, combinations
 from intentlang_ls.tune.workbench import Workbench
@@ -75,17 +75,18 @@ class Tuner:
         bench, (vary, criterion, limit) = self._bench, options
         limit = limit or (MOST_COMBINATIONS if vary else MOST_EXPLORED)
         given = combinations(vary, self._names(), limit) if vary else None
-        search = Search(bench, criterion, limit, progress)
-        self.result = search.result
-        if criterion is Criterion.COST and search.result.current.mean_cost is None:
-            raise UserError(
-                "--minimize cost needs a profile with a price for everything that is called"
-            )
-        if given is None:
-            search.explore()
-        else:
-            search.try_all(given)
-        search.selection.settle_leading(wanted)
+        with worker_pool(bench) as workers:
+            search = Search(bench, criterion, limit, progress, workers)
+            self.result = search.result
+            if criterion is Criterion.COST and search.result.current.mean_cost is None:
+                raise UserError(
+                    "--minimize cost needs a profile with a price for everything that is called"
+                )
+            if given is None:
+                search.explore()
+            else:
+                search.try_all(given)
+            search.selection.settle_leading(wanted)
         return search.result
 
     def suggest(self, options: SearchOptions, progress: Progress) -> Suggestions:

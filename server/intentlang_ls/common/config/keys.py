@@ -71,12 +71,15 @@ class Table:
 
 
 TableT = TypeVar("TableT", bound=Table)
+_KEYS: dict[type[Table], Mapping[str, Key]] = {}
 
 
 def keys_of(table: type[Table]) -> Mapping[str, Key]:
     """Returns a table's keys by the names of their fields."""
-    declared = {each.name: each.metadata[Key] for each in fields(table) if Key in each.metadata}
-    return {name: replace(each, name=each.name or name) for name, each in declared.items()}
+    if table not in _KEYS:
+        declared = {each.name: each.metadata[Key] for each in fields(table) if Key in each.metadata}
+        _KEYS[table] = {name: replace(x, name=x.name or name) for name, x in declared.items()}
+    return _KEYS[table]
 
 
 def given_keys(value: Table) -> dict[str, Key]:

@@ -19,7 +19,7 @@ from intentlang_ls.simulation.analysis.skill_calls import (
     in_sequence,
     max_calls,
 )
-from intentlang_ls.simulation.analysis.subjects import Analysis, analyze, bounds_of_agent
+from intentlang_ls.simulation.analysis.subjects import Analysis, analyze, bounds_of
 from intentlang_ls.simulation.analysis.worst_case import WorstCase, worst_case
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.plan import Plan
@@ -75,7 +75,7 @@ class LiveAnalysis:
             if plan is None:
                 return None
             scenario = Scenario(runtime=self._runtime.name)
-            return _Rewritten(plan.agents[name], bounds_of_agent(plan, scenario, name))
+            return _Rewritten(plan.agents[name], bounds_of(plan, scenario, Subject("agent", name)))
 
         return self.program.memo.get(("rewritten", self._runtime.name, name, environment), planned)
 

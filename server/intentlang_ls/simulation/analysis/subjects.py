@@ -59,21 +59,19 @@ def analyze(plan: Plan, scenario: Scenario) -> list[Analysis]:
     results = []
     for subject in plan.subjects:
         agents = plan.entry_agents(subject)
-        worst = (
-            _bounds_of(plan, subject, bounds) if all(each in bounds for each in agents) else None
-        )
+        worst = _bounds_of(plan, subject, bounds)
         weak_points = outages.of(agents), hangs.of(agents), outages.degrading(agents)
         chances = worst_path(plan, scenario, subject, probabilities.of_all(agents))
         results.append(Analysis(subject, worst, *weak_points, *chances))
     return results
 
 
-def bounds_of_agent(plan: Plan, scenario: Scenario, name: str) -> Bounds | None:
+def bounds_of(plan: Plan, scenario: Scenario, subject: Subject) -> Bounds | None:
     """Returns only the worst case of a subject, or None where a cycle is reachable."""
     endpoints = Endpoints(plan, scenario)
     if scenario.runtime is RuntimeName.AGENTSPEC:
-        return ServerAnalysis(plan, scenario, endpoints, _costs).bounds(Subject("agent", name))
-    return _by_agent(plan, scenario, endpoints).get(name)
+        return ServerAnalysis(plan, scenario, endpoints, _costs).bounds(subject)
+    return _bounds_of(plan, subject, _by_agent(plan, scenario, endpoints))
 
 
 def _by_agent(plan: Plan, scenario: Scenario, endpoints: Endpoints) -> dict[str, Bounds]:
@@ -134,7 +132,9 @@ def out_of_reach(plan: Plan, scenario: Scenario) -> list[Fault]:
     return [fault for fault in scenario.faults if fault.on not in targets]
 
 
-def _bounds_of(plan: Plan, subject: Subject, bounds: dict[str, Bounds]) -> Bounds:
+def _bounds_of(plan: Plan, subject: Subject, bounds: dict[str, Bounds]) -> Bounds | None:
+    if not all(each in bounds for each in plan.entry_agents(subject)):
+        return None
     if subject.kind == "agent":
         return bounds[subject.name]
     layers = plan.pipelines[subject.name].layers
