@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
 from math import inf, sqrt
+from operator import add
 
 from intentlang_ls.scenario.expectations import Expectations, Outcome
 from intentlang_ls.scenario.money import nanodollars
@@ -123,23 +124,26 @@ class Batches:
         self._statistics = statistics
         self._longest = longest
         self._size = 0
-        self._totals = dict.fromkeys(self._statistics, 0)
-        self._closed = {key: Counter[tuple[int, int]]() for key in self._statistics}
+        self._totals: list[int] = []
+        # How many batches had each size, together with each list of totals.
+        self._closed = Counter[tuple[int, tuple[int, ...]]]()
 
     def add(self, request: RequestResult) -> None:
+        values = [each.value_of(request) for each in self._statistics.values()]
+        self._totals = list(map(add, self._totals, values)) if self._size else values
         self._size += 1
-        for key, statistic in self._statistics.items():
-            self._totals[key] += statistic.value_of(request)
         if self._size >= self._longest:
             self.close()
 
     def close(self) -> None:
         """Ends the present batch."""
         if self._size:
-            for key, total in self._totals.items():
-                self._closed[key][self._size, total] += 1
-                self._totals[key] = 0
+            self._closed[self._size, tuple(self._totals)] += 1
             self._size = 0
 
     def estimates(self) -> dict[str, Estimate]:
-        return {key: Estimate.of_batches(each) for key, each in self._closed.items()}
+        by_key = {key: Counter[tuple[int, int]]() for key in self._statistics}
+        for (size, totals), count in self._closed.items():
+            for batches, total in zip(by_key.values(), totals, strict=True):
+                batches[size, total] += count
+        return {key: Estimate.of_batches(each) for key, each in by_key.items()}

@@ -193,13 +193,16 @@ class Invocation:
 
     def call_skill(self, skill: str, location: Location) -> Routine[Failure | None]:
         endpoint = self.run.endpoints.skill(skill)
-        if ready := next((each for each in self._finished if each.endpoint is endpoint), None):
-            self._finished.remove(ready)
-            return self._failure_of(ready)
+        for ready in self._finished:
+            if ready.endpoint is endpoint:
+                self._finished.remove(ready)
+                return self._failure_of(ready)
         return (yield from self.call(endpoint, location))
 
     def _time_left(self) -> int | None:
-        return None if self._deadline is None else max(self._deadline - self.run.now, 0)
+        if self._deadline is None:
+            return None
+        return self._deadline - self.run.now if self._deadline > self.run.now else 0
 
     def require_time(self) -> None:
         """Fails the attempt if its deadline has come, since nothing begins at the deadline."""
@@ -210,7 +213,8 @@ class Invocation:
     def call(self, endpoint: Endpoint, cause: Cause) -> Routine[Failure | None]:
         """Makes one call under the attempt's deadline and the tool's own."""
         self.require_time()
-        yield BEGIN
+        if self.run.is_interruptible:
+            yield BEGIN
         call = self._start(endpoint, cause)
         try:
             yield call.duration

@@ -28,8 +28,9 @@ class _Bucket:
 
     def wait_for(self, amount: float, now: int) -> int | None:
         """Returns None if it holds this amount, or else the time until it does: 0 for never."""
-        refill = (now - self._updated) * self._per_minute
-        self._level, self._updated = min(self._level + refill, self._capacity), now
+        level = self._level + (now - self._updated) * self._per_minute
+        self._level = level if level < self._capacity else self._capacity
+        self._updated = now
         needed = amount * _MS_PER_MINUTE
         if needed <= self._level:
             return None

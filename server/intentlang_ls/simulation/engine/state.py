@@ -37,6 +37,7 @@ class Run:
         "endpoints",
         "failed_compactions",
         "has_retried",
+        "is_interruptible",
         "now",
         "plan",
         "providers",
@@ -52,6 +53,8 @@ class Run:
         self.seed = seed
         self.providers = Providers(scenario, seed)
         self.now = 0
+        # Only the user and a pipeline's other steps stop work, so only they need its `BEGIN`.
+        self.is_interruptible = scenario.abort_at is not None or bool(scenario.pipeline)
         # The agents that a request has come to.
         self.agents: set[str] = set()
         self.has_retried = False

@@ -51,8 +51,9 @@ def invoke(chain: Chain, name: str, cause: Cause = None) -> Routine[Reply]:
 
 
 def _attempt(invocation: Invocation, number: int, previous: Failure | None) -> Routine[Reply]:
-    yield BEGIN
     chain, agent = invocation.chain, invocation.agent
+    if chain.run.is_interruptible:
+        yield BEGIN
     chain.request.attempts += 1
     is_traced = chain.request.events is not None
     if is_traced:
