@@ -11,6 +11,7 @@ from intentlang_ls.common.config.origin import Input
 from intentlang_ls.common.progress import no_progress
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.profile import read_profile
+from intentlang_ls.simulation.close_calls import Budget
 from intentlang_ls.simulation.judgement import judge
 from tests.support.programs import dry_run
 from tests.support.texts import HEADER, agent, falls_back, retries, skill
@@ -52,7 +53,7 @@ def forecast(profile, text, **values):
 def judged(profile, text, expect, most=100_000, **values):
     expected = TableOf(Expectations).read(Input(expect).top)
     simulator = under(profile, text, **values).simulator
-    return judge(simulator, expected, no_progress, cores=1, most_requests=most)
+    return judge(simulator, expected, no_progress, cores=1, budget=Budget(most))
 
 
 def about(chance, count):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from intentlang_ls.simulation import sampling
+from intentlang_ls.simulation import close_calls, sampling
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.tune import near_misses, search, trials
 from tests.support.rpc import Rpc
@@ -109,7 +109,7 @@ def test_minimize_ranks_by_all_runs(cli, project):
 @pytest.mark.slow
 def test_a_near_miss_is_not_run_again_for_each_of_its_twins(cli, project, runs, monkeypatch):
     """Any long timeout answers 75% of the requests, which is just too few."""
-    monkeypatch.setattr(trials, "MAX_REQUESTS_TO_DECIDE", 5000)
+    monkeypatch.setattr(trials, "FULL_BUDGET", close_calls.Budget(5000))
     objective = forecast("min_success_rate = 0.753", runs=300) + "seed = 400"
     project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
     project({"a.sim.toml": objective})
@@ -152,3 +152,52 @@ def test_a_few_unlucky_misses_do_not_hide_the_only_winner(cli, project, monkeypa
     frozen = [f"--freeze=a.{each}" for each in ("on_error", "max_retries", "timeout")]
     best = cli("tune", "a.sim.toml", *frozen, *JSON).json["best"]
     assert best["changes"] == {"a.models": ["gpt-4o", "claude-good"]}
+
+
+@pytest.mark.slow
+def test_one_that_seems_to_fail_is_not_settled_where_another_passes(cli, project, runs):
+    """A long timeout answers 75% of the requests, which takes 60,000 to tell from 75.7%."""
+    objective = forecast("min_success_rate = 0.757", runs=300) + "seed = 400"
+    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
+    project({"a.sim.toml": objective})
+    found = cli("tune", "a.sim.toml", "--freeze=*.model", *JSON).json
+    assert found["best"]["changes"]["a.on_error"] == "retry"
+    assert max(seed for _, retries, _, seed in runs if not retries) < 25_000
+    assert any(each.startswith("Passed over") for each in found["notes"])
+
+
+@pytest.mark.slow
+def test_one_that_seems_to_fail_is_settled_where_nothing_else_passes(cli, project, monkeypatch):
+    """A long timeout answers 75% of the requests, and 73% of the first 600."""
+    monkeypatch.setattr(close_calls, "_FEWEST_TO_GIVE_UP", 600)
+    objective = forecast("min_success_rate = 0.735", runs=300) + "seed = 400"
+    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
+    project({"a.sim.toml": objective})
+    only_timeouts = [f"--freeze=*.{each}" for each in ("max_retries", "on_error", "model")]
+    best = cli("tune", "a.sim.toml", *only_timeouts, *JSON).json["best"]
+    assert list(best["changes"]) == ["a.timeout"]
+
+
+def with_a_second_scenario(expectation):
+    """Returns a long scenario that fails today, and a shorter one that passes."""
+    second = forecast(expectation, runs=1500).replace('name = "', 'name = "second ', 1)
+    return STRICT | {"a.sim.toml": forecast("min_success_rate = 0.99", runs=8000) + second}
+
+
+@pytest.mark.slow
+def test_a_scenario_that_passes_today_waits_until_a_candidate_leads(cli, project):
+    project(with_a_second_scenario("min_success_rate = 0.9"))
+    best, *others = cli("tune", "a.sim.toml", *FEW_MOVES, *JSON).json["candidates"]
+    assert [each["passes"] for each in best["scenarios"]] == [True, True]
+    waiting = [each["scenarios"][1] for each in others if each["tone"] == "undecided"]
+    assert waiting and all(each["passes"] is None and "requests" not in each for each in waiting)
+
+
+@pytest.mark.slow
+def test_a_scenario_that_waited_can_still_fail_the_leader(cli, project):
+    project(with_a_second_scenario("max_attempts = 3"))
+    done = cli("tune", "a.sim.toml", "--freeze=*.timeout", "--freeze=*.model", *JSON)
+    assert (done.status, done.json["best"]) == (1, None)
+    verdicts = [each["scenarios"][1]["passes"] for each in done.json["candidates"]]
+    assert False in verdicts
+    assert not any(each["tone"] == "undecided" for each in done.json["candidates"])

@@ -1,12 +1,15 @@
 """Draws more runs where a sample is too small to decide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import replace
+from enum import Enum, auto
 from math import ceil, floor
+from typing import NamedTuple
 
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Expectations
+from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
 from intentlang_ls.simulation.assumptions import OBJECTIVES, Assumption
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import FEWEST_BATCHES, Statistic, statistics_of
@@ -18,12 +21,32 @@ from intentlang_ls.simulation.sampling import Cores, take_sample
 # together pass an objective that is missed less than once in 1,000 times.
 _Z_OF_LATER_LOOKS = 4.0
 _GROWTH = 2
+_FEWEST_TO_GIVE_UP = 10_000
 # A bound on each request is only as good as the number of requests that tried to break it.
 _FEWEST_FOR_A_BOUND = 1000
 # With fewer misses than this, the 95% interval fails too many objectives that hold.
 _FEW_MISSES = 10
 # A comparison draws no more calls of models and skills than this, so a long pipeline stays quick.
 _MOST_CALLS = 100_000
+
+
+class Budget(NamedTuple):
+    """When to leave a close call open."""
+
+    requests: int = MAX_REQUESTS_TO_DECIDE
+    # Whether it is left once a large sample has an estimate on the failing side.
+    gives_up: bool = False
+
+
+FULL_BUDGET = Budget()
+
+
+class Clarity(Enum):
+    """Why no more runs were drawn."""
+
+    CLEAR = auto()
+    OUT_OF_REQUESTS = auto()
+    GIVEN_UP = auto()
 
 
 def draw_until_clear(
@@ -33,12 +56,9 @@ def draw_until_clear(
     assumptions_in: Callable[[Sample], list[Assumption]],
     progress: Progress,
     cores: Cores,
-    most_requests: int,
-) -> tuple[Sample, bool]:
-    """Returns `sample` with more runs, until one objective clearly fails or all clearly hold.
-
-    With it comes whether `most_requests` were enough for that.
-    """
+    budget: Budget,
+) -> tuple[Sample, Clarity]:
+    """Returns `sample` with more runs, until one objective clearly fails or all clearly hold."""
     scenario, statistics = simulator.scenario, statistics_of(objectives)
     requests_a_run = max(scenario.expected_requests / scenario.runs, sample.requests / sample.runs)
     z = Z_OF_95_PERCENT
@@ -54,12 +74,22 @@ def draw_until_clear(
         if statistics:
             # Only this many runs show the spread between runs, which is the true one.
             runs = max(runs, FEWEST_BATCHES - sample.runs)
-        runs = min(runs, floor((most_requests - sample.requests) / requests_a_run))
-        if False in answers.values() or runs < 1:
-            return sample, False in answers.values() or wanted <= sample.requests
+        runs = min(runs, floor((budget.requests - sample.requests) / requests_a_run))
+        if False in answers.values() or wanted <= sample.requests:
+            break
+        if runs < 1:
+            return sample, Clarity.OUT_OF_REQUESTS
+        if budget.gives_up and _seems_to_fail(sample, statistics):
+            return sample, Clarity.GIVEN_UP
         sample = with_runs(sample.runs + runs, sample, simulator, progress, cores, objectives)
         z = _Z_OF_LATER_LOOKS
-    return sample, True
+    return sample, Clarity.CLEAR
+
+
+def _seems_to_fail(sample: Sample, statistics: Mapping[str, Statistic]) -> bool:
+    is_large = sample.requests >= _FEWEST_TO_GIVE_UP and sample.runs >= FEWEST_BATCHES
+    estimates = sample.estimates
+    return is_large and any(x.is_missed_by(estimates[key].mean) for key, x in statistics.items())
 
 
 def with_runs(

@@ -28,6 +28,9 @@ class Statistic:
     # A share must reach its target, and a cost must not pass it.
     is_share: bool = True
 
+    def is_missed_by(self, mean: float) -> bool:
+        return mean < self.target if self.is_share else mean > self.target
+
 
 def statistics_of(expected: Expectations) -> dict[str, Statistic]:
     def is_answered(request: RequestResult) -> bool:

@@ -10,7 +10,7 @@ from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.text import shorten
 from intentlang_ls.scenario.expectations import Expectations
 from intentlang_ls.scenario.faults import Fault
-from intentlang_ls.scenario.limits import MAX_EXTRA_REQUESTS, MAX_PATHS, MAX_REQUESTS_TO_DECIDE
+from intentlang_ls.scenario.limits import MAX_EXTRA_REQUESTS, MAX_PATHS
 from intentlang_ls.scenario.money import dollars
 from intentlang_ls.scenario.profile import without_placeholders
 from intentlang_ls.scenario.targets import Target, TargetKind
@@ -30,7 +30,7 @@ from intentlang_ls.simulation.choices import (
     along,
     is_route_open,
 )
-from intentlang_ls.simulation.close_calls import draw_until_clear
+from intentlang_ls.simulation.close_calls import FULL_BUDGET, Budget, Clarity, draw_until_clear
 from intentlang_ls.simulation.engine.runtimes import RUNTIMES
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.estimates import statistics_of
@@ -87,8 +87,12 @@ class PathResult:
     assumptions: list[Assumption]
     # Whether it was stopped early, so that its figures are rough.
     is_dropped: bool
-    # Whether the limit on requests came before the answer was clear.
-    is_close_call: bool
+    clarity: Clarity
+
+    @property
+    def is_close_call(self) -> bool:
+        """Whether the budget ran out before the answer was clear."""
+        return self.clarity is not Clarity.CLEAR
 
     @property
     def has_chance(self) -> bool:
@@ -187,12 +191,12 @@ def judge(
     progress: Progress,
     cores: Cores = None,
     watcher: Watcher | None = None,
-    most_requests: int = MAX_REQUESTS_TO_DECIDE,
+    budget: Budget = FULL_BUDGET,
     drawn: Mapping[RequestPath, Sample] | None = None,
 ) -> Judgement:
     """Samples a scenario, and judges it against the expectations.
 
-    A close call gets more runs, up to `most_requests` in all. `drawn` has the `own_samples` of an
+    A close call gets more runs, within the `budget`. `drawn` has the `own_samples` of an
     earlier judgement of the same, whose runs are not repeated. Raises `UserError` for an objective
     on cost without a profile.
     """
@@ -202,7 +206,7 @@ def judge(
     # A claim is judged on each route in turn. Without one, a forecast mixes them.
     has_claims = bool(claims(expected, simulator.scenario))
     steady = Simulator(plan, replace(simulator.scenario, keeps_to_first_route=has_claims))
-    evidence = _Judge(steady, expected, progress, cores, watcher, most_requests, drawn or {})
+    evidence = _Judge(steady, expected, progress, cores, watcher, budget, drawn or {})
     return evidence.judgement()
 
 
@@ -220,7 +224,7 @@ class _Judge:
     progress: Progress
     cores: Cores
     watcher: Watcher | None
-    most_requests: int
+    budget: Budget
     drawn: Mapping[RequestPath, Sample]
 
     def __post_init__(self) -> None:
@@ -278,11 +282,11 @@ class _Judge:
             )
         except StoppedEarly as stop:
             own, is_dropped = stop.sample, True
-        sample, is_clear = own, True
+        sample, clarity = own, Clarity.CLEAR
         if not is_dropped and _has_chance(simulator) and not self._is_undecided(simulator, sample):
             objectives, used = expected.only(OBJECTIVES), partial(self._used_by, simulator)
-            sample, is_clear = draw_until_clear(
-                simulator, sample, objectives, used, self.progress, self.cores, self.most_requests
+            sample, clarity = draw_until_clear(
+                simulator, sample, objectives, used, self.progress, self.cores, self.budget
             )
         path = self._paths.complete(start, sample.agents) if self._claims else start
         scenario = along(self._scenario, path)
@@ -295,7 +299,7 @@ class _Judge:
             mismatches_of(expected, sample),
             assumptions_of(self._plan, scenario, sample.footprint),
             is_dropped,
-            is_close_call=not is_clear,
+            clarity,
         )
 
     def _is_undecided(self, simulator: Simulator, sample: Sample) -> bool:

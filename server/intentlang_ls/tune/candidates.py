@@ -48,7 +48,7 @@ class Candidate:
     assumed_distance: float = 0
     # Its paused score in the yardstick. It keeps that rank, as its rivals have had no more runs.
     first_score: Score | None = None
-    # Whether it stays unsettled, since it is no better than one that has failed.
+    # Whether it stays unsettled, since it seems to fail, or is no better than one that has.
     is_passed_over: bool = False
 
     @property

@@ -33,6 +33,10 @@ class NearMisses:
         self._misses |= {
             x: each for x, each in own.misses.items() if each.count >= _ENOUGH_TO_REPEAT
         }
+        self.note_burdens(own, failed)
+
+    def note_burdens(self, own: Score, failed: Score) -> None:
+        """Notes only the counts, as of a candidate that seems to fail and may yet pass."""
         for key in failed.narrowly_missed:
             if (burden := own.burdens.get(key, 0)) >= _ENOUGH_TO_COUNT:
                 self._bars[key] = min(burden, self._bars.get(key, burden))

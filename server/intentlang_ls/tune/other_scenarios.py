@@ -10,7 +10,7 @@ from intentlang_ls.simulation.sampling import Cores
 from intentlang_ls.tune.changes import ChangeSet
 from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.suite import ScenarioId, Suite
-from intentlang_ls.tune.trials import Today, Trial, measure, score
+from intentlang_ls.tune.trials import Depth, Today, Trial, measure, score
 
 # These choose which requests of a situation are run, and how they are counted.
 _SAMPLING_KEYS = "seed", "runs", "trace", "route", "degraded"
@@ -49,9 +49,8 @@ class OtherScenarios:
             may_fail = may_break or not before.passes
             after = Score(passes=False)
             with suppress(UserError):
-                trial = Trial.of(self._suite.dry_run(each))._replace(
-                    baseline=baseline, settles=settles
-                )
+                depth = Depth.SETTLED if settles else Depth.OWN_RUNS
+                trial = Trial.of(self._suite.dry_run(each))._replace(baseline=baseline, depth=depth)
                 after = score(trial, self._progress, self._cores, may_fail=may_fail)
             if after.is_open:
                 self.has_put_off = True

@@ -29,7 +29,7 @@ from intentlang_ls.tune.other_scenarios import OtherScenarios
 from intentlang_ls.tune.safeguards import require_no_new_weak_point
 from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.selection import Selection
-from intentlang_ls.tune.trials import Trial, measure, run_trials, score
+from intentlang_ls.tune.trials import Depth, Trial, measure, run_trials, score
 from intentlang_ls.tune.workbench import Workbench
 
 _ROUND_SIZE = 16
@@ -235,12 +235,12 @@ class Search:
         wanted = self._failing if is_given else {self._yardstick}.intersection(self._failing)
         # A figure that is to be minimised is measured on all runs.
         may_pause = not is_given and self.result.criterion is Criterion.CHANGES
+        depth = Depth.FIRST_RUNS if may_pause else Depth.OWN_RUNS
         guiding = {self._yardstick, *self._failing}
         in_order = {
             number: trials[number]._replace(
                 is_always_run=not trials[number].is_large or number in wanted,
-                settles=is_given,
-                may_pause=may_pause,
+                depth=Depth.SETTLED if is_given else depth,
                 may_wait=may_pause and trials[number].is_large and number not in guiding,
             )
             for number in sorted(trials, key=cost)
@@ -251,8 +251,12 @@ class Search:
         return _Planned(candidate, in_order)
 
     def _score(self, trial: Trial, earlier: Score | None) -> Score:
-        """Scores one trial, whose runs are shared among the workers."""
-        return score(trial, self._report_progress, self._workers, earlier=earlier)
+        """Scores one trial, whose runs are shared among the workers unless they are its first.
+
+        Those may stop early, at a point that must not depend on the cores.
+        """
+        cores = 1 if trial.depth is Depth.FIRST_RUNS else self._workers
+        return score(trial, self._report_progress, cores, earlier=earlier)
 
     def _report_progress(self, done: int = 0, total: int = 1) -> None:
         self._progress(min(len(self._candidates), self._limit), self._limit)

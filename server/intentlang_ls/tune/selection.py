@@ -14,7 +14,7 @@ from intentlang_ls.tune.candidates import Candidate, SearchResult
 from intentlang_ls.tune.near_misses import NearMisses
 from intentlang_ls.tune.other_scenarios import OtherScenarios
 from intentlang_ls.tune.scores import Score
-from intentlang_ls.tune.trials import Today, Trial
+from intentlang_ls.tune.trials import Depth, Today, Trial
 from intentlang_ls.tune.workbench import Workbench
 
 
@@ -54,7 +54,7 @@ class Selection:
         self._result.has_put_off_others = self._others.has_put_off
 
     def reconsider(self) -> None:
-        """Settles those that were passed over on a count, before saying that none passes."""
+        """Settles those that were passed over on an estimate, before saying that none passes."""
         self._is_thorough = True
         for candidate in self._result.candidates:
             candidate.is_passed_over = False
@@ -70,15 +70,23 @@ class Selection:
         if any(self._repeats_failure(n, each, trials[n]) for n, each in unsettled.items()):
             candidate.is_passed_over = True
             return
-        if waiting:
-            number = waiting[0]
-            later = self._score(trials[number]._replace(settles=False, may_pause=True), None)
-        else:
-            number, earlier = max(unsettled.items(), key=lambda each: each[1].is_paused)
-            later = self._score(trials[number]._replace(settles=not earlier.is_paused), earlier)
+        number = waiting[0] if waiting else max(unsettled, key=lambda n: unsettled[n].is_paused)
+        earlier = candidate.scores[number]
+        depth = self._depth_after(earlier)
+        later = self._score(trials[number]._replace(depth=depth), earlier)
         candidate.scores[number] = later
         if later.is_lost:
             self._near_misses[number].note(later, later)
+        elif later.is_open and depth is Depth.WHILE_PROMISING:
+            self._near_misses[number].note_burdens(later, later)
+            candidate.is_passed_over = True
+
+    def _depth_after(self, earlier: Score | None) -> Depth:
+        if earlier is None:
+            return Depth.FIRST_RUNS
+        if earlier.is_paused:
+            return Depth.OWN_RUNS
+        return Depth.SETTLED if self._is_thorough else Depth.WHILE_PROMISING
 
     def _repeats_failure(self, number: int, score: Score, trial: Trial) -> bool:
         known = self._near_misses[number]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum, auto
 from math import ceil
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from intentlang_ls.commands.dry_run import DryRun
 from intentlang_ls.common.errors import UserError
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.scenario.files import StoredScenario
-from intentlang_ls.scenario.limits import MAX_REQUESTS_TO_DECIDE
+from intentlang_ls.simulation.close_calls import FULL_BUDGET, Budget, Clarity
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.judgement import Judgement, Watcher, judge
 from intentlang_ls.simulation.plan import Plan
@@ -25,6 +26,23 @@ _REQUESTS_AT_FIRST = 2000
 _WORTH_PAUSING = 4
 
 
+class Depth(IntEnum):
+    """How far a trial runs. Short of `SETTLED`, its score may stay open."""
+
+    # It stops after the first requests of a long scenario, unless those fail.
+    FIRST_RUNS = auto()
+    OWN_RUNS = auto()
+    # A close call gets more runs for as long as it seems to pass.
+    WHILE_PROMISING = auto()
+    SETTLED = auto()
+
+    @property
+    def budget(self) -> Budget:
+        if self < Depth.WHILE_PROMISING:
+            return Budget(_REQUESTS_AT_FIRST)
+        return FULL_BUDGET._replace(gives_up=self is Depth.WHILE_PROMISING)
+
+
 class Trial(NamedTuple):
     """One scenario on one candidate's plan."""
 
@@ -34,10 +52,7 @@ class Trial(NamedTuple):
     is_always_run: bool = True
     # Today's answers, which it must keep.
     baseline: Baseline | None = None
-    # Whether it draws all the runs that a close call takes. If not, its score may stay open.
-    settles: bool = True
-    # Whether it may stop after its first requests unless those fail, and leave its score open.
-    may_pause: bool = False
+    depth: Depth = Depth.SETTLED
     # Whether it is put off for as long as an earlier scenario is open.
     may_wait: bool = False
 
@@ -89,7 +104,8 @@ def run_trials(trials: Sequence[Trial], progress: Progress = no_progress) -> lis
         elif not any(each and each.is_lost for each in scores):
             scores.append(score(trial, progress, cores=1))
         elif trial.is_always_run:
-            scores.append(score(trial._replace(settles=False), progress, cores=1))
+            depth = min(trial.depth, Depth.OWN_RUNS)
+            scores.append(score(trial._replace(depth=depth), progress, cores=1))
         else:
             scores.append(None)
     return scores
@@ -108,11 +124,12 @@ def score(
     Unless it `may_fail`, that ends as soon as it can no longer pass. `earlier` is an open score of
     the same trial, which this one settles.
     """
-    plan, scenario, settles = trial.plan, trial.scenario, trial.settles
+    plan, scenario, depth = trial.plan, trial.scenario, trial.depth
+    settles = depth >= Depth.WHILE_PROMISING
     # Where runs are shared among cores, the point at which they stop early would vary.
     watcher = None if may_fail or earlier else lambda: EarlyStopping(scenario).check
     try:
-        if trial.may_pause and (paused := _paused(trial, progress, watcher)):
+        if depth is Depth.FIRST_RUNS and (paused := _paused(trial, progress, watcher)):
             return paused
         judgement = judge(
             Simulator(plan, scenario),
@@ -120,10 +137,12 @@ def score(
             progress,
             cores,
             watcher=watcher,
-            most_requests=MAX_REQUESTS_TO_DECIDE if settles else _REQUESTS_AT_FIRST,
+            budget=depth.budget,
             drawn=earlier.drawn if earlier else None,
         )
-        result, is_open = score_of(judgement), not settles and _could_turn(judgement)
+        result = score_of(judgement)
+        has_given_up = any(each.clarity is Clarity.GIVEN_UP for each in judgement.results)
+        is_open = (has_given_up or not settles) and _could_turn(judgement)
         if trial.baseline and (result.passes or may_fail):
             losses = trial.baseline.losses(scenario, judgement, progress, cores, settles=settles)
             result = replace(result, losses=losses.found)
@@ -140,7 +159,7 @@ def _paused(trial: Trial, progress: Progress, watcher: Watcher | None) -> Score 
     if runs * _WORTH_PAUSING > scenario.runs:
         return None
     first_runs = Simulator(trial.plan, replace(scenario, runs=runs))
-    judgement = judge(first_runs, scenario.expect, progress, 1, watcher, most_requests=0)
+    judgement = judge(first_runs, scenario.expect, progress, 1, watcher, Budget(requests=0))
     result = score_of(judgement)
     if result.passes or _could_turn(judgement):
         return replace(result, is_open=True, is_dropped=True)

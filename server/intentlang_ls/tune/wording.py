@@ -87,8 +87,8 @@ class Wording:
             yield f"Left out {rest:,} more for other reasons{where}."
         if passed_over := sum(each.is_passed_over for each in result.candidates):
             yield (
-                f"Passed over {counted(passed_over, 'candidate')} that did no better than one "
-                "that failed."
+                f"Passed over {counted(passed_over, 'candidate')} that seemed to fail, or did no "
+                "better than one that failed."
             )
         if result.untried:
             limit = "its limit" if self.objective else "--max-candidates"
