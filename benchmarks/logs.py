@@ -10,14 +10,14 @@ from random import Random
 from typing import Any
 
 from benchmarks.measure import INTENTLANG, Cost, Row, medians, process_cost, timed
-from intentlang_ls.logs.inputs import find_logs
-from intentlang_ls.logs.reader import read_log
-from intentlang_ls.logs.skipped import Skipped
+from tests.support.texts import HEADER, skill
 
 _LINES = 1_000_000
 _MEGABYTES = 200
 _SPANS = 500_000
 _SPANS_IN_A_BATCH = 50
+_AGENTS = 12
+_PASSES = 5
 
 
 def _write_failures(path: Path, count: int) -> None:
@@ -98,7 +98,7 @@ def _spans() -> Iterator[dict[str, object]]:
             }
             outcome = {"error.type": "RateLimitError"} if dice.random() < 0.03 else answer
             yield span("chat", model, start, asked | outcome)
-        agent = f"agent-{dice.randrange(12)}"
+        agent = f"agent-{dice.randrange(_AGENTS)}"
         yield span("invoke_agent", agent, began, {"gen_ai.agent.name": agent})
 
 
@@ -116,23 +116,25 @@ def _parse(path: Path) -> None:
             json.loads(line)
 
 
-def _read(path: Path) -> None:
-    [log] = find_logs([path])
-    for _ in read_log(log, {}, Skipped()):
-        pass
+def _write_program(path: Path) -> Path:
+    keys = 'models ["gpt-4o", "gpt-4o-mini"]', 'uses skill "search"', 'uses prompt "p"'
+    agents = (f'agent "agent-{n}" {{ {" ".join(keys)} }}\n' for n in range(_AGENTS))
+    path.write_text(HEADER + skill("search") + "".join(agents))
+    return path
 
 
 def long_traces(folder: Path) -> Iterator[Row]:
     short = _write_spans(folder / "short.jsonl", _SPANS // 5)
     long = _write_spans(folder / "long.jsonl", _SPANS)
-    reading, parsing = medians(
-        3, lambda: timed(lambda: _read(short)), lambda: timed(lambda: _parse(short))
+    program = _write_program(folder / "main.ias")
+    alone, parsing, with_program = medians(
+        5,
+        lambda: process_cost(INTENTLANG, "profile", long).ms,
+        # One pass is too short to meet as many of the machine's slow moments as `profile` does.
+        lambda: timed(lambda: [_parse(long) for _ in range(_PASSES)]) / _PASSES,
+        lambda: process_cost(INTENTLANG, "profile", long, program).ms,
     )
-    yield Row("Reading the calls of 100,000 OTLP spans; `json.loads`", reading, parsing, 6)
-    least, most = (process_cost(INTENTLANG, "profile", each) for each in (short, long))
-    times = medians(
-        3, lambda: process_cost(INTENTLANG, "profile", long).ms, lambda: timed(lambda: _parse(long))
-    )
-    yield Row("`profile` of 500,000 spans; `json.loads`", *times, 6)
-    memory = most.megabytes, least.megabytes
-    yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", *memory, 1.1, "MB")
+    yield Row("`profile` of 500,000 spans; `json.loads`", alone, parsing, 6)
+    yield Row("That `profile` with its program and backtest; without", with_program, alone, 2)
+    most, least = (process_cost(INTENTLANG, "profile", each).megabytes for each in (long, short))
+    yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", most, least, 1.1, "MB")

@@ -101,6 +101,7 @@ class CallAggregator:
         self._window = window
         self._sample_rate = sample_rate
         self._spool = spool
+        self._has_program = plan is not None
         agents = plan.agents.values() if plan else ()
         # These agents have an `on input` block, and no model.
         self._scripted = {each.name for each in agents if each.script is not None}
@@ -216,7 +217,9 @@ class CallAggregator:
                 statistics.tokens.add(usage, weight)
         start = time or 0
         if series := account.series:
-            self._spool.add_call(series, call.request, start, latency_ms, error, weight, usage)
+            # Only the reading of a request against its program needs each call's tokens.
+            tokens = usage if self._has_program else None
+            self._spool.add_call(series, call.request, start, latency_ms, error, weight, tokens)
         else:
             end = start + (latency_ms or 0)
             entry = Call(

@@ -94,9 +94,9 @@ def _hung_calls(spool: Spool, program: ProgramMap) -> Iterator[tuple[bytes, Call
 
 def _long_times(spool: Spool) -> dict[Target, float]:
     times: dict[Target, float] = {}
-    for (number, _), mean in spool.mean_answer_times.items():
-        target = spool.targets[number]
-        times[target] = max(_LONG * mean, times.get(target, 0))
+    for series in spool.series:
+        if (target := series.target) and (mean := series.mean_answer_time) is not None:
+            times[target] = max(_LONG * mean, times.get(target, 0))
     return times
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
+from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -21,11 +22,11 @@ from intentlang_ls.scenario.targets import Target, TargetKind
 # Older releases of SQLite take at most 999 values in a statement.
 _BATCH = 90
 _SKILL = TargetKind.SKILL
-# A row with `_NO_TARGET` is a frame. Times are in milliseconds.
-_COLUMNS = "request, target, agent, start, duration, error, weight, sent, received, read, written"
+# Times are in milliseconds.
+_COLUMNS = "request, series, start, duration, error, weight, sent, received, read, written"
 _ROW = f"({', '.join('?' for _ in _COLUMNS.split(','))})"
 # sqlite3 binds None several times as slowly as a number, so these stand for what a row lacks.
-_NO_TARGET = _NO_DURATION = -1
+_NO_DURATION = -1
 _NO_TOKENS = -1, 0, 0, 0
 
 
@@ -88,14 +89,14 @@ class TimedCall(NamedTuple):
     # Its place among all calls that have a time, from 1.
     number: int
     request: bytes
-    target: int
+    series: int
     start: float
     has_failed: bool
     is_slow: bool
 
 
 class Tally(NamedTuple):
-    """The calls of one target, and how many of them failed or were slow."""
+    """Some calls of one target, and how many of them failed or were slow."""
 
     target: Target
     calls: int
@@ -105,12 +106,20 @@ class Tally(NamedTuple):
 
 @dataclass(slots=True)
 class Series:
-    """The calls of one target by one agent, with the count and the time of the timed answers."""
+    """The calls of one target by one agent, with the count and the time of the timed answers.
 
-    target: int
-    agent: str
+    Without a target, it has the frames of that agent.
+    """
+
+    number: int
+    target: Target | None
+    agent: str | None
     answers: int = 0
     answer_time: float = 0
+
+    @property
+    def mean_answer_time(self) -> float | None:
+        return self.answer_time / self.answers if self.answers else None
 
 
 class Spool:
@@ -119,10 +128,9 @@ class Spool:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._rows: list[tuple[object, ...]] = []
-        self._numbers: dict[Target, int] = {}
-        # Each target, by the number that its calls have in the database.
-        self.targets: list[Target] = []
-        self._series: dict[tuple[int, str], Series] = {}
+        self._series: dict[tuple[Target | None, str | None], Series] = {}
+        # Each series, by the number that its rows have in the database.
+        self.series: list[Series] = []
         # The agents that any entry names, and those that have a frame.
         self.named_agents: set[str] = set()
         self.framed_agents: set[str] = set()
@@ -130,12 +138,14 @@ class Spool:
         database.execute("PRAGMA threads = 2")
         database.execute(f"CREATE TABLE calls ({_COLUMNS})")
 
-    def series_of(self, target: Target, agent: str | None) -> Series:
+    def series_of(self, target: Target | None, agent: str | None) -> Series:
         """Returns the series to add a call to. Ask only where there is such a call."""
-        if agent:
-            self.named_agents.add(agent)
-        key = self._numbers.setdefault(target, len(self._numbers)), agent or ""
-        return self._series.setdefault(key, Series(*key))
+        if (series := self._series.get((target, agent))) is None:
+            series = self._series[target, agent] = Series(len(self.series), target, agent)
+            self.series.append(series)
+            if agent:
+                self.named_agents.add(agent)
+        return series
 
     def add_call(
         self,
@@ -152,15 +162,15 @@ class Spool:
         elif error is None:
             series.answers += 1
             series.answer_time += duration
-        row = _key(request), series.target, series.agent, start, duration, error or "", weight
+        row = _key(request), series.number, start, duration, error or "", weight
         self._add(row + (tokens or _NO_TOKENS))
 
     def add_frame(self, frame: Frame, weight: float) -> None:
-        if agent := printable(frame.agent) if frame.agent else "":
+        if agent := frame.agent and printable(frame.agent):
             self.framed_agents.add(agent)
         error = "failed" if frame.has_failed else ""
-        facts = agent, frame.start, frame.end - frame.start, error, weight
-        self._add((_key(frame.request), _NO_TARGET, *facts, *_NO_TOKENS))
+        facts = frame.start, frame.end - frame.start, error, weight
+        self._add((_key(frame.request), self.series_of(None, agent).number, *facts, *_NO_TOKENS))
 
     def _add(self, row: tuple[object, ...]) -> None:
         self._rows.append(row)
@@ -177,17 +187,16 @@ class Spool:
     def finish(self, aliases: Mapping[Target, Target]) -> None:
         """Ends the adding. Each call then has the name that `aliases` gives its target, if any."""
         self._flush()
-        self.named_agents |= self.framed_agents
-        self.targets = [aliases.get(each, each) for each in self._numbers]
+        for series in self.series:
+            series.target = series.target and aliases.get(series.target, series.target)
 
     def add_restored(self, calls: Iterable[tuple[bytes, Call]]) -> None:
         """Adds failed calls that the logs lack, by their request's key, while those are read."""
         self._database.execute(f"CREATE TABLE restored ({_COLUMNS})")
         for request, call in calls:
-            if call.target not in self.targets:
-                self.targets.append(call.target)
-            facts = call.agent, call.start, call.duration, call.error, call.weight
-            row = request, self.targets.index(call.target), *facts, *_NO_TOKENS
+            series = self.series_of(call.target, call.agent)
+            facts = call.start, call.duration, call.error, call.weight
+            row = request, series.number, *facts, *_NO_TOKENS
             self._database.execute(f"INSERT INTO restored VALUES {_ROW}", row)
         self._database.execute("INSERT INTO calls SELECT * FROM restored")
 
@@ -199,17 +208,17 @@ class Spool:
             f"SELECT * FROM calls {failing if with_failures_only else ''} "
             "ORDER BY request, start, rowid"
         )
-        targets = self.targets
         for request, group in groupby(rows, itemgetter(0)):
             calls, stays = [], []
-            for _, target, agent, start, duration, error, weight, sent, got, read, written in group:
-                if target == _NO_TARGET:
-                    stays.append(Stay(agent or None, start, start + duration, bool(error), weight))
+            for _, number, start, duration, error, weight, sent, got, read, written in group:
+                series = self.series[number]
+                if series.target is None:
+                    stays.append(Stay(series.agent, start, start + duration, bool(error), weight))
                     continue
                 time, end = (None, start) if duration < 0 else (duration, start + duration)
                 tokens = None if sent < 0 else Usage(sent, got, read, written)
                 call = Call(
-                    targets[target], agent or None, start, time, end, error or None, weight, tokens
+                    series.target, series.agent, start, time, end, error or None, weight, tokens
                 )
                 if request:
                     calls.append(call)
@@ -221,33 +230,28 @@ class Spool:
     def sort_by_time(self, slow: float) -> list[Tally]:
         """Sorts and counts the timed calls. An answer is slow past `slow` times its mean."""
         database = self._database
-        database.execute("CREATE TABLE limits (target, agent, slow, PRIMARY KEY (target, agent))")
-        limits = ((*key, slow * mean) for key, mean in self.mean_answer_times.items())
-        database.executemany("INSERT INTO limits VALUES (?,?,?)", limits)
+        database.execute("CREATE TABLE limits (series INTEGER PRIMARY KEY, slow)")
+        means = ((each.number, each.mean_answer_time) for each in self.series if each.target)
+        limits = ((number, inf if mean is None else slow * mean) for number, mean in means)
+        database.executemany("INSERT INTO limits VALUES (?,?)", limits)
         database.execute(
-            "CREATE TABLE timed AS SELECT request, target, start, error != '' AS has_failed, "
-            "error = '' AND duration > coalesce(slow, duration) AS is_slow "
-            "FROM calls LEFT JOIN limits USING (target, agent) "
-            "WHERE target >= 0 AND start ORDER BY start"
+            "CREATE TABLE timed AS SELECT request, series, start, error != '' AS has_failed, "
+            "error = '' AND duration > slow AS is_slow "
+            "FROM calls JOIN limits USING (series) WHERE start ORDER BY start, calls.rowid"
         )
         rows = database.execute(
-            "SELECT target, count(*), sum(has_failed), sum(is_slow) FROM timed GROUP BY target"
+            "SELECT series, count(*), sum(has_failed), sum(is_slow) FROM timed GROUP BY series"
         )
-        return [Tally(self.targets[number], *counts) for number, *counts in rows]
+        return [Tally(x, *counts) for number, *counts in rows if (x := self.series[number].target)]
 
-    def timed_targets(self) -> Iterator[tuple[int]]:
-        """Yields the number of the target of each call that has a time, from the earliest."""
-        return self._database.execute("SELECT target FROM timed ORDER BY rowid")
+    def timed_series(self) -> Iterator[tuple[int]]:
+        """Yields the number of the series of each call that has a time, from the earliest."""
+        return self._database.execute("SELECT series FROM timed ORDER BY rowid")
 
     def troubled_calls(self) -> Iterator[TimedCall]:
         """Yields those of the same calls that failed or were slow."""
         query = "SELECT rowid, * FROM timed WHERE has_failed OR is_slow ORDER BY rowid"
         return map(TimedCall._make, self._database.execute(query))
-
-    @property
-    def mean_answer_times(self) -> dict[tuple[int, str], float]:
-        """The mean time of an answer, by the number of its target and by its agent."""
-        return {key: x.answer_time / x.answers for key, x in self._series.items() if x.answers}
 
     def has_shared_requests(self) -> bool:
         """Returns whether any two entries name the same request."""

@@ -170,16 +170,15 @@ def find_incidents(spool: Spool) -> Timeline:
 
 def _search(spool: Spool, watches: dict[Target, _Watch]) -> bool:
     """Shows each call to the watches of its target, and returns whether any has found trouble."""
-    by_number = [
-        [watches[x] for x in {each, source_of(each)} if x in watches] for each in spool.targets
-    ]
+    watched = ({x.target, source_of(x.target)} if x.target else () for x in spool.series)
+    by_series = [[watches[x] for x in targets if x in watches] for targets in watched]
     troubled = spool.troubled_calls()
     call = next(troubled, None)
-    for number, (target,) in enumerate(spool.timed_targets(), 1):
-        for watch in by_number[target]:
+    for number, (series,) in enumerate(spool.timed_series(), 1):
+        for watch in by_series[series]:
             watch.calls += 1
         if call and call.number == number:
-            for watch in by_number[target]:
+            for watch in by_series[series]:
                 for test in watch.failures if call.has_failed else [watch.delays]:
                     test.add(call, watch.calls, number)
             call = next(troubled, None)
