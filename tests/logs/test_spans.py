@@ -2,6 +2,7 @@ from itertools import permutations
 
 import pytest
 
+from intentlang_ls.logs import parser
 from intentlang_ls.logs.observations import Observation
 from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.spans import trace_reader
@@ -74,12 +75,20 @@ def test_spans_that_are_their_own_ancestors_end(read):
 def small_buffer(monkeypatch):
     monkeypatch.setattr(trace_reader, "MAX_WAITING_SPANS", 4)
     monkeypatch.setattr(trace_reader, "_BATCH", 1)
+    monkeypatch.setattr(parser, "_BATCH_SIZE", 1)
 
 
 def test_traces_that_make_room_lose_no_call(read, small_buffer):
     pairs = ((chat("2", "1", trace=f"t{n}"), agent("1", "a", trace=f"t{n}")) for n in range(20))
     calls, _ = read([export(*pair) for pair in pairs])
     assert places(calls) == [("a", "gpt-4o", "")] * 20
+
+
+def test_only_an_agents_span_with_none_inside_is_marked_as_empty(read):
+    calls, _ = read([export(agent("1", "a"), chat("2", agent__name="a"))])
+    assert [each.is_empty_agent_span for each in calls] == [True, False]
+    calls, _ = read([export(agent("1", "a"), span("2", "1", name="GET"))])
+    assert [each.is_empty_agent_span for each in calls] == [False]
 
 
 def test_a_field_names_an_attribute(read):

@@ -13,8 +13,8 @@ from statistics import NormalDist
 
 import pytest
 
+from intentlang_ls.logs import parser, reader
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.profiling import profiler
 from intentlang_ls.profiling.aggregation import MAX_NAMES, CallAggregator, Window, model_name
 from intentlang_ls.profiling.requests.spool import temporary_spool
 from intentlang_ls.profiling.study import Study
@@ -294,10 +294,10 @@ def test_a_file_is_replaced_only_by_force(project, cli):
 
 def test_an_interruption_leaves_the_file_alone(project, cli, monkeypatch):
     def interrupted(*_, **__):
-        yield Observation(model="gpt-4o")
+        yield parser.Batch([Observation(model="gpt-4o")])
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(profiler, "read_log", interrupted)
+    monkeypatch.setattr(reader, "parse_logs", interrupted)
     project({"log.jsonl": "", "p.profile.toml": "# mine"})
     assert cli("profile", "log.jsonl", "--output", "p.profile.toml", "--force").status == 130
     assert Path("p.profile.toml").read_text() == "# mine"

@@ -1,23 +1,28 @@
 """Runs work on several cores, and leaves no process behind."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import suppress
 from multiprocessing import connection
 from multiprocessing.context import BaseContext
 from types import TracebackType
-from typing import Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from intentlang_ls.common.errors import UserError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_Connection: TypeAlias = "connection.Connection[Any, Any]"
+_Thresholds = tuple[int, int, int]
 
 _POLL_S = 0.1
+_KILLED = "a worker process was killed, perhaps for lack of memory"
 
 
 class Workers:
@@ -27,7 +32,8 @@ class Workers:
         context = _context()
         self.count = count
         self._stop_receiver, self._stop_sender = context.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(count, context, _start_worker, (self._stop_receiver,))
+        setup = gc.get_threshold(), self._stop_receiver
+        self._pool = ProcessPoolExecutor(count, context, _start_worker, setup)
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +47,7 @@ class Workers:
         self._stop_sender.close()
         self._stop_receiver.close()
         if isinstance(error, BrokenExecutor):
-            raise UserError("a worker process was killed, perhaps for lack of memory") from None
+            raise UserError(_KILLED) from None
 
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], meanwhile: Callable[[], None]
@@ -67,6 +73,49 @@ class Workers:
             yield oldest()
 
 
+def in_background(produce: Callable[[], Iterable[Item]]) -> Generator[Item, None, None]:
+    """Yields the items that another process produces meanwhile, and raises what that raises.
+
+    The process is at most a pipe's length ahead. It ends when this generator is closed.
+    """
+    context = _context()
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(  # type: ignore[attr-defined]
+        target=_send_all, args=(produce, sender, gc.get_threshold()), daemon=True
+    )
+    with receiver:
+        with sender:
+            process.start()
+        try:
+            while not isinstance(item := _received(receiver), StopIteration):
+                if isinstance(item, Exception):
+                    raise item
+                yield item
+        finally:
+            process.kill()
+            process.join()
+
+
+def _send_all(
+    produce: Callable[[], Iterable[object]], sender: _Connection, thresholds: _Thresholds
+) -> None:
+    _start_worker(thresholds)
+    try:
+        for item in produce():
+            sender.send(item)
+        sender.send(StopIteration())
+    except Exception as error:
+        with suppress(OSError):  # The parent may have gone.
+            sender.send(error)
+
+
+def _received(receiver: _Connection) -> Any:
+    try:
+        return receiver.recv()
+    except (EOFError, OSError):
+        raise UserError(_KILLED) from None
+
+
 def starts_quickly() -> bool:
     """Returns whether a new worker would be a fork, and so has nothing to import."""
     return _context().get_start_method() == "fork"
@@ -77,14 +126,16 @@ def _context() -> BaseContext:
     return multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
 
 
-def _start_worker(stop: "connection.Connection[None, None]") -> None:
+def _start_worker(thresholds: _Thresholds, *stop: _Connection) -> None:
+    # A worker that is no fork would collect garbage as often as Python does by default.
+    gc.set_threshold(*thresholds)
     # The parent alone answers Ctrl-C, and then stops the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent
 
     def end_when_due() -> None:
-        connection.wait([stop, parent.sentinel])
+        connection.wait([*stop, parent.sentinel])
         os._exit(1)
 
     threading.Thread(target=end_when_due, daemon=True).start()

@@ -9,15 +9,23 @@ from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import code, listed, quoted, shorten
 from intentlang_ls.logs.fields import FIELD_TYPES, Field, FieldMap, keys_in, value_at
 from intentlang_ls.logs.json_lines import BrokenJson, JsonObject
+from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.values import as_error
 
 _MAX_KEYS, _MAX_SHOWN_KEYS, _MAX_DEPTH = 1000, 40, 5
 _ERROR_KEY = re.compile(r"(.*[._])?(err|error|exception)(_?(message|msg|str|text))?", re.IGNORECASE)
 _PLAIN_VALUE = re.compile(r"[\w.,:+-]{0,24}")
+# These show that the log was understood, though they are not counted.
+_UNCOUNTED_CALLS = Skip.CACHED, Skip.DUPLICATE, Skip.PAUSED, Skip.TURNED_AWAY, Skip.UNFINISHED
 
 
 class UnclearEntry(Exception):
     """Why an entry cannot be read without a guess, and the flag that settles it."""
+
+
+def tells_of_call(result: Observation | Skip) -> bool:
+    return isinstance(result, Observation) or result in _UNCOUNTED_CALLS
 
 
 def described(value: object) -> str:
@@ -40,7 +48,7 @@ class Diagnosis:
         self.has_call = False
         self._fields = keys_in(fields)
         # The fields of which no entry has had a good value yet, with a bad one if there was any.
-        self._unmatched: dict[Field, object] = dict.fromkeys(self._fields)
+        self._unmatched: dict[Field, str | None] = dict.fromkeys(self._fields)
         # For each key, whether its name says that it holds an error.
         self._keys: dict[str, bool] = {}
         self._finds_errors = Field.ERROR in fields
@@ -57,7 +65,7 @@ class Diagnosis:
             if value is not None and _fits(field, value):
                 del self._unmatched[field]
             elif value not in (None, ""):
-                self._unmatched[field] = value
+                self._unmatched[field] = described(value)
         if not (self._finds_errors or self.has_call):
             self._finds_errors = has_known_format or bool(as_error(entry.get("error")))
         if self.needs_entries:
@@ -99,7 +107,7 @@ class Diagnosis:
         key, bad_value = self._fields[field], self._unmatched[field]
         flag = f"--field {field}={shorten(key)}"
         if bad_value is not None:
-            return f"{flag}: {described(bad_value)} is not {FIELD_TYPES[field].name}"
+            return f"{flag}: {bad_value} is not {FIELD_TYPES[field].name}"
         if key in self._keys:
             return None
         return f"{flag}: no entry has {quoted(key)}. {did_you_mean(key, self._keys)}"

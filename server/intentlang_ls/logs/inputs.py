@@ -37,6 +37,10 @@ class LogFile(NamedTuple):
     def name(self) -> str:
         return "standard input" if self.path == STDIN else relative(self.path)
 
+    @property
+    def is_pipe(self) -> bool:
+        return self.path == STDIN or self.path.is_fifo()
+
 
 class Log(NamedTuple):
     """Files that are read as one, the oldest first, since a trace may go on in the next."""

@@ -1,12 +1,11 @@
 """Reads LiteLLM's standard logging payload."""
 
 import dataclasses
-from operator import attrgetter
 
 from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.fields import Field, FieldMap, FieldReader
 from intentlang_ls.logs.json_lines import JsonObject
-from intentlang_ls.logs.observations import Observation
+from intentlang_ls.logs.observations import Observation, values_of
 from intentlang_ls.logs.skipped import Skip
 from intentlang_ls.logs.timestamps import milliseconds_between
 from intentlang_ls.logs.values import (
@@ -28,7 +27,6 @@ _KEYS = {
     Field.INPUT_TOKENS: ["prompt_tokens"],
     Field.OUTPUT_TOKENS: ["completion_tokens"],
 }
-_values_of = attrgetter(*(each.name for each in dataclasses.fields(Observation)))
 
 
 def is_payload(entry: JsonObject) -> bool:
@@ -59,7 +57,7 @@ class PayloadReader:
             call.provider = None
         if start and (call_id := as_text(payload.get("id"))):
             # The tries of one request may share an id, but not their times as well.
-            identity = hash((call_id, _values_of(call)))
+            identity = hash((call_id, values_of(call)))
             if identity in self._recent:
                 return Skip.DUPLICATE
             self._recent.add(identity)

@@ -1,6 +1,7 @@
 """What a log says of one call, whatever the log's format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from intentlang_ls.logs.timestamps import Timestamp
 
@@ -46,3 +47,10 @@ class Observation:
     @property
     def has_target(self) -> bool:
         return bool(self.skill or self.agent or self.model or self.provider)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles the values without their names, which is several times as quick."""
+        return Observation, values_of(self)
+
+
+values_of = attrgetter(*(each.name for each in fields(Observation)))

@@ -1,28 +1,35 @@
-"""Reads a log of any known format. Each entry tells its format by its own keys."""
+"""Reads logs of any known format as calls. Long ones are parsed in a second process."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
+from intentlang_ls.common.cores import usable_cores
 from intentlang_ls.common.errors import UserError
+from intentlang_ls.common.parallel import in_background
 from intentlang_ls.common.progress import Progress, no_progress
-from intentlang_ls.logs import generic, litellm
 from intentlang_ls.logs.copies import RecentCalls
-from intentlang_ls.logs.diagnosis import Diagnosis, UnclearEntry
-from intentlang_ls.logs.entries import read_entries
+from intentlang_ls.logs.diagnosis import tells_of_call
 from intentlang_ls.logs.fields import FieldMap
-from intentlang_ls.logs.fingerprints import Fingerprints
 from intentlang_ls.logs.inputs import Log, with_progress
-from intentlang_ls.logs.json_lines import JsonObject
 from intentlang_ls.logs.observations import Observation
-from intentlang_ls.logs.skipped import Skip, Skipped
-from intentlang_ls.logs.spans.conventions import SpanReader
-from intentlang_ls.logs.spans.formats import format_of
-from intentlang_ls.logs.spans.model import SpanRecord, TraceSpan
+from intentlang_ls.logs.parser import Batch, parse_logs
+from intentlang_ls.logs.skipped import Skipped
 from intentlang_ls.logs.spans.trace_reader import TraceReader
 from intentlang_ls.logs.spans.traces import Trace
-from intentlang_ls.logs.usage import add_usage
 
-# These show that the log was understood, though they are not counted.
-_UNCOUNTED_CALLS = Skip.CACHED, Skip.DUPLICATE, Skip.PAUSED, Skip.TURNED_AWAY, Skip.UNFINISHED
+# A second process saves more on logs of this size than it can take to start.
+BYTES_WORTH_A_PROCESS = 2**25
+
+
+class LogCalls(NamedTuple):
+    """The calls of one log. `skipped` counts the rest of it, as those are read."""
+
+    name: str
+    calls: Iterator[Observation]
+    skipped: Skipped
 
 
 def read_log(
@@ -32,87 +39,59 @@ def read_log(
     progress: Progress = no_progress,
     *,
     with_ids: bool = False,
-    on_trace: Callable[[Trace], None] | None = None,
-    recent: RecentCalls | None = None,
 ) -> Iterator[Observation]:
     """Yields each call in the log, and counts the rest in `skipped`. Progress is in bytes.
 
-    `with_ids` gives every failure its `id`, which takes time. `on_trace` is shown each trace
-    before its calls. Logs that share `recent` count a call once where they overlap. Raises
-    `UserError` where the log cannot be read, or at its end where it was not understood, so act on
-    no call before that.
+    `with_ids` gives every failure its `id`, which takes time. Raises `UserError` where the log
+    cannot be read, or at its end where it was not understood, so act on no call before that.
     """
-    diagnosis, is_empty = Diagnosis(fields), True
-    fingerprints = Fingerprints() if with_ids else None
-    entries = _entries(log, progress, fingerprints)
-    try:
-        for result in _read(entries, fields, diagnosis, fingerprints, on_trace, recent):
-            is_empty = False
+    batches = parse_logs([log], fields, with_ids=with_ids)
+    return _calls(log, batches, TraceReader(None, None), skipped, progress)
+
+
+def read_logs(
+    logs: Sequence[Log],
+    fields: FieldMap,
+    progress: Progress,
+    on_trace: Callable[[Trace], None] | None,
+) -> Generator[LogCalls, None, None]:
+    """Reads each log as `read_log` does, but counts a call once where they overlap.
+
+    Take all calls of a log before the next log. `on_trace` is shown each trace before its calls.
+    """
+    parse = partial(parse_logs, logs, fields, with_ids=False)
+    recent = RecentCalls() if len(logs) > 1 else None
+    with closing(in_background(parse) if _are_worth_a_process(logs) else parse()) as batches:
+        for log, progress_in_log in with_progress(logs, progress):
+            traces, skipped = TraceReader(on_trace, recent), Skipped()
+            yield LogCalls(
+                log.name, _calls(log, batches, traces, skipped, progress_in_log), skipped
+            )
+
+
+def _are_worth_a_process(logs: Sequence[Log]) -> bool:
+    is_long = sum(log.size for log in logs) >= BYTES_WORTH_A_PROCESS
+    # Another process may be unable to open this one's pipes.
+    has_pipe = any(file.is_pipe for log in logs for file in log.files)
+    return is_long and not has_pipe and usable_cores() > 1
+
+
+def _calls(
+    log: Log, batches: Iterator[Batch], traces: TraceReader, skipped: Skipped, progress: Progress
+) -> Iterator[Observation]:
+    """Yields the calls in the batches, up to the last of this log."""
+    diagnosis, is_empty, has_call = None, True, False
+    while diagnosis is None:
+        batch = next(batches)
+        progress(batch.position, log.size)
+        diagnosis = batch.diagnosis
+        rest = traces.finish() if diagnosis else ()
+        for result in chain(batch.results, traces.add(batch.spans), rest):
+            is_empty, has_call = False, has_call or tells_of_call(result)
             if isinstance(result, Observation):
-                diagnosis.has_call = True
                 yield result
             else:
-                diagnosis.has_call |= result in _UNCOUNTED_CALLS
                 skipped[result] += 1
-    except UnclearEntry as error:
-        raise UserError(f"{log.name}: {error}") from None
-    except RecursionError:
-        raise UserError(f"{log.name}: an entry is nested too deeply") from None
+    diagnosis.has_call |= has_call
     if not is_empty and (problems := list(diagnosis.problems())):
         raise UserError(*(f"{log.name}: {problem}" for problem in problems))
-
-
-def _entries(
-    log: Log, progress: Progress, fingerprints: Fingerprints | None
-) -> Iterator[JsonObject]:
-    """Yields the entries of each file in turn, and keeps `fingerprints` at the latest."""
-    for file, progress_in_file in with_progress(log.files, progress):
-        if fingerprints:
-            fingerprints.start_file()
-        for entry in read_entries(file, progress_in_file):
-            if fingerprints:
-                fingerprints.advance(entry)
-            yield entry
-
-
-def _read(
-    entries: Iterable[JsonObject],
-    fields: FieldMap,
-    diagnosis: Diagnosis,
-    fingerprints: Fingerprints | None,
-    on_trace: Callable[[Trace], None] | None,
-    recent: RecentCalls | None,
-) -> Iterator[Observation | Skip]:
-    # An import stores no latency, so it need not stop for one that is unclear.
-    lines = generic.LineReader(fields, checks_latency=not fingerprints)
-    payloads = litellm.PayloadReader(fields, recent or RecentCalls())
-    spans = SpanReader(fields, with_ids=fingerprints is not None)
-    traces = TraceReader(on_trace, recent)
-    for entry in entries:
-        if not entry:
-            diagnosis.note_unread(entry)
-            yield Skip.NOT_JSON
-        elif span_format := format_of(entry):
-            yield from traces.add(_spans(list(span_format.records_in(entry)), spans, diagnosis))
-        else:
-            is_payload = litellm.is_payload(entry)
-            diagnosis.note(entry, has_known_format=is_payload)
-            result = payloads.read(entry) if is_payload else lines.read(entry)
-            if isinstance(result, Observation):
-                if is_payload:
-                    add_usage(result, litellm.with_whole_usage(entry))
-                if fingerprints and result.error:
-                    result.id = fingerprints.current
-            yield result
-    lines.finish()
-    yield from traces.finish()
-
-
-def _spans(records: list[SpanRecord], reader: SpanReader, diagnosis: Diagnosis) -> list[TraceSpan]:
-    spans = [reader.read(each) for each in records]
-    for record, span in zip(records, spans, strict=True):
-        if not diagnosis.needs_entries:
-            break
-        diagnosis.note(record.attributes, has_known_format=True)
-        diagnosis.has_call |= span.is_call
-    return spans

@@ -1,7 +1,7 @@
 """Drafts a profile from logs, from the names in a program, or from both."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,9 @@ from intentlang_ls.common.paths import relative
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.common.spelling import did_you_mean
 from intentlang_ls.common.text import counted, listed, printable, quoted
-from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.fields import FieldMap
-from intentlang_ls.logs.inputs import find_logs, with_progress
-from intentlang_ls.logs.reader import read_log
-from intentlang_ls.logs.skipped import Skipped
+from intentlang_ls.logs.inputs import find_logs
+from intentlang_ls.logs.reader import read_logs
 from intentlang_ls.model.agent import Agent, provider_of
 from intentlang_ls.model.program import Program
 from intentlang_ls.profiling.aggregation import CallAggregator, Window, named_target
@@ -131,21 +129,12 @@ def _measure(
     plan = names.plan if names else None
     with temporary_spool() as spool:
         aggregator = CallAggregator(spool, options.window, options.sample_rate, plan)
-        skipped_parts, found = [], find_logs(logs)
-        recent = RecentCalls() if len(found) > 1 else None
-        for log, progress_in_log in with_progress(found, progress):
-            skipped = Skipped()
-            calls = read_log(
-                log,
-                options.fields,
-                skipped,
-                progress_in_log,
-                on_trace=aggregator.add_trace if plan else None,
-                recent=recent,
-            )
-            aggregator.add_log(log.name, calls)
-            if skipped.total():
-                skipped_parts.append(f"in {log.name}: {skipped.summary}")
+        skipped_parts, on_trace = [], aggregator.add_trace if plan else None
+        with closing(read_logs(find_logs(logs), options.fields, progress, on_trace)) as found:
+            for name, calls, skipped in found:
+                aggregator.add_log(name, calls)
+                if skipped.total():
+                    skipped_parts.append(f"in {name}: {skipped.summary}")
         measurements = aggregator.finish()
         measurements.skipped += skipped_parts
         if not measurements.measured:

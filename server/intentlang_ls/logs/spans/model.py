@@ -1,7 +1,8 @@
 """The model of a span that every format of traces is read into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import Enum, auto
+from operator import attrgetter
 from typing import Final, NamedTuple
 
 from intentlang_ls.logs.json_lines import JsonObject
@@ -112,6 +113,12 @@ class TraceSpan:
     def is_call(self) -> bool:
         """Whether it is a call of a named model or skill, or wraps one."""
         return self.role in (MODEL_CALL, TOOL_CALL) and self.call.has_target
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return TraceSpan, _values_of(self)
+
+
+_values_of = attrgetter(*(each.name for each in fields(TraceSpan)))
 
 
 class ChainedModel(NamedTuple):

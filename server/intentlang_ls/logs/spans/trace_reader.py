@@ -13,7 +13,7 @@ from intentlang_ls.logs.spans.traces import Trace
 
 MAX_WAITING_SPANS = 50_000
 # Taking many spans through each step together is quicker than taking each through all steps.
-_BATCH = 1000
+_BATCH = 400
 
 
 class TraceReader:
