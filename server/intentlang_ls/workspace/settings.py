@@ -80,6 +80,8 @@ class SettingsFinder:
 
     def for_folder(self, folder: Path) -> Settings:
         """Returns the nearest settings at or above `folder`."""
+        if known := self._by_folder.get(folder):
+            return known
         below = []
         for ancestor in folder, *folder.parents:
             found = self._by_folder.get(ancestor) or self._read(ancestor)
