@@ -3,11 +3,13 @@
 import gzip
 import json
 import multiprocessing
+from pathlib import Path
 
 import pytest
 
 from intentlang_ls.common import parallel
 from intentlang_ls.logs import reader
+from intentlang_ls.logs.inputs import STDIN, LogFile
 from tests.support.logs import export, payload, span
 
 
@@ -64,3 +66,8 @@ def test_the_output_and_the_errors_are_the_same(cli, project, parse_in_backgroun
     starts = parse_in_background()
     assert cli("profile", *files) == alone
     assert len(starts) == 1 and not multiprocessing.active_children()
+
+
+def test_a_descriptor_counts_as_inherited_like_a_pipe(tmp_path):
+    paths = STDIN, Path("/dev/fd/9"), tmp_path / "a.log"
+    assert [LogFile(each, 1).is_inherited for each in paths] == [True, True, False]

@@ -87,6 +87,8 @@ def test_traces_that_make_room_lose_no_call(read, small_buffer):
 def test_only_an_agents_span_with_none_inside_is_marked_as_empty(read):
     calls, _ = read([export(agent("1", "a"), chat("2", agent__name="a"))])
     assert [each.is_empty_agent_span for each in calls] == [True, False]
+    calls, _ = read([export(agent("1", "a") | {"endTimeUnixNano": None, "traceId": None})])
+    assert [each.is_empty_agent_span for each in calls] == [True]
     calls, _ = read([export(agent("1", "a"), span("2", "1", name="GET"))])
     assert [each.is_empty_agent_span for each in calls] == [False]
 

@@ -201,3 +201,36 @@ def test_a_scenario_that_waited_can_still_fail_the_leader(cli, project):
     verdicts = [each["scenarios"][1]["passes"] for each in done.json["candidates"]]
     assert False in verdicts
     assert not any(each["tone"] == "undecided" for each in done.json["candidates"])
+
+
+@pytest.mark.slow
+def test_minimize_settles_one_that_seems_to_fail_before_it_keeps_todays_program(cli, project):
+    """One retry answers 93.75% of the requests, and fewer than 93.6% of the first 10,000."""
+    objective = forecast("min_success_rate = 0.936", runs=10_000) + "seed = 31500"
+    project(STRICT | {"a.sim.toml": objective})
+    found = cli("tune", "a.sim.toml", "--minimize=p95", "--max-candidates=4", *FEW_MOVES, *JSON)
+    assert found.json["best"]["changes"] == {"a.max_retries": 1}
+
+
+@pytest.mark.slow
+def test_the_twins_of_one_that_seems_to_fail_are_passed_over(cli, project, runs, monkeypatch):
+    """Any long timeout answers 75% of the requests. The own runs have too few misses to count."""
+    monkeypatch.setattr(close_calls, "_FEWEST_TO_GIVE_UP", 2400)
+    objective = forecast("min_success_rate = 0.757", runs=300) + "seed = 400"
+    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
+    project({"a.sim.toml": objective})
+    assert cli("tune", "a.sim.toml", "--freeze=*.model").status == 0
+    drawn_on = {timeout for _, retries, timeout, seed in runs if not retries and seed > 2400}
+    assert len(drawn_on) == 1
+
+
+@pytest.mark.slow
+def test_a_short_scenario_tells_twins_apart_on_more_runs(cli, project):
+    """In these 70 runs, a timeout of 2 s misses the same requests as any longer one."""
+    profile = FLAKY.replace('"1s"', '{ p50 = "1s", p99 = "3s" }')
+    objective = forecast("min_success_rate = 0.738", runs=70) + "seed = 510"
+    project({"a.ias": HEADER + agent("a", 'timeout "1s"'), "p.toml": profile})
+    project({"a.sim.toml": objective})
+    only_timeouts = [f"--freeze=a.{each}" for each in ("max_retries", "on_error", "model")]
+    best = cli("tune", "a.sim.toml", *only_timeouts, *JSON).json["best"]
+    assert list(best["changes"]) == ["a.timeout"]

@@ -38,8 +38,9 @@ class LogFile(NamedTuple):
         return "standard input" if self.path == STDIN else relative(self.path)
 
     @property
-    def is_pipe(self) -> bool:
-        return self.path == STDIN or self.path.is_fifo()
+    def is_inherited(self) -> bool:
+        """Whether it is a pipe, or a descriptor like `/dev/fd/9`, that a new process may lack."""
+        return self.path == STDIN or self.path.is_fifo() or self.path.parent.name == "fd"
 
 
 class Log(NamedTuple):

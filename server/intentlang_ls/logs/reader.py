@@ -71,9 +71,8 @@ def read_logs(
 
 def _are_worth_a_process(logs: Sequence[Log]) -> bool:
     is_long = sum(log.size for log in logs) >= BYTES_WORTH_A_PROCESS
-    # Another process may be unable to open this one's pipes.
-    has_pipe = any(file.is_pipe for log in logs for file in log.files)
-    return is_long and not has_pipe and usable_cores() > 1
+    is_inherited = any(file.is_inherited for log in logs for file in log.files)
+    return is_long and not is_inherited and usable_cores() > 1
 
 
 def _calls(

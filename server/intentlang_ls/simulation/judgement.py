@@ -91,7 +91,7 @@ class PathResult:
 
     @property
     def is_close_call(self) -> bool:
-        """Whether the budget ran out before the answer was clear."""
+        """Whether the runs ended before the answer was clear."""
         return self.clarity is not Clarity.CLEAR
 
     @property

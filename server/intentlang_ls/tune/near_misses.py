@@ -4,6 +4,9 @@ A candidate that just misses an objective takes many runs to fail. A search meet
 which differ only in what does not matter to that objective.
 """
 
+from collections.abc import Iterable
+from math import ceil
+
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.sample import Sample
@@ -13,6 +16,8 @@ from intentlang_ls.tune.trials import Trial
 
 # A candidate that cures a third of the causes repeats this many misses once in 1,000 times.
 _ENOUGH_TO_REPEAT = 17
+# A scenario with fewer requests is compared on more runs, or a small cure could go unseen.
+_FEWEST_REQUESTS = 1000
 # Two counts of this many misses differ by about a tenth through chance alone.
 _ENOUGH_TO_COUNT = 200
 # Of a paused candidate, the runs with a miss are tried where they are at most this share of all.
@@ -20,7 +25,7 @@ _FEW_RUNS = 0.1
 
 
 class NearMisses:
-    """Remembers how the candidates fared that failed in one scenario, after all their runs."""
+    """Remembers how some candidates fared that failed in one scenario, or seemed to."""
 
     def __init__(self) -> None:
         # For each objective that one of them narrowly missed, the least burden.
@@ -28,18 +33,20 @@ class NearMisses:
         # For each rate that one of them failed, the requests that the latest missed.
         self._misses: dict[Rate, Misses] = {}
 
-    def note(self, own: Score, failed: Score) -> None:
-        """Notes a candidate's score on the scenario's `own` seeds, and the one that failed it."""
-        self._misses |= {
-            x: each for x, each in own.misses.items() if each.count >= _ENOUGH_TO_REPEAT
-        }
-        self.note_burdens(own, failed)
-
     def note_burdens(self, own: Score, failed: Score) -> None:
-        """Notes only the counts, as of a candidate that seems to fail and may yet pass."""
+        """Notes a candidate's score on the scenario's `own` seeds, and the one that failed it."""
         for key in failed.narrowly_missed:
             if (burden := own.burdens.get(key, 0)) >= _ENOUGH_TO_COUNT:
                 self._bars[key] = min(burden, self._bars.get(key, burden))
+
+    def note(self, failed: Score, trial: Trial) -> None:
+        """Notes the burdens of a failure on the own seeds, and which requests it missed."""
+        self.note_burdens(failed, failed)
+        misses, seeds = failed.misses, _seeds_to_compare(trial)
+        if misses and len(seeds) > trial.scenario.runs:
+            sample = _sample(trial, seeds)
+            misses = {rate: rate.misses(sample) for rate in misses}
+        self._misses |= {x: each for x, each in misses.items() if each.count >= _ENOUGH_TO_REPEAT}
 
     def is_no_better(self, score: Score) -> bool:
         """Returns whether an open score misses as often as one of them. That may be bad luck."""
@@ -48,13 +55,25 @@ class NearMisses:
 
     def is_twin(self, score: Score, trial: Trial) -> bool:
         """Returns whether an open score misses all the very requests that one of them did."""
-        simulator, scenario = Simulator(trial.plan, trial.scenario), trial.scenario
+        compared = _seeds_to_compare(trial)
+        drawn = score.drawn.get(()) if len(compared) == trial.scenario.runs else None
         for rate, misses in self._misses.items():
-            seeds = misses.seeds_among(range(scenario.seed, scenario.seed + scenario.runs))
-            sample = score.drawn.get((), Sample())
-            if score.is_paused and len(seeds) <= _FEW_RUNS * scenario.runs:
-                for seed in seeds:
-                    simulator.run(seed, sample.add_request)
-            if misses.by_request <= rate.misses(sample).by_request:
-                return True
+            seeds = misses.seeds_among(compared)
+            if not score.is_paused or len(seeds) <= _FEW_RUNS * len(compared):
+                own = rate.misses(drawn or _sample(trial, seeds))
+                if misses.by_request <= own.by_request:
+                    return True
         return False
+
+
+def _seeds_to_compare(trial: Trial) -> range:
+    scenario = trial.scenario
+    runs = scenario.runs * ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
+    return range(scenario.seed, scenario.seed + runs)
+
+
+def _sample(trial: Trial, seeds: Iterable[int]) -> Sample:
+    simulator, sample = Simulator(trial.plan, trial.scenario), Sample()
+    for seed in seeds:
+        simulator.run(seed, sample.add_request)
+    return sample

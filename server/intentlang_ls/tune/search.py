@@ -127,7 +127,7 @@ class Search:
                 ):
                     queue.append(_QueueEntry(0, part.size, next(numbers), part))
                 queue = sorted(each for each in queue if each.changes.size < best.changes.size)
-        if not result.is_solved:
+        if result.best is None:
             self.selection.reconsider()
         result.untried = len(queue)
 

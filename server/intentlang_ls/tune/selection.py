@@ -34,7 +34,9 @@ class Selection:
         self._today = today
         self._others = others
         self._score = score
-        self._near_misses = [NearMisses() for _ in today]
+        # For each scenario, the candidates that failed it, and those that were given up.
+        self._failed = [NearMisses() for _ in today]
+        self._given_up = [NearMisses() for _ in today]
         # Whether only a twin of a failed candidate is still passed over.
         self._is_thorough = False
 
@@ -76,9 +78,9 @@ class Selection:
         later = self._score(trials[number]._replace(depth=depth), earlier)
         candidate.scores[number] = later
         if later.is_lost:
-            self._near_misses[number].note(later, later)
+            self._failed[number].note(later, trials[number])
         elif later.is_open and depth is Depth.WHILE_PROMISING:
-            self._near_misses[number].note_burdens(later, later)
+            self._given_up[number].note(later, trials[number])
             candidate.is_passed_over = True
 
     def _depth_after(self, earlier: Score | None) -> Depth:
@@ -89,8 +91,10 @@ class Selection:
         return Depth.SETTLED if self._is_thorough else Depth.WHILE_PROMISING
 
     def _repeats_failure(self, number: int, score: Score, trial: Trial) -> bool:
-        known = self._near_misses[number]
-        return (not self._is_thorough and known.is_no_better(score)) or known.is_twin(score, trial)
+        if self._is_thorough:
+            return self._failed[number].is_twin(score, trial)
+        known = self._failed[number], self._given_up[number]
+        return any(each.is_no_better(score) or each.is_twin(score, trial) for each in known)
 
     def _confirm(self, best: Candidate) -> None:
         """Runs a candidate again on fresh seeds. Of many candidates, one may pass by chance."""
@@ -101,7 +105,7 @@ class Selection:
                 fresh = replace(scenario, seed=_fresh_seed(scenario))
                 again = self._score(Trial(plan, fresh), None)
                 if not again.passes:
-                    self._near_misses[number].note(best.scores[number] or again, again)
+                    self._failed[number].note_burdens(best.scores[number] or again, again)
                     best.is_confirmed = False
                     return
         best.is_confirmed = True
