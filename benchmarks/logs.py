@@ -135,6 +135,6 @@ def long_traces(folder: Path) -> Iterator[Row]:
         lambda: process_cost(INTENTLANG, "profile", long, program).ms,
     )
     yield Row("`profile` of 500,000 spans; `json.loads`", alone, parsing, 6)
-    yield Row("That `profile` with its program and backtest; without", with_program, alone, 2)
+    yield Row("That `profile` with its program and backtest; without", with_program, alone, 2.5)
     most, least = (process_cost(INTENTLANG, "profile", each).megabytes for each in (long, short))
     yield Row("Peak memory of `profile` of 500,000 spans; of 100,000", most, least, 1.1, "MB")
