@@ -13,12 +13,20 @@ from tests.tune.texts import JSON, forecast, retrying, scenario
 
 FLAKY = '[model.gpt-4o]\nlatency = "1s"\nerrors = { unavailable = 0.25 }\n'
 FEW_MOVES = "--freeze", "*.timeout"
+ONLY_TIMEOUTS = [f"--freeze=*.{each}" for each in ("max_retries", "on_error", "model")]
 # Today's program misses this, and more retries meet it by too little for 2,000 requests to show.
 STRICT = {
     "a.ias": HEADER + retrying(2),
     "p.toml": FLAKY,
     "a.sim.toml": forecast("min_success_rate = 0.992", runs=300),
 }
+
+
+def timing_out(least_rate):
+    """Returns a project whose agent gives up before its model can answer."""
+    objective = forecast(f"min_success_rate = {least_rate}", runs=300) + "seed = 400"
+    program = HEADER + agent("a", 'timeout "900ms"')
+    return {"a.ias": program, "p.toml": FLAKY, "a.sim.toml": objective}
 
 
 @pytest.fixture
@@ -110,11 +118,8 @@ def test_minimize_ranks_by_all_runs(cli, project):
 def test_a_near_miss_is_not_run_again_for_each_of_its_twins(cli, project, runs, monkeypatch):
     """Any long timeout answers 75% of the requests, which is just too few."""
     monkeypatch.setattr(trials, "FULL_BUDGET", close_calls.Budget(5000))
-    objective = forecast("min_success_rate = 0.753", runs=300) + "seed = 400"
-    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
-    project({"a.sim.toml": objective})
-    only_timeouts = [f"--freeze=*.{each}" for each in ("max_retries", "on_error", "model")]
-    done = cli("tune", "a.sim.toml", *only_timeouts, *JSON)
+    project(timing_out(0.753))
+    done = cli("tune", "a.sim.toml", *ONLY_TIMEOUTS, *JSON)
     assert (done.status, done.json["best"]) == (1, None)
     assert len({timeout for _, _, timeout, seed in runs if seed > 3000}) == 1
     assert any(each.startswith("Passed over") for each in done.json["notes"])
@@ -157,9 +162,7 @@ def test_a_few_unlucky_misses_do_not_hide_the_only_winner(cli, project, monkeypa
 @pytest.mark.slow
 def test_one_that_seems_to_fail_is_not_settled_where_another_passes(cli, project, runs):
     """A long timeout answers 75% of the requests, which takes 60,000 to tell from 75.7%."""
-    objective = forecast("min_success_rate = 0.757", runs=300) + "seed = 400"
-    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
-    project({"a.sim.toml": objective})
+    project(timing_out(0.757))
     found = cli("tune", "a.sim.toml", "--freeze=*.model", *JSON).json
     assert found["best"]["changes"]["a.on_error"] == "retry"
     assert max(seed for _, retries, _, seed in runs if not retries) < 25_000
@@ -170,11 +173,8 @@ def test_one_that_seems_to_fail_is_not_settled_where_another_passes(cli, project
 def test_one_that_seems_to_fail_is_settled_where_nothing_else_passes(cli, project, monkeypatch):
     """A long timeout answers 75% of the requests, and 73% of the first 600."""
     monkeypatch.setattr(close_calls, "_FEWEST_TO_GIVE_UP", 600)
-    objective = forecast("min_success_rate = 0.735", runs=300) + "seed = 400"
-    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
-    project({"a.sim.toml": objective})
-    only_timeouts = [f"--freeze=*.{each}" for each in ("max_retries", "on_error", "model")]
-    best = cli("tune", "a.sim.toml", *only_timeouts, *JSON).json["best"]
+    project(timing_out(0.735))
+    best = cli("tune", "a.sim.toml", *ONLY_TIMEOUTS, *JSON).json["best"]
     assert list(best["changes"]) == ["a.timeout"]
 
 
@@ -216,9 +216,7 @@ def test_minimize_settles_one_that_seems_to_fail_before_it_keeps_todays_program(
 def test_the_twins_of_one_that_seems_to_fail_are_passed_over(cli, project, runs, monkeypatch):
     """Any long timeout answers 75% of the requests. The own runs have too few misses to count."""
     monkeypatch.setattr(close_calls, "_FEWEST_TO_GIVE_UP", 2400)
-    objective = forecast("min_success_rate = 0.757", runs=300) + "seed = 400"
-    project({"a.ias": HEADER + agent("a", 'timeout "900ms"'), "p.toml": FLAKY})
-    project({"a.sim.toml": objective})
+    project(timing_out(0.757))
     assert cli("tune", "a.sim.toml", "--freeze=*.model").status == 0
     drawn_on = {timeout for _, retries, timeout, seed in runs if not retries and seed > 2400}
     assert len(drawn_on) == 1
@@ -231,6 +229,5 @@ def test_a_short_scenario_tells_twins_apart_on_more_runs(cli, project):
     objective = forecast("min_success_rate = 0.738", runs=70) + "seed = 510"
     project({"a.ias": HEADER + agent("a", 'timeout "1s"'), "p.toml": profile})
     project({"a.sim.toml": objective})
-    only_timeouts = [f"--freeze=a.{each}" for each in ("max_retries", "on_error", "model")]
-    best = cli("tune", "a.sim.toml", *only_timeouts, *JSON).json["best"]
+    best = cli("tune", "a.sim.toml", *ONLY_TIMEOUTS, *JSON).json["best"]
     assert list(best["changes"]) == ["a.timeout"]
