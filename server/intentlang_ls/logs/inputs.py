@@ -40,7 +40,7 @@ class LogFile(NamedTuple):
     @property
     def is_inherited(self) -> bool:
         """Whether it is a pipe, or a descriptor like `/dev/fd/9`, that a new process may lack."""
-        return self.path == STDIN or self.path.is_fifo() or self.path.parent.name == "fd"
+        return self.path == STDIN or self.path.parent.name == "fd" or self.path.is_fifo()
 
 
 class Log(NamedTuple):
