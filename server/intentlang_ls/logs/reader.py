@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from intentlang_ls.common.cores import usable_cores
 from intentlang_ls.common.errors import UserError
-from intentlang_ls.common.parallel import in_background
 from intentlang_ls.common.progress import Progress, no_progress
 from intentlang_ls.logs.copies import RecentCalls
 from intentlang_ls.logs.diagnosis import tells_of_call
@@ -53,20 +52,28 @@ def read_logs(
     logs: Sequence[Log],
     fields: FieldMap,
     progress: Progress,
-    on_trace: Callable[[Trace], None] | None,
+    on_trace: Callable[[Trace], None],
 ) -> Generator[LogCalls, None, None]:
     """Reads each log as `read_log` does, but counts a call once where they overlap.
 
     Take all calls of a log before the next log. `on_trace` is shown each trace before its calls.
     """
-    parse = partial(parse_logs, logs, fields, with_ids=False)
     recent = RecentCalls() if len(logs) > 1 else None
-    with closing(in_background(parse) if _are_worth_a_process(logs) else parse()) as batches:
+    with closing(_batches(logs, fields)) as batches:
         for log, progress_in_log in with_progress(logs, progress):
             traces, skipped = TraceReader(on_trace, recent), Skipped()
             yield LogCalls(
                 log.name, _calls(log, batches, traces, skipped, progress_in_log), skipped
             )
+
+
+def _batches(logs: Sequence[Log], fields: FieldMap) -> Generator[Batch, None, None]:
+    parse = partial(parse_logs, logs, fields, with_ids=False)
+    if not _are_worth_a_process(logs):
+        return parse()
+    from intentlang_ls.common import parallel  # Most commands that load the reader never need it.
+
+    return parallel.in_background(parse)
 
 
 def _are_worth_a_process(logs: Sequence[Log]) -> bool:

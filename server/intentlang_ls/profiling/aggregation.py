@@ -112,6 +112,8 @@ class CallAggregator:
 
     def add_trace(self, trace: Trace) -> None:
         """Keeps the spans around the calls of a trace, to read its request against the program."""
+        if not self._has_program:
+            return
         rate = self._sample_rate
         is_kept = rate and any(span.call.error is not None for span in trace.spans)
         for frame in frames_in(trace):

@@ -129,8 +129,9 @@ def _measure(
     plan = names.plan if names else None
     with temporary_spool() as spool:
         aggregator = CallAggregator(spool, options.window, options.sample_rate, plan)
-        skipped_parts, on_trace = [], aggregator.add_trace if plan else None
-        with closing(read_logs(find_logs(logs), options.fields, progress, on_trace)) as found:
+        skipped_parts = []
+        found = read_logs(find_logs(logs), options.fields, progress, aggregator.add_trace)
+        with closing(found):
             for name, calls, skipped in found:
                 aggregator.add_log(name, calls)
                 if skipped.total():
