@@ -9,6 +9,7 @@ from intentlang_ls.common.config.keys import given_keys
 from intentlang_ls.common.progress import Progress
 from intentlang_ls.scenario.expectations import Outcome
 from intentlang_ls.scenario.files import StoredScenario
+from intentlang_ls.scenario.scenario import Scenario
 from intentlang_ls.simulation.choices import Choice, RequestPath, along
 from intentlang_ls.simulation.close_calls import runs_to_compare, with_runs
 from intentlang_ls.simulation.engine.simulator import Simulator
@@ -18,7 +19,7 @@ from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.sampling import Cores, take_sample
 from intentlang_ls.simulation.significance import Rate, fallen_rates, may_have_fallen
 
-# A scenario with fewer requests gets more runs, or even a large loss could pass for chance.
+# A scenario with fewer requests gets more runs, or even a large change could pass for chance.
 _FEWEST_REQUESTS = 1000
 # A loss takes about ten requests to show, so this many find one of about 0.1%.
 _REQUESTS_TO_SETTLE = 10_000
@@ -58,9 +59,7 @@ class Baseline:
         self._paths = []
         for result in today.results:
             scenario = result.simulator.scenario
-            runs = scenario.runs
-            if result.has_chance:
-                runs *= ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
+            runs = fewest_runs_to_compare(scenario) if result.has_chance else scenario.runs
             sample = _sample(today, result.path, runs, progress, cores)
             self._paths.append(_PathSample(result.path, sample, result.has_chance))
         self._larger: dict[tuple[RequestPath, int], Sample] = {}
@@ -118,6 +117,10 @@ class Baseline:
             elif router := plan.agents.get(choice.name):
                 place = self._plan.agents[choice.name].hand_overs.index(str(choice.value))
                 yield choice._replace(value=router.hand_overs[place])
+
+
+def fewest_runs_to_compare(scenario: Scenario) -> int:
+    return scenario.runs * ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
 
 
 def _guarded_rates(before: Sample, after: Sample, allowed: Collection[Rate]) -> list[Rate]:

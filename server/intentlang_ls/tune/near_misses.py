@@ -5,19 +5,17 @@ which differ only in what does not matter to that objective.
 """
 
 from collections.abc import Iterable
-from math import ceil
 
 from intentlang_ls.simulation.engine.simulator import Simulator
 from intentlang_ls.simulation.misses import Misses
 from intentlang_ls.simulation.sample import Sample
 from intentlang_ls.simulation.significance import Rate
+from intentlang_ls.tune.losses import fewest_runs_to_compare
 from intentlang_ls.tune.scores import Score
 from intentlang_ls.tune.trials import Trial
 
 # A candidate that cures a third of the causes repeats this many misses once in 1,000 times.
 _ENOUGH_TO_REPEAT = 17
-# A scenario with fewer requests is compared on more runs, or a small cure could go unseen.
-_FEWEST_REQUESTS = 1000
 # Two counts of this many misses differ by about a tenth through chance alone.
 _ENOUGH_TO_COUNT = 200
 # Of a paused candidate, the runs with a miss are tried where they are at most this share of all.
@@ -67,9 +65,8 @@ class NearMisses:
 
 
 def _seeds_to_compare(trial: Trial) -> range:
-    scenario = trial.scenario
-    runs = scenario.runs * ceil(_FEWEST_REQUESTS / max(scenario.expected_requests, 1))
-    return range(scenario.seed, scenario.seed + runs)
+    first = trial.scenario.seed
+    return range(first, first + fewest_runs_to_compare(trial.scenario))
 
 
 def _sample(trial: Trial, seeds: Iterable[int]) -> Sample:
