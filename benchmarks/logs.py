@@ -117,7 +117,7 @@ def _parse(path: Path) -> None:
 
 
 def _write_program(path: Path) -> Path:
-    keys = 'models ["gpt-4o", "gpt-4o-mini"]', 'uses skill "search"', 'uses prompt "p"'
+    keys = 'models ["gpt-4o", "gpt-4o-mini"]', 'uses skill "search"', 'uses prompt "system"'
     agents = (f'agent "agent-{n}" {{ {" ".join(keys)} }}\n' for n in range(_AGENTS))
     path.write_text(HEADER + skill("search") + "".join(agents))
     return path

@@ -1,7 +1,6 @@
 """A long log is parsed in a second process, which changes no result."""
 
 import gzip
-import json
 import multiprocessing
 from pathlib import Path
 
@@ -10,11 +9,7 @@ import pytest
 from intentlang_ls.common import parallel
 from intentlang_ls.logs import reader
 from intentlang_ls.logs.inputs import STDIN, LogFile
-from tests.support.logs import export, payload, span
-
-
-def lines(entries):
-    return "".join(json.dumps(each) + "\n" for each in entries)
+from tests.support.logs import export, json_lines, payload, span
 
 
 def request(number):
@@ -28,14 +23,17 @@ CALLS = [
 ]
 PAYLOADS = [payload(None if n % 5 else "429", id=str(n)) for n in range(600)]
 LOGS = {
-    "spans and noise": {"a": lines(map(request, range(700))) + "noise\n"},
-    "lines in gzip": {"a.gz": gzip.compress(lines(CALLS).encode())},
-    "payloads that overlap": {"a": lines(PAYLOADS[:400]), "b": lines(PAYLOADS[300:])},
+    "spans and noise": {"a": json_lines(map(request, range(700))) + "noise\n"},
+    "lines in gzip": {"a.gz": gzip.compress(json_lines(CALLS).encode())},
+    "payloads that overlap": {"a": json_lines(PAYLOADS[:400]), "b": json_lines(PAYLOADS[300:])},
     "spans that overlap": {
-        x: lines(map(request, range(n, n + 300))) for x, n in [("a", 0), ("b", 200)]
+        x: json_lines(map(request, range(n, n + 300))) for x, n in [("a", 0), ("b", 200)]
     },
-    "damaged gzip": {"a": lines(CALLS), "b.gz": gzip.compress(lines(CALLS).encode())[:-20]},
-    "no call": {"a": lines([{"colour": "red"}]), "b": lines(CALLS)},
+    "damaged gzip": {
+        "a": json_lines(CALLS),
+        "b.gz": gzip.compress(json_lines(CALLS).encode())[:-20],
+    },
+    "no call": {"a": json_lines([{"colour": "red"}]), "b": json_lines(CALLS)},
 }
 
 

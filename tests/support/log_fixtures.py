@@ -1,13 +1,12 @@
 """Fixtures that write a log, and read or import it."""
 
-import json
-
 import pytest
 
 from intentlang_ls.logs.fields import Field
 from intentlang_ls.logs.inputs import find_logs
 from intentlang_ls.logs.reader import read_log
 from intentlang_ls.logs.skipped import Skipped
+from tests.support.logs import json_lines
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def write_log(project):
 
     def write(content):
         if isinstance(content, list):
-            content = "".join(json.dumps(each) + "\n" for each in content)
+            content = json_lines(content)
         return project({"log": content}) / "log"
 
     return write

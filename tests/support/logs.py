@@ -1,6 +1,12 @@
 """Entries of the log formats, with the keys that their writers give them."""
 
+import json
+
 START_S = 1_800_000_000
+
+
+def json_lines(entries):
+    return "".join(json.dumps(each) + "\n" for each in entries)
 
 
 def span(span_id, parent="", *, trace="t1", error=None, name="", **attributes):
